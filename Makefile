@@ -1,0 +1,48 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+CORE := $(shell find src -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
+
+.PHONY: match test test-slow test-checked test-sanitized lint benchmark clean
+
+match: $(VENV)/.built
+	$(BIN)/crownhead match --engine 'name=deep depth=12' --engine 'name=shallow depth=6' --games 40 --concurrency 2
+
+test: $(VENV)/.dev $(VENV)/.built
+	$(BIN)/pytest -n 2
+
+test-slow: $(VENV)/.dev $(VENV)/.built
+	$(BIN)/pytest -m slow --timeout 0
+
+# These two build a second copy of the package under build/, and leave the one in src/ alone.
+test-checked: $(VENV)/.dev
+	CROWNHEAD_BUILD=checked $(BIN)/python setup.py -q build --build-lib build/checked/lib
+	PYTHONPATH=$(CURDIR)/build/checked/lib $(BIN)/pytest -n 2 $(TESTS)
+
+test-sanitized: $(VENV)/.dev
+	CROWNHEAD_BUILD=sanitized $(BIN)/python setup.py -q build --build-lib build/sanitized/lib
+	PYTHONPATH=$(CURDIR)/build/sanitized/lib PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+		LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) $(BIN)/pytest -n 2 $(or $(TESTS),tests/core)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint $(filter-out %.h,$(CORE))
+	$(BIN)/mypy
+
+benchmark: $(VENV)/.dev $(VENV)/.built
+	$(BIN)/pytest benchmarks --timeout 0
+
+clean:
+	rm -rf build dist $(VENV)/.built $(shell find src -name '*.so')
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.built: pyproject.toml setup.py $(CORE) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@ $(VENV)/.built

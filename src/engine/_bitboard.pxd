@@ -1,0 +1,53 @@
+from libc.stdint cimport uint64_t
+
+from engine._intrinsics cimport Bits
+from engine._position cimport Move, Position
+
+# Directions 0 and 1 lead to higher bits, and d ^ 2 is the opposite of d.
+# Diagonal boards: down-left, down-right, up-right, up-left. Dama: right, down, left, up.
+cdef struct Geometry:
+    Bits squares
+    Bits crown_row[2]  # by side
+    int offsets[4]  # bit distance of one step
+    Bits rays[4][64]  # every square beyond a square, by direction
+
+cdef struct PerftState:
+    uint64_t* stop  # set by another thread to abandon the count
+    uint64_t* table  # NULL, or pairs of (key ^ count, count)
+    uint64_t slots
+    bint routes  # count each route of a capture apart
+    bint overflowed  # a position had more than MAX_MOVES moves
+
+ctypedef int (*ListMoves)(const Position*, Move*) noexcept nogil
+ctypedef int (*CountMoves)(const Position*) noexcept nogil
+ctypedef bint (*TestPosition)(const Position*) noexcept nogil
+ctypedef uint64_t (*CountLeaves)(const Position*, int depth, Move*, PerftState*) noexcept nogil
+
+# One variant's generator. A list needs room for MAX_MOVES. Steps are legal only when there is no capture.
+cdef struct Generator:
+    const Geometry* geometry
+    ListMoves captures  # returns the count, or TOO_MANY_MOVES
+    ListMoves steps
+    CountMoves count_steps
+    TestPosition can_capture
+    CountLeaves perft  # needs room for depth * MAX_MOVES moves
+    int squares
+    bint orthogonal
+    bint flying_kings
+    bint men_capture_backwards
+    bint majority_capture
+    bint removes_at_once
+    bint crowns_in_passing
+
+cdef const Generator* generator_for(object variant) except NULL
+
+
+cdef inline int legal_moves(const Generator* generator, const Position* position, Move* moves) noexcept nogil:
+    cdef int total = generator.captures(position, moves)
+    return total if total else generator.steps(position, moves)
+
+
+cdef inline bint is_threatened(const Generator* generator, const Position* position) noexcept nogil:
+    """Whether the other side could capture if it were to move."""
+    cdef Position passed = Position(position.foe, position.own, position.kings, position.side ^ 1)
+    return generator.can_capture(&passed)

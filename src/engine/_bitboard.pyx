@@ -1,0 +1,453 @@
+"""Move generation and perft, specialised at compile time for each variant and colour."""
+from libc.stdint cimport uint64_t
+
+from engine._intrinsics cimport Bits, bit, count, high_product, highest, load, lowest, store
+from engine._position cimport BLACK, MAX_MOVES, TOO_MANY_MOVES, WHITE, Move, Position, play, position_key
+from engine._traits cimport (
+    American,
+    Black,
+    Brazilian,
+    Federation,
+    International,
+    Kind,
+    Piece,
+    Russian,
+    ShortKing,
+    Side,
+    Turkish,
+    White,
+    all_squares,
+    crown_row,
+    crowns_in_passing,
+    flying_kings,
+    majority_capture,
+    may_jump,
+    may_step,
+    men_capture_backwards,
+    offset,
+    orthogonal,
+    removes_at_once,
+    square_count,
+    step,
+)
+
+cdef enum:
+    GENERATORS = 6
+
+# Filled once at import and constant from then on.
+cdef Geometry geometries[3]
+cdef Generator generators[GENERATORS]
+
+cdef struct CaptureList:
+    Move* moves
+    int size
+    int longest  # victims in each listed move, under the majority rule
+    int origin
+    bint overflowed
+
+
+cdef inline Geometry* geometry(Kind* kind) noexcept nogil:
+    return &geometries[2 if orthogonal(kind) else 1 if Kind is International else 0]
+
+
+cdef inline Bits empty_squares(Kind* kind, const Position* position) noexcept nogil:
+    return all_squares(kind) ^ (position.own | position.foe)
+
+
+cdef inline Bits open_ray(Kind* kind, int square, int direction, Bits empty) noexcept nogil:
+    """The empty squares beyond `square`, up to the first piece."""
+    cdef Bits ray = geometry(kind).rays[direction][square]
+    cdef Bits blockers = ray & ~empty
+    if direction < 2:
+        return ray & empty & (blockers ^ (blockers - 1))
+    return ray & empty & (~<Bits>0 << highest(blockers | 1))
+
+
+cdef inline Bits exposed(Kind* kind, Bits foes, Bits empty, int direction) noexcept nogil:
+    """The foes with an empty square behind them."""
+    return step(kind, empty, direction ^ 2) & foes
+
+
+cdef inline Bits takeoffs(Kind* kind, Piece* piece, Bits foes, Bits empty) noexcept nogil:
+    """The squares from which such a piece has a short jump."""
+    cdef Bits squares = 0
+    cdef int direction
+    for direction in range(4):
+        if may_jump(kind, piece, direction):
+            squares |= step(kind, exposed(kind, foes, empty, direction), direction ^ 2)
+    return squares
+
+
+cdef inline int flying_directions(Kind* kind, int square, Bits foes, Bits empty) noexcept nogil:
+    """One bit for each direction in which a flying king on `square` has a capture."""
+    cdef int direction, directions = 0
+    cdef Bits blockers, victims
+    for direction in range(4):
+        blockers = geometry(kind).rays[direction][square] & ~empty
+        victims = blockers & exposed(kind, foes, empty, direction)
+        if direction < 2:
+            directions |= <int>((blockers & (0 - blockers) & victims) != 0) << direction
+        else:  # The nearest blocker is the highest, so whichever set holds it is the greater.
+            directions |= <int>(victims > (blockers ^ victims)) << direction
+    return directions
+
+
+cdef inline Bits capturing_kings(Kind* kind, const Position* position, Bits empty) noexcept nogil:
+    cdef Bits kings = position.own & position.kings, capturing = 0
+    if not flying_kings(kind):
+        return kings & takeoffs(kind, <ShortKing*>NULL, position.foe, empty)
+    while kings:
+        if flying_directions(kind, lowest(kings), position.foe, empty):
+            capturing |= kings & (0 - kings)
+        kings &= kings - 1
+    return capturing
+
+
+cdef inline Bits capturing_men(Kind* kind, Side* side, const Position* position, Bits empty) noexcept nogil:
+    return position.own & ~position.kings & takeoffs(kind, side, position.foe, empty)
+
+
+cdef inline void add_capture(Kind* kind, CaptureList* found, int target, Bits captured, bint king) noexcept nogil:
+    """Applies the majority rule and merges equal routes."""
+    cdef int index, victims = count(captured)
+    cdef Move* move
+    if majority_capture(kind):
+        if victims < found.longest:
+            return
+        if victims > found.longest:
+            found.longest, found.size, found.overflowed = victims, 0, False
+    if victims > 2:  # Two routes to one result take at least three pieces.
+        for index in range(found.size - 1, -1, -1):
+            move = &found.moves[index]
+            if move.origin != found.origin:
+                break
+            if move.captured == captured and move.target == target and move.king == king:
+                move.weight += 1
+                return
+    if found.size == MAX_MOVES:
+        found.overflowed = True
+        return
+    found.moves[found.size] = Move(captured, found.origin, target, king, 1)
+    found.size += 1
+
+
+cdef void flying_jumps(
+    Kind* kind, CaptureList* found, int square, int directions, Bits foes, Bits empty, Bits captured
+) noexcept nogil:
+    """Follows every chain that a flying king starts in one of `directions`."""
+    cdef int direction, victim, landing, onward
+    cdef Bits blockers, landings, remaining, vacant
+    cdef bint goes_on
+    while directions:
+        direction = lowest(directions)
+        directions &= directions - 1
+        blockers = geometry(kind).rays[direction][square] & ~empty
+        victim = lowest(blockers) if direction < 2 else highest(blockers)
+        landings = remaining = open_ray(kind, victim, direction, empty)
+        vacant = empty | bit(victim) if removes_at_once(kind) else empty
+        goes_on = False
+        while remaining:
+            landing = lowest(remaining)
+            remaining &= remaining - 1
+            onward = flying_directions(kind, landing, foes ^ bit(victim), vacant) & ~(1 << (direction ^ 2))
+            # Published route counts take a straight run as one route on the diagonal boards, but not in dama.
+            if not orthogonal(kind) and landing != victim + geometry(kind).offsets[direction]:
+                onward &= ~(1 << direction)
+            if onward:
+                goes_on = True
+                flying_jumps(kind, found, landing, onward, foes ^ bit(victim), vacant, captured | bit(victim))
+        while landings and not goes_on:
+            add_capture(kind, found, lowest(landings), captured | bit(victim), True)
+            landings &= landings - 1
+
+
+cdef inline void short_jump(
+    Kind* kind, Piece* piece, CaptureList* found, Bits at, int direction, Bits foes, Bits empty, Bits captured
+) noexcept nogil:
+    cdef Bits victim = step(kind, at, direction) & foes
+    cdef Bits landing = step(kind, victim, direction) & empty
+    cdef int onward
+    if not may_jump(kind, piece, direction) or not landing:
+        return
+    foes ^= victim
+    captured |= victim
+    if removes_at_once(kind):
+        empty |= victim
+    if crowns_in_passing(kind) and landing & crown_row(kind, piece):
+        onward = flying_directions(kind, lowest(landing), foes, empty) & ~(1 << (direction ^ 2))
+        if onward:
+            flying_jumps(kind, found, lowest(landing), onward, foes, empty, captured)
+            return
+    elif landing & takeoffs(kind, piece, foes, empty):
+        short_jumps(kind, piece, found, landing, foes, empty, captured)
+        return
+    add_capture(kind, found, lowest(landing), captured, Piece is ShortKing or (landing & crown_row(kind, piece)) != 0)
+
+
+cdef void short_jumps(
+    Kind* kind, Piece* piece, CaptureList* found, Bits at, Bits foes, Bits empty, Bits captured
+) noexcept nogil:
+    """Follows every chain of a man or a short king that stands on `at`."""
+    short_jump(kind, piece, found, at, 0, foes, empty, captured)
+    short_jump(kind, piece, found, at, 1, foes, empty, captured)
+    short_jump(kind, piece, found, at, 2, foes, empty, captured)
+    short_jump(kind, piece, found, at, 3, foes, empty, captured)
+
+
+cdef int list_chains(
+    Kind* kind, Side* side, const Position* position, Bits men, Bits kings, Move* moves
+) noexcept nogil:
+    cdef CaptureList found = CaptureList(moves, 0, 0, 0, False)
+    cdef Bits origin, foes = position.foe, empty = empty_squares(kind, position)
+    while men:
+        found.origin = lowest(men)
+        origin = bit(found.origin)
+        men ^= origin
+        short_jumps(kind, side, &found, origin, foes, empty | origin, 0)
+    while kings:
+        found.origin = lowest(kings)
+        origin = bit(found.origin)
+        kings ^= origin
+        if flying_kings(kind):
+            flying_jumps(
+                kind, &found, found.origin, flying_directions(kind, found.origin, foes, empty), foes, empty | origin, 0
+            )
+        else:
+            short_jumps(kind, <ShortKing*>NULL, &found, origin, foes, empty | origin, 0)
+    return TOO_MANY_MOVES if found.overflowed else found.size
+
+
+cdef inline int count_single_jumps(Kind* kind, Side* side, Bits men, Bits foes, Bits empty) noexcept nogil:
+    """The number of captures by `men` if each is surely one jump, which is the usual case; otherwise 0."""
+    cdef Bits landings, every_landing = 0, onward = takeoffs(kind, side, foes, empty)
+    cdef int direction, total = 0
+    for direction in range(4):
+        if may_jump(kind, side, direction):
+            landings = step(kind, step(kind, men, direction) & foes, direction) & empty
+            every_landing |= landings
+            total += count(landings)
+    if crowns_in_passing(kind):
+        onward |= crown_row(kind, side)
+    return 0 if every_landing & onward else total
+
+
+cdef inline int list_captures(Kind* kind, Side* side, const Position* position, Move* moves) noexcept nogil:
+    cdef Bits empty = empty_squares(kind, position)
+    cdef Bits men = capturing_men(kind, side, position, empty), kings = capturing_kings(kind, position, empty)
+    return list_chains(kind, side, position, men, kings, moves) if men | kings else 0
+
+
+cdef inline Move* add_steps(Move* moves, Bits targets, int distance, Bits crowned) noexcept nogil:
+    cdef int target
+    while targets:
+        target = lowest(targets)
+        targets &= targets - 1
+        moves[0] = Move(0, target - distance, target, (crowned >> target) & 1, 1)
+        moves += 1
+    return moves
+
+
+cdef inline Bits flying_targets(Kind* kind, int square, Bits empty) noexcept nogil:
+    return (
+        open_ray(kind, square, 0, empty) | open_ray(kind, square, 1, empty)
+        | open_ray(kind, square, 2, empty) | open_ray(kind, square, 3, empty)
+    )
+
+
+cdef inline int list_steps(Kind* kind, Side* side, const Position* position, Move* moves) noexcept nogil:
+    cdef Bits targets, empty = empty_squares(kind, position)
+    cdef Bits kings = position.own & position.kings, men = position.own ^ kings
+    cdef Move* end = moves
+    cdef int direction, origin
+    for direction in range(4):
+        if may_step(kind, side, direction):
+            end = add_steps(end, step(kind, men, direction) & empty, offset(kind, direction), crown_row(kind, side))
+    if kings and not flying_kings(kind):
+        for direction in range(4):
+            end = add_steps(end, step(kind, kings, direction) & empty, offset(kind, direction), ~<Bits>0)
+    while kings and flying_kings(kind):
+        origin = lowest(kings)
+        kings &= kings - 1
+        targets = flying_targets(kind, origin, empty)
+        while targets:
+            end[0] = Move(0, origin, lowest(targets), 1, 1)
+            end += 1
+            targets &= targets - 1
+    return end - moves
+
+
+cdef inline int number_of_steps(Kind* kind, Side* side, const Position* position) noexcept nogil:
+    cdef Bits empty = empty_squares(kind, position), kings = position.own & position.kings, movers
+    cdef int direction, total = 0
+    for direction in range(4):
+        movers = position.own ^ kings if may_step(kind, side, direction) else 0
+        if not flying_kings(kind):
+            movers |= kings
+        total += count(step(kind, movers, direction) & empty)
+    while kings and flying_kings(kind):
+        total += count(flying_targets(kind, lowest(kings), empty))
+        kings &= kings - 1
+    return total
+
+
+cdef uint64_t count_chains(
+    Kind* kind, Side* side, const Position* position, Bits men, Bits kings, Move* moves, PerftState* state
+) noexcept nogil:
+    cdef int index, total = list_chains(kind, side, position, men, kings, moves)
+    cdef uint64_t routes = 0
+    if total == TOO_MANY_MOVES:
+        state.overflowed = True
+        return 0
+    if not state.routes:
+        return total
+    for index in range(total):
+        routes += moves[index].weight
+    return routes
+
+
+cdef inline uint64_t count_leaves(
+    Kind* kind, Side* side, const Position* position, Move* moves, PerftState* state
+) noexcept nogil:
+    cdef Bits empty = empty_squares(kind, position)
+    cdef Bits men = capturing_men(kind, side, position, empty), kings = capturing_kings(kind, position, empty)
+    cdef int singles
+    if not men | kings:
+        return number_of_steps(kind, side, position)
+    singles = 0 if kings else count_single_jumps(kind, side, men, position.foe, empty)
+    return singles if singles else count_chains(kind, side, position, men, kings, moves, state)
+
+
+cdef inline uint64_t perft_after(
+    Kind* kind, Side* side, const Position* position, int depth, Move* moves, PerftState* state
+) noexcept nogil:
+    """Perft of a position that `side` has just moved to."""
+    if Side is White:
+        if depth == 1:
+            return count_leaves(kind, <Black*>NULL, position, moves, state)
+        return perft_below(kind, <Black*>NULL, position, depth, moves, state)
+    else:
+        if depth == 1:
+            return count_leaves(kind, <White*>NULL, position, moves, state)
+        return perft_below(kind, <White*>NULL, position, depth, moves, state)
+
+
+cdef uint64_t perft_below(
+    Kind* kind, Side* side, const Position* position, int depth, Move* moves, PerftState* state
+) noexcept nogil:
+    cdef uint64_t key = 0, leaves = 0, below
+    cdef uint64_t* slot = NULL
+    cdef Position after
+    cdef int index, total
+    if depth > 2:
+        if load(state.stop):
+            return 0
+        if state.table:
+            key = position_key(position) + <uint64_t>depth * 0x9E3779B97F4A7C15ULL
+            slot = &state.table[2 * high_product(key, state.slots)]
+            below = load(&slot[1])
+            if load(&slot[0]) ^ below == key:  # Also fails if two threads tore the pair.
+                return below
+    total = list_captures(kind, side, position, moves)
+    if total == 0:
+        total = list_steps(kind, side, position, moves)
+    elif total == TOO_MANY_MOVES:
+        state.overflowed = True
+    for index in range(total):
+        play(position, &moves[index], &after)
+        below = perft_after(kind, side, &after, depth - 1, moves + total, state)
+        leaves += below * moves[index].weight if state.routes else below
+    if slot:
+        store(&slot[0], key ^ leaves)
+        store(&slot[1], leaves)
+    return leaves
+
+
+# The entry points read their position through the tag's pointer, so every variant's have the same machine signature.
+cdef uint64_t perft(Kind* kind, int depth, Move* moves, PerftState* state) noexcept nogil:
+    if depth == 0:
+        return 1
+    if kind.position.side == WHITE:
+        return perft_after(kind, <Black*>NULL, &kind.position, depth, moves, state)
+    return perft_after(kind, <White*>NULL, &kind.position, depth, moves, state)
+
+
+cdef int captures(Kind* kind, Move* moves) noexcept nogil:
+    if kind.position.side == WHITE:
+        return list_captures(kind, <White*>NULL, &kind.position, moves)
+    return list_captures(kind, <Black*>NULL, &kind.position, moves)
+
+
+cdef int steps(Kind* kind, Move* moves) noexcept nogil:
+    if kind.position.side == WHITE:
+        return list_steps(kind, <White*>NULL, &kind.position, moves)
+    return list_steps(kind, <Black*>NULL, &kind.position, moves)
+
+
+cdef int count_steps(Kind* kind) noexcept nogil:
+    if kind.position.side == WHITE:
+        return number_of_steps(kind, <White*>NULL, &kind.position)
+    return number_of_steps(kind, <Black*>NULL, &kind.position)
+
+
+cdef bint can_capture(Kind* kind) noexcept nogil:
+    cdef Bits empty = empty_squares(kind, &kind.position), men
+    if kind.position.side == WHITE:
+        men = capturing_men(kind, <White*>NULL, &kind.position, empty)
+    else:
+        men = capturing_men(kind, <Black*>NULL, &kind.position, empty)
+    return men != 0 or capturing_kings(kind, &kind.position, empty) != 0
+
+
+cdef void describe(Kind* kind, Generator* generator) noexcept:
+    cdef Geometry* board = geometry(kind)
+    cdef int direction, square
+    cdef Bits reached
+    board.squares = all_squares(kind)
+    board.crown_row[<int>WHITE] = crown_row(kind, <White*>NULL)
+    board.crown_row[<int>BLACK] = crown_row(kind, <Black*>NULL)
+    for direction in range(4):
+        board.offsets[direction] = offset(kind, direction)
+        for square in range(64):
+            reached = bit(square) & board.squares
+            while reached:
+                reached = step(kind, reached, direction) & board.squares
+                board.rays[direction][square] |= reached
+    generator.geometry = board
+    generator.captures = <ListMoves>captures[Kind]
+    generator.steps = <ListMoves>steps[Kind]
+    generator.count_steps = <CountMoves>count_steps[Kind]
+    generator.can_capture = <TestPosition>can_capture[Kind]
+    generator.perft = <CountLeaves>perft[Kind]
+    generator.squares = square_count(kind)
+    generator.orthogonal = orthogonal(kind)
+    generator.flying_kings = flying_kings(kind)
+    generator.men_capture_backwards = men_capture_backwards(kind)
+    generator.majority_capture = majority_capture(kind)
+    generator.removes_at_once = removes_at_once(kind)
+    generator.crowns_in_passing = crowns_in_passing(kind)
+
+
+describe(<American*>NULL, &generators[0])
+describe(<International*>NULL, &generators[1])
+describe(<Brazilian*>NULL, &generators[2])
+describe(<Russian*>NULL, &generators[3])
+describe(<Turkish*>NULL, &generators[4])
+describe(<Federation*>NULL, &generators[5])
+
+
+cdef const Generator* generator_for(object variant) except NULL:
+    """The generator whose traits are the variant's."""
+    cdef const Generator* generator
+    for index in range(GENERATORS):
+        generator = &generators[index]
+        if (
+            generator.squares == variant.squares
+            and generator.orthogonal == variant.orthogonal
+            and generator.flying_kings == variant.flying_kings
+            and generator.men_capture_backwards == variant.men_capture_backwards
+            and generator.majority_capture == variant.majority_capture
+            and generator.removes_at_once == variant.removes_at_once
+            and generator.crowns_in_passing == variant.crowns_in_passing
+        ):
+            return generator
+    raise ValueError(f"no move generator is compiled for the rules of {variant.name}")

@@ -1,0 +1,311 @@
+"""Move and BoardCore: the parts of the Python API that programs call millions of times."""
+cimport cython
+from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from libc.string cimport memcpy
+
+from engine._bitboard cimport Geometry, legal_moves
+from engine._intrinsics cimport Bits, bit, count, lowest
+from engine._position cimport MAX_MOVES, TOO_MANY_MOVES, WHITE, same_move
+from engine._route cimport MAX_ROUTE, OUTLINE, START, WHOLE, Fit, Route, find_route
+from engine._rules cimport (
+    DRAWN_BY_MATERIAL,
+    DRAWN_BY_NO_PROGRESS,
+    DRAWN_BY_REPETITION,
+    LOST,
+    PLAYING,
+    advance,
+    begin,
+    occurrences,
+    verdict,
+)
+
+from engine.pieces import Color, Outcome
+
+cdef tuple COLORS = (Color.WHITE, Color.BLACK)
+
+
+cdef int refuse_too_many_moves() except -1:
+    raise ValueError(f"a position has more than {MAX_MOVES} legal moves, which is the limit")
+
+
+cdef tuple square_numbers(RuleSet rule_set, Bits bits):
+    cdef list squares = []
+    while bits:
+        squares.append(rule_set.square_of[lowest(bits)])
+        bits &= bits - 1
+    return tuple(squares)
+
+
+cdef bint read_route(RuleSet rule_set, object squares, Route* route) except -1:
+    """False if the square numbers cannot be a route."""
+    route.length = 0
+    for square in squares:
+        if route.length == MAX_ROUTE or not 1 <= square <= rule_set.rules.generator.squares:
+            return False
+        route.squares[route.length] = rule_set.bit_of[<int>square]
+        route.length += 1
+    return route.length > 0
+
+
+cdef Move wrap_move(RuleSet rule_set, const Position* position, const CMove* move):
+    cdef Move wrapped = Move.__new__(Move)
+    wrapped.rule_set = rule_set
+    wrapped.position = position[0]
+    wrapped.move = move[0]
+    return wrapped
+
+
+@cython.final
+@cython.no_gc
+@cython.freelist(64)
+cdef class Move:
+    """A legal move of some position. Squares are numbers; equal routes are one move."""
+
+    def __init__(self):
+        raise TypeError("moves come from Board.legal_moves and Board.parse_move")
+
+    @property
+    def origin(self):
+        return rules_of(self).square_of[self.move.origin]
+
+    @property
+    def target(self):
+        return rules_of(self).square_of[self.move.target]
+
+    @property
+    def captured(self):
+        """The victims' squares, in rising order."""
+        return square_numbers(rules_of(self), self.move.captured)
+
+    @property
+    def is_capture(self):
+        return self.move.captured != 0
+
+    @property
+    def crowns(self):
+        return self.move.king != 0 and self.position.kings & bit(self.move.origin) == 0
+
+    @property
+    def variant(self):
+        return rules_of(self).variant
+
+    @property
+    def path(self):
+        """The origin and every square that the piece lands on."""
+        return self.route_from((self.origin,))
+
+    def route_from(self, squares):
+        """A route of this move that begins with `squares`, or None."""
+        cdef RuleSet rule_set = rules_of(self)
+        cdef Route given, route
+        if not read_route(rule_set, squares, &given):
+            return None
+        if not find_route(&rule_set.rules.generator, &self.position, &self.move, &given, START, &route):
+            return None
+        return tuple([rule_set.square_of[route.squares[index]] for index in range(route.length)])
+
+    def __str__(self):
+        names = rules_of(self).variant.square_names
+        return ("x" if self.move.captured else "-").join([names[square] for square in self.path])
+
+    def __repr__(self):
+        return f"<Move {self}>"
+
+    def __eq__(self, other):
+        if not isinstance(other, Move):
+            return NotImplemented
+        return same_board(rules_of(self), rules_of(other)) and same_move(&self.move, &(<Move>other).move)
+
+    def __hash__(self):
+        return hash((self.move.captured, self.move.origin, self.move.target))
+
+    def __reduce__(self):
+        cdef BoardCore board = BoardCore(rules_of(self), self.position.side, *colour_bitboards(&self.position))
+        return nth_legal_move, (board.rule_set, board.turn, *board.bitboards, board.legal_moves.index(self))
+
+
+def nth_legal_move(rule_set, turn, white, black, kings, index):
+    return BoardCore(rule_set, turn, white, black, kings).legal_moves[index]
+
+
+cdef inline RuleSet rules_of(Move move):
+    if move.rule_set is None:
+        raise TypeError("moves come from Board.legal_moves and Board.parse_move")
+    return move.rule_set
+
+
+cdef inline bint same_board(RuleSet a, RuleSet b) noexcept:
+    return a.rules.generator.geometry == b.rules.generator.geometry
+
+
+cdef tuple colour_bitboards(const Position* position):
+    if position.side == WHITE:
+        return position.own, position.foe, position.kings
+    return position.foe, position.own, position.kings
+
+
+cdef class BoardCore:
+    """A position with the moves that led to it. `engine.Board` adds text."""
+
+    def __init__(self, RuleSet rule_set not None, int turn, Bits white, Bits black, Bits kings):
+        cdef Position position = Position(black if turn else white, white if turn else black, kings, turn)
+        cdef const Geometry* geometry = rule_set.rules.generator.geometry
+        if (
+            turn not in (0, 1) or white & black or kings & ~(white | black)
+            or (white | black) & ~geometry.squares
+            or ((white & geometry.crown_row[0]) | (black & geometry.crown_row[1])) & ~kings
+            or max(count(white), count(black)) > rule_set.variant.max_pieces
+        ):
+            raise ValueError("the bitboards are not a position of this variant")
+        self.reserve(1)
+        self.ply = 0
+        begin(self.states, &position)
+        self.rule_set = rule_set
+
+    def __dealloc__(self):
+        PyMem_Free(self.states)
+        PyMem_Free(self.played)
+
+    cdef State* state(self) except NULL:
+        if self.rule_set is None:
+            raise TypeError("the board was never initialised")
+        return &self.states[self.ply]
+
+    cdef int reserve(self, int plies) except -1:
+        cdef void* grown
+        cdef size_t capacity = 2 * <size_t>plies + 14
+        if plies < self.capacity:
+            return 0
+        grown = PyMem_Realloc(self.states, capacity * sizeof(State)) if capacity < 1 << 30 else NULL
+        if grown:
+            self.states = <State*>grown
+            grown = PyMem_Realloc(self.played, capacity * sizeof(CMove))
+        if not grown:
+            raise MemoryError("no memory for a longer game")
+        self.played = <CMove*>grown
+        self.capacity = capacity
+        return 0
+
+    cdef int append(self, const CMove* move) except -1:
+        self.reserve(self.ply + 1)
+        self.played[self.ply] = move[0]
+        advance(&self.rule_set.rules, &self.states[self.ply], move, &self.states[self.ply + 1])
+        self.ply += 1
+        return 0
+
+    cdef int generate(self, CMove* moves) except -1:
+        cdef const Position* position = &self.state().position
+        cdef int total = legal_moves(&self.rule_set.rules.generator, position, moves)
+        return refuse_too_many_moves() if total == TOO_MANY_MOVES else total
+
+    @property
+    def turn(self):
+        return COLORS[self.state().position.side]
+
+    @property
+    def bitboards(self):
+        """White's pieces, Black's, and the kings of both, with the bits that `rule_set.bits` gives."""
+        return colour_bitboards(&self.state().position)
+
+    @property
+    def key(self):
+        """A 64-bit hash of the position and the side to move."""
+        return self.state().key
+
+    @property
+    def legal_moves(self):
+        cdef CMove moves[MAX_MOVES]
+        cdef int index, total = self.generate(moves)
+        cdef Position position = self.state().position
+        return [wrap_move(self.rule_set, &position, &moves[index]) for index in range(total)]
+
+    @property
+    def move_stack(self):
+        """The moves played since the set-up position."""
+        return [wrap_move(self.rule_set, &self.states[ply].position, &self.played[ply]) for ply in range(self.ply)]
+
+    @property
+    def reversible_plies(self):
+        """How many of the last moves could be undone by play: no position before them can recur."""
+        return self.state().counters.reversible
+
+    def repetitions(self):
+        """How often the position has occurred, this time included."""
+        return occurrences(self.state())
+
+    def push(self, move):
+        """Plays a Move or its text, and returns the Move. A refused move changes nothing."""
+        cdef Position* position = &self.state().position
+        cdef Move legal
+        if not (
+            isinstance(move, Move) and (<Move>move).rule_set is self.rule_set
+            and (<Move>move).position.own == position.own and (<Move>move).position.foe == position.foe
+            and (<Move>move).position.kings == position.kings and (<Move>move).position.side == position.side
+        ):
+            move = self.parse_move(move)
+        legal = <Move?>move
+        self.append(&legal.move)
+        return legal
+
+    def pop(self):
+        """Takes the last move back and returns it."""
+        if self.ply == 0:
+            raise IndexError("there is no move to take back")
+        self.ply -= 1
+        return wrap_move(self.rule_set, &self.states[self.ply].position, &self.played[self.ply])
+
+    def moves_along(self, squares):
+        """The legal moves that the square numbers name: the one with that very route, or else all that they outline."""
+        cdef CMove moves[MAX_MOVES]
+        cdef Route given, route
+        cdef Position position = self.state().position
+        cdef int index, total
+        cdef Fit fit
+        cdef list found = []
+        if not read_route(self.rule_set, squares, &given) or given.length < 2:
+            return found
+        total = self.generate(moves)
+        for fit in (WHOLE, OUTLINE):
+            for index in range(total):
+                if moves[index].target == given.squares[given.length - 1] and find_route(
+                    &self.rule_set.rules.generator, &position, &moves[index], &given, fit, &route
+                ):
+                    found.append(wrap_move(self.rule_set, &position, &moves[index]))
+            if found:
+                break
+        return found
+
+    def outcome(self):
+        """None while the game goes on. A drawn position keeps its legal moves."""
+        cdef const State* state = self.state()
+        cdef int result = verdict(&self.rule_set.rules, state)
+        if result == PLAYING:
+            return None
+        if result == LOST:
+            return Outcome(COLORS[state.position.side ^ 1], "no legal move" if state.position.own else "no pieces")
+        if result == DRAWN_BY_REPETITION:
+            return Outcome(None, "repetition")
+        if result == DRAWN_BY_NO_PROGRESS:
+            return Outcome(None, "no progress")
+        return Outcome(None, self.rule_set.variant.material_rules[result - DRAWN_BY_MATERIAL].reason)
+
+    def is_game_over(self):
+        cdef const State* state = self.state()
+        return verdict(&self.rule_set.rules, state) != PLAYING
+
+    def copy(self):
+        """An independent board with the same history."""
+        cdef BoardCore twin = type(self).__new__(type(self))
+        self.state()
+        twin.reserve(self.ply)
+        memcpy(twin.states, self.states, (self.ply + 1) * sizeof(State))
+        memcpy(twin.played, self.played, self.ply * sizeof(CMove))
+        twin.ply = self.ply
+        twin.rule_set = self.rule_set
+        return twin
+
+    def root(self):
+        """A board with the set-up position and no moves."""
+        cdef BoardCore start = self.copy()
+        start.ply = 0
+        return start

@@ -1,0 +1,6 @@
+from engine._board import BoardCore
+from engine._rules import RuleSet
+
+class Evaluator:
+    def __init__(self, rule_set: RuleSet) -> None: ...
+    def evaluate(self, board: BoardCore) -> int: ...

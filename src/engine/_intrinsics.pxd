@@ -1,0 +1,35 @@
+from libc.stdint cimport uint64_t
+
+ctypedef uint64_t Bits
+
+cdef extern from "_intrinsics.h" nogil:
+    int count "ch_count"(Bits bits) noexcept
+    int lowest "ch_lowest"(Bits bits) noexcept  # bits != 0
+    int highest "ch_highest"(Bits bits) noexcept  # bits != 0
+    uint64_t high_product "ch_high_product"(uint64_t a, uint64_t b) noexcept
+    uint64_t load "ch_load"(const uint64_t* address) noexcept  # relaxed atomic
+    void store "ch_store"(uint64_t* address, uint64_t value) noexcept  # relaxed atomic
+    void prefetch "ch_prefetch"(const void* address) noexcept
+    void require "ch_require"(bint condition) noexcept  # aborts in a checked build, vanishes otherwise
+    double now "ch_now"() noexcept  # monotonic seconds
+    void* reserve "ch_reserve"(size_t size) noexcept
+    void release "ch_release"(void* memory, size_t size) noexcept
+    void prefer_huge_pages "ch_prefer_huge_pages"(void* memory, size_t size) noexcept
+
+
+cdef inline Bits bit(int square) noexcept nogil:
+    return (<Bits>1) << square
+
+
+cdef inline uint64_t fold(uint64_t a, uint64_t b) noexcept nogil:
+    """Both halves of the 128-bit product, mixed."""
+    return (a * b) ^ high_product(a, b)
+
+
+cdef inline uint64_t next_random(uint64_t* state) noexcept nogil:
+    state[0] += 0x9E3779B97F4A7C15ULL
+    return fold(fold(state[0], 0xD6E8FEB86659FD93ULL) ^ state[0], 0xA24BAED4963EE407ULL)
+
+
+cdef inline uint64_t random_below(uint64_t* state, uint64_t limit) noexcept nogil:
+    return high_product(next_random(state), limit)

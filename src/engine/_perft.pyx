@@ -1,0 +1,58 @@
+"""The entry point of perft: its memory, its shared hash table and its stop flag."""
+cimport cython
+from libc.stdint cimport uint64_t
+from libc.stdlib cimport free, malloc
+
+from engine._bitboard cimport Generator, PerftState
+from engine._board cimport BoardCore, refuse_too_many_moves
+from engine._intrinsics cimport prefer_huge_pages, release, reserve, store
+from engine._position cimport MAX_MOVES, Move, Position
+
+MAX_DEPTH = 64
+
+
+@cython.final
+cdef class LeafCounter:
+    """Counts leaves for any number of threads at once, all in one variant."""
+
+    cdef PerftState shared
+    cdef uint64_t stopped
+
+    def __cinit__(self, bint routes, unsigned int hash_mb):
+        self.shared = PerftState(&self.stopped, NULL, <uint64_t>hash_mb << 16, routes, False)
+        if hash_mb:
+            self.shared.table = <uint64_t*>reserve(16 * self.shared.slots)
+            if not self.shared.table:
+                raise MemoryError(f"no memory for a hash table of {hash_mb} MB")
+            prefer_huge_pages(self.shared.table, 16 * self.shared.slots)
+
+    def __dealloc__(self):
+        release(self.shared.table, 16 * self.shared.slots)
+
+    def stop(self):
+        """Makes every running and later count return at once, with a meaningless number."""
+        store(&self.stopped, 1)
+
+    def count(self, BoardCore board not None, int depth):
+        cdef Position position = board.state().position
+        cdef Generator generator = board.rule_set.rules.generator
+        cdef PerftState state = self.shared
+        cdef uint64_t leaves
+        cdef Move* moves
+        if not 0 <= depth <= MAX_DEPTH:
+            raise ValueError(f"perft depth must be between 0 and {MAX_DEPTH}, not {depth}")
+        moves = <Move*>malloc((depth + 1) * MAX_MOVES * sizeof(Move))
+        if not moves:
+            raise MemoryError("no memory for perft's move lists")
+        with nogil:
+            leaves = generator.perft(&position, depth, moves, &state)
+        free(moves)
+        if state.overflowed:
+            refuse_too_many_moves()
+        return leaves
+
+    def weights(self, BoardCore board not None):
+        """How often each legal move counts: once, or once for each of its routes."""
+        cdef Move moves[MAX_MOVES]
+        cdef int index, total = board.generate(moves)
+        return [moves[index].weight if self.shared.routes else 1 for index in range(total)]

@@ -1,0 +1,50 @@
+# Positions and moves, the same for every variant.
+#
+# Bits rise with the square numbers, so Black starts on the low bits and White moves down. The diagonal boards skip one
+# bit after every two rows, which makes each diagonal step a constant shift: 4 or 5 on 32 squares, 5 or 6 on 50.
+# Dama uses all 64 bits, a8 lowest.
+from libc.stdint cimport int32_t, uint8_t, uint64_t
+
+from engine._intrinsics cimport Bits, bit, fold
+
+cdef enum:
+    WHITE = 0
+    BLACK = 1
+    # Room that every move list must have. The most moves known is 1,722, in dama; a generator that finds more than
+    # this returns TOO_MANY_MOVES and never a shortened list.
+    MAX_MOVES = 4096
+    TOO_MANY_MOVES = -1
+
+cdef struct Position:
+    Bits own  # the pieces of the side to move
+    Bits foe
+    Bits kings  # of both sides
+    int side
+
+cdef struct Move:
+    Bits captured
+    uint8_t origin
+    uint8_t target
+    uint8_t king  # 1 if the piece is a king after the move
+    int32_t weight  # from a generator, the routes merged into this move; the search reuses it for ordering
+
+
+cdef inline void play(const Position* position, const Move* move, Position* after) noexcept nogil:
+    """`after` may be `position` itself."""
+    cdef Bits origin = bit(move.origin), target = bit(move.target)
+    cdef Bits mover = (position.own ^ origin) | target
+    after.kings = (position.kings & ~(origin | move.captured)) | (<Bits>move.king << move.target)
+    after.own = position.foe ^ move.captured
+    after.foe = mover
+    after.side = position.side ^ 1
+
+
+cdef inline bint same_move(const Move* a, const Move* b) noexcept nogil:
+    return a.captured == b.captured and a.origin == b.origin and a.target == b.target and a.king == b.king
+
+
+cdef inline uint64_t position_key(const Position* position) noexcept nogil:
+    # Three multiplications cost less than keeping a Zobrist key through a chain of captures.
+    cdef uint64_t pieces = fold(position.own ^ 0x8BB84B93962EACC9ULL, position.foe ^ 0x4B33A62ED433D4A3ULL)
+    cdef uint64_t kings = fold(position.kings ^ 0xD1B54A32D192ED03ULL, 0xAEF17502108EF2D9ULL)
+    return fold(pieces ^ kings, 0xDB4F0B9175AE2165ULL + 0x3C6EF372FE94F82AULL * <uint64_t>position.side)

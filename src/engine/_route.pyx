@@ -1,0 +1,78 @@
+"""Finds the routes of a capture, for reading and writing move text."""
+from engine._intrinsics cimport Bits, bit
+from engine._position cimport WHITE
+
+cdef struct Walk:
+    const Generator* generator
+    const Move* move
+    const Route* given
+    Fit fit
+    int side
+    Route* route
+
+
+cdef bint may_jump(const Walk* walk, int direction, bint king) noexcept nogil:
+    if king or walk.generator.men_capture_backwards:
+        return True
+    if walk.generator.orthogonal:
+        return direction != (1 if walk.side == WHITE else 3)
+    return (direction >= 2) == (walk.side == WHITE)
+
+
+cdef bint walk_on(const Walk* walk, int matched, Bits victims, Bits empty, bint king, int arrived_by) noexcept nogil:
+    """Extends the route to take all `victims`, nearest landing first. It has met `matched` of the given squares."""
+    cdef const Generator* generator = walk.generator
+    cdef Route* route = walk.route
+    cdef int square = route.squares[route.length - 1], direction, victim, landing, offset
+    cdef Bits ray, vacant, crown_row = generator.geometry.crown_row[walk.side]
+    cdef bint flies = king and generator.flying_kings, wanted, crowned
+    if not victims:
+        king = king or bit(square) & crown_row != 0
+        return square == walk.move.target and king == walk.move.king and matched == walk.given.length
+    for direction in range(4):
+        if direction ^ 2 == arrived_by or not may_jump(walk, direction, king):
+            continue
+        ray = generator.geometry.rays[direction][square]
+        offset = generator.geometry.offsets[direction]
+        victim = square + offset
+        while flies and is_in(ray & empty, victim):
+            victim += offset
+        if not is_in(ray & victims, victim):
+            continue
+        vacant = empty | bit(victim) if generator.removes_at_once else empty
+        landing = victim + offset
+        while is_in(ray & empty, landing):
+            wanted = matched < walk.given.length and landing == walk.given.squares[matched]
+            if wanted or walk.fit == OUTLINE or (walk.fit == START and matched == walk.given.length):
+                crowned = king or (generator.crowns_in_passing and bit(landing) & crown_row != 0)
+                route.squares[route.length] = landing
+                route.length += 1
+                if walk_on(walk, matched + wanted, victims ^ bit(victim), vacant, crowned, direction):
+                    return True
+                route.length -= 1
+            if not flies:
+                break
+            landing += offset
+    return False
+
+
+cdef inline bint is_in(Bits squares, int square) noexcept nogil:
+    return 0 <= square < 64 and squares & bit(square) != 0
+
+
+cdef bint find_route(
+    const Generator* generator, const Position* position, const Move* move, const Route* given, Fit fit, Route* route
+) noexcept nogil:
+    cdef Walk walk = Walk(generator, move, given, fit, position.side, route)
+    cdef Bits empty = generator.geometry.squares ^ (position.own | position.foe) ^ bit(move.origin)
+    if given.squares[0] != move.origin:
+        return False
+    route.squares[0] = move.origin
+    route.length = 1
+    if move.captured:
+        return walk_on(&walk, 1, move.captured, empty, position.kings & bit(move.origin) != 0, -1)
+    route.squares[1] = move.target
+    route.length = 2
+    if given.length == 1:
+        return fit != WHOLE
+    return given.length == 2 and given.squares[1] == move.target

@@ -1,0 +1,102 @@
+# A variant's rules in C: its move generator and its draw rules.
+from libc.stdint cimport uint16_t, uint64_t
+
+from engine._bitboard cimport Generator
+from engine._intrinsics cimport Bits, bit, count
+from engine._position cimport Move, Position, play, position_key
+
+cdef enum:
+    MAX_MATERIAL_RULES = 6
+    MAX_COUNT = 65535
+    # Verdicts. A draw by material rule i is DRAWN_BY_MATERIAL + i.
+    PLAYING = 0
+    LOST = 1
+    DRAWN_BY_REPETITION = 2
+    DRAWN_BY_NO_PROGRESS = 3
+    DRAWN_BY_MATERIAL = 4
+
+cdef struct MaterialRule:  # see variants.MaterialRule
+    int plies
+    int min_pieces
+    int max_pieces
+    int min_kings
+    bint lone_king
+    bint both_have_kings
+    bint on_long_diagonal
+
+cdef struct Rules:
+    Generator generator
+    int no_progress_plies
+    int material_rule_count
+    MaterialRule material_rules[MAX_MATERIAL_RULES]
+    int min_material_plies  # no material rule applies sooner
+    int max_material_pieces  # or to more pieces
+    Bits long_diagonal  # 0 unless a rule asks for it
+
+cdef struct Counters:  # in plies, saturating
+    uint16_t reversible  # since a capture or a man's advance: no earlier position can recur
+    uint16_t idle  # since a capture or any move of a man
+    uint16_t settled  # since a capture or a crowning
+    uint16_t held  # of those, with a lone king on the long diagonal throughout
+
+cdef struct State:  # one position of a game
+    Position position
+    uint64_t key
+    Counters counters
+
+cdef class RuleSet:
+    cdef Rules rules
+    cdef readonly object variant
+    cdef readonly int no_progress_moves
+    cdef signed char bit_of[65]  # by square number
+    cdef signed char square_of[64]  # by bit; 0 for padding
+
+cdef int material_verdict(const Rules* rules, const State* state) noexcept nogil
+# `state` must follow its predecessors in memory, as far back as its `reversible` counter says.
+cdef int occurrences(const State* state) noexcept nogil
+cdef int verdict(const Rules* rules, const State* state) noexcept nogil
+
+
+cdef inline void begin(State* state, const Position* position) noexcept nogil:
+    state.position = position[0]
+    state.key = position_key(position)
+    state.counters = Counters(0, 0, 0, 0)
+
+
+cdef inline bint holds_long_diagonal(const Rules* rules, const Position* position) noexcept nogil:
+    cdef Bits holders = position.kings & rules.long_diagonal
+    return holders != 0 and (
+        (position.own & holders and count(position.own) == 1) or (position.foe & holders and count(position.foe) == 1)
+    )
+
+
+cdef inline uint16_t count_on(uint16_t plies, bint unbroken) noexcept nogil:
+    return (plies + (plies < MAX_COUNT)) * unbroken
+
+
+cdef inline void advance(const Rules* rules, const State* state, const Move* move, State* after) noexcept nogil:
+    """`after` must not be `state`."""
+    cdef bint quiet = move.captured == 0
+    cdef bint was_king = (state.position.kings & bit(move.origin)) != 0
+    cdef bint sideways = <unsigned>(move.target - move.origin + 1) <= 2
+    play(&state.position, move, &after.position)
+    after.key = position_key(&after.position)
+    after.counters.reversible = count_on(state.counters.reversible, quiet & (was_king | sideways))
+    after.counters.idle = count_on(state.counters.idle, quiet & was_king)
+    after.counters.settled = count_on(state.counters.settled, quiet & (was_king == move.king))
+    after.counters.held = 0
+    if rules.long_diagonal and after.counters.settled and holds_long_diagonal(rules, &state.position):
+        after.counters.held = count_on(state.counters.held, holds_long_diagonal(rules, &after.position))
+
+
+cdef inline int count_verdict(const Rules* rules, const State* state) noexcept nogil:
+    """PLAYING, or the move-count rule that draws the game unless the side to move has no move."""
+    if state.counters.idle >= rules.no_progress_plies:
+        return DRAWN_BY_NO_PROGRESS
+    if count(state.position.own | state.position.foe) > rules.max_material_pieces:
+        return PLAYING
+    return material_verdict(rules, state) if state.counters.settled >= rules.min_material_plies else PLAYING
+
+
+cdef inline bint can_move(const Rules* rules, const Position* position) noexcept nogil:
+    return rules.generator.count_steps(position) != 0 or rules.generator.can_capture(position)

@@ -1,0 +1,90 @@
+"""Turns a Variant into C rules, and judges when a game is over."""
+cimport cython
+
+from engine._bitboard cimport generator_for
+from engine._intrinsics cimport bit, count, lowest
+
+
+@cython.final
+cdef class RuleSet:
+    def __cinit__(self, variant, int no_progress_moves):
+        cdef Rules* rules = &self.rules
+        cdef Bits squares
+        self.variant = variant
+        self.no_progress_moves = no_progress_moves
+        rules.generator = generator_for(variant)[0]
+        rules.no_progress_plies = 2 * no_progress_moves
+        squares = rules.generator.geometry.squares
+        for square in range(1, rules.generator.squares + 1):
+            self.bit_of[square] = lowest(squares)
+            self.square_of[lowest(squares)] = square
+            squares &= squares - 1
+        if len(variant.material_rules) > MAX_MATERIAL_RULES:
+            raise ValueError(f"a variant has at most {MAX_MATERIAL_RULES} material rules")
+        rules.min_material_plies = MAX_COUNT
+        for rule in variant.material_rules:
+            rules.material_rules[rules.material_rule_count] = MaterialRule(
+                2 * rule.moves, rule.min_pieces, rule.max_pieces, rule.min_kings,
+                rule.lone_king, rule.both_have_kings, rule.on_long_diagonal,
+            )
+            rules.material_rule_count += 1
+            rules.min_material_plies = min(rules.min_material_plies, 2 * rule.moves)
+            rules.max_material_pieces = max(rules.max_material_pieces, rule.max_pieces)
+            if rule.on_long_diagonal:
+                for index in range(variant.size):
+                    rules.long_diagonal |= bit(self.bit_of[<int>variant.square_at(index, index)])
+
+    def __reduce__(self):
+        return RuleSet, (self.variant, self.no_progress_moves)
+
+    @property
+    def bits(self):
+        """The bit of each square, square 1 first."""
+        return tuple([self.bit_of[square] for square in range(1, self.rules.generator.squares + 1)])
+
+
+cdef inline bint faces_lone_king(Bits strong, Bits weak, Bits kings, int min_kings) noexcept nogil:
+    return count(weak) == 1 and weak & kings != 0 and count(strong & kings) >= min_kings
+
+
+cdef int material_verdict(const Rules* rules, const State* state) noexcept nogil:
+    cdef Bits own = state.position.own, foe = state.position.foe, kings = state.position.kings
+    cdef int index, pieces = count(own | foe)
+    cdef const MaterialRule* rule
+    if not own or not foe:
+        return PLAYING
+    for index in range(rules.material_rule_count):
+        rule = &rules.material_rules[index]
+        if pieces < rule.min_pieces or pieces > rule.max_pieces:
+            continue
+        if (state.counters.held if rule.on_long_diagonal else state.counters.settled) < rule.plies:
+            continue
+        if rule.both_have_kings and not (own & kings and foe & kings):
+            continue
+        if rule.lone_king and not (
+            faces_lone_king(own, foe, kings, rule.min_kings) or faces_lone_king(foe, own, kings, rule.min_kings)
+        ):
+            continue
+        return DRAWN_BY_MATERIAL + index
+    return PLAYING
+
+
+cdef int occurrences(const State* state) noexcept nogil:
+    cdef int back, times = 1
+    cdef const Position* earlier
+    for back in range(4, state.counters.reversible + 1, 2):
+        earlier = &(state - back).position
+        times += (
+            earlier.own == state.position.own
+            and earlier.foe == state.position.foe
+            and earlier.kings == state.position.kings
+        )
+    return times
+
+
+cdef int verdict(const Rules* rules, const State* state) noexcept nogil:
+    if not can_move(rules, &state.position):
+        return LOST
+    if occurrences(state) >= 3:
+        return DRAWN_BY_REPETITION
+    return count_verdict(rules, state)

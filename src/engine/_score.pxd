@@ -1,0 +1,14 @@
+# Scores are for the side to move, and a man is about 100.
+cdef enum:
+    MAX_PLY = 128
+    MAX_EVALUATION = 10000
+    KNOWN_WIN = 15000  # from here up a win is proven; below WIN_WITH_DISTANCE its length is not known
+    WIN_WITH_DISTANCE = 28000
+    WIN = 30000  # less the plies to the end of the game
+    INFINITE = 31000
+    NO_SCORE = 32000
+
+
+cdef inline int seen_from_root(int score, int ply) noexcept nogil:
+    """Proven scores count plies from the root in the search, and from their own position when stored."""
+    return score - ply if score >= KNOWN_WIN else score + ply if score <= -KNOWN_WIN else score

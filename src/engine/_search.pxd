@@ -1,0 +1,62 @@
+from libc.stdint cimport int16_t, uint8_t, uint64_t
+
+from engine._evaluate cimport Evaluation
+from engine._oracle cimport Oracle
+from engine._position cimport MAX_MOVES, Move
+from engine._rules cimport Rules, State
+from engine._score cimport MAX_PLY
+from engine._table cimport Table
+
+cdef enum:
+    MAX_DEPTH = 100
+    MAX_LINES = 256
+    MAX_HISTORY = 1024  # earlier positions that the repetition scan looks at
+
+cdef struct Signals:  # shared by the threads of a search, and written from outside it
+    uint64_t stop
+    uint64_t deadline  # microseconds on the clock of `now`, or 0 for none
+
+cdef struct Line:
+    int score
+    int depth  # 0 until the line has been searched
+    int length
+    Move moves[MAX_PLY]
+
+cdef struct Ply:
+    int killers[2]  # move codes
+    Line line
+
+# One thread's search. It starts zeroed; the owner fills in the first group, then calls `prepare`.
+cdef struct Thread:
+    Rules rules
+    Table table
+    Oracle oracle
+    const Evaluation* evaluation
+    Signals* signals
+    bint selective  # without it the search returns the plain minimax value
+    uint64_t node_limit  # or 0
+    bint (*interrupted)(Thread*) noexcept nogil  # NULL, or asked at every poll
+
+    uint64_t nodes
+    uint64_t next_poll
+    uint64_t oracle_hits
+    int seldepth
+    bint aborted
+    bint overflowed  # aborted by a position with more than MAX_MOVES moves
+    double last_interrupt_check
+
+    int root_count
+    Move root_moves[MAX_MOVES]  # best first
+    Line lines[MAX_LINES]
+
+    int16_t history[2][4096]  # by side and move code
+    uint8_t reductions[64][64]  # by depth and move index
+    Ply plies[MAX_PLY + 1]
+    State states[MAX_HISTORY + MAX_PLY + 1]  # the root is at MAX_HISTORY
+    Move arena[(MAX_PLY + 1) * MAX_MOVES]  # the move lists of the current line, end to end
+
+cdef void forget(Thread* thread) noexcept nogil  # everything learned from earlier searches but the table
+# `root` must follow its predecessors in memory. Lists every legal move as a root move.
+cdef void prepare(Thread* thread, const State* root) noexcept nogil
+# One iteration for the best `line_count` moves. If it is aborted, only lines[0] stays meaningful.
+cdef void iterate(Thread* thread, int depth, int line_count) noexcept nogil

@@ -1,0 +1,17 @@
+from engine._evaluate cimport Evaluator
+from engine._oracle cimport OracleSource
+from engine._rules cimport RuleSet
+from engine._search cimport Signals, Thread
+from engine._table cimport TranspositionTable
+
+cdef class Control:
+    cdef Signals signals
+
+cdef class Worker:
+    cdef Thread* thread
+    # The thread points into these.
+    cdef RuleSet rule_set
+    cdef TranspositionTable table
+    cdef Evaluator evaluator
+    cdef OracleSource oracle
+    cdef Control control

@@ -1,0 +1,36 @@
+from engine._board import BoardCore, Move
+from engine._evaluate import Evaluator
+from engine._oracle import OracleSource
+from engine._table import TranspositionTable
+
+MAX_DEPTH: int
+MAX_LINES: int
+WIN: int
+WIN_WITH_DISTANCE: int
+KNOWN_WIN: int
+
+class Control:
+    def stop(self) -> None: ...
+    def stop_after(self, seconds: float) -> None: ...
+
+class Worker:
+    def forget(self) -> None: ...
+    def prepare(
+        self,
+        board: BoardCore,
+        table: TranspositionTable,
+        evaluator: Evaluator,
+        oracle: OracleSource | None,
+        control: Control,
+        root_moves: list[Move] | None,
+        node_limit: int,
+        selective: bool,
+    ) -> None: ...
+    def iterate(self, depth: int, line_count: int, on_main_thread: bool) -> bool: ...
+    def lines(self, line_count: int) -> list[tuple[int, int, tuple[Move, ...]]]: ...
+    @property
+    def nodes(self) -> int: ...
+    @property
+    def oracle_hits(self) -> int: ...
+    @property
+    def seldepth(self) -> int: ...

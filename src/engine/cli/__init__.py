@@ -1,0 +1,86 @@
+"""The `crownhead` command. Each subcommand is the `command` of the module with its name, loaded when it is used."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from engine.cli.common import variant_option
+from engine.text import printable
+from engine.variants import Variant
+from engine.version import __version__
+
+COMMANDS = (
+    "match",
+    "play",
+    "serve",
+    "analyse",
+    "pdn",
+    "uci",
+    "hub",
+    "dxp",
+    "check-engine",
+    "bench",
+    "perft",
+    "endgame",
+    "book",
+    "openings",
+    "selfplay",
+    "train",
+)
+_INTERRUPTED = 130
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = "analyse" if cmd_name == "analyze" else cmd_name
+        if name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"engine.cli.{name.replace('-', '_')}").command
+        return command
+
+
+@click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="Crownhead")
+@variant_option(default=None)
+@click.pass_context
+def crownhead(context: click.Context, variant: Variant | None) -> None:
+    """A draughts engine. With no command it speaks the UCI-like protocol or Hub, whichever the first line asks for."""
+    if context.invoked_subcommand is None:
+        import_module("engine.cli.detect").speak(variant)
+    elif variant:
+        raise click.UsageError(f"put --variant after the command: crownhead {context.invoked_subcommand} --variant ...")
+
+
+def _fail(message: str, status: int) -> int:
+    click.echo(f"crownhead: {printable(message)}", err=True)
+    return status
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Runs a command line and returns its exit status. A user's mistake becomes one line on standard error."""
+    try:
+        status = crownhead.main(arguments, prog_name="crownhead", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return error.exit_code
+    except click.ClickException as error:
+        return _fail(error.format_message(), error.exit_code)
+    except (click.Abort, KeyboardInterrupt):
+        return _fail("interrupted", _INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains as it flushes at exit.
+        return 1
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except (ValueError, MemoryError) as error:
+        return _fail(str(error) or "out of memory", 1)
+    return status if isinstance(status, int) else 0
+
+
+def main() -> None:
+    sys.exit(run())

@@ -1,0 +1,67 @@
+"""Options and output that the commands share."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from engine.limits import MAX_THREADS
+from engine.variants import VARIANTS, Variant, get_variant
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.progress import Progress
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class _VariantType(click.ParamType[Variant]):
+    name = "variant"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Variant:
+        try:
+            return get_variant(value)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+def variant_option(default: str | None = "american") -> Callable[[Command], Command]:
+    """`--variant`, passed to the command as a Variant."""
+    return click.option("--variant", type=_VariantType(), default=default, show_default=True, help=", ".join(VARIANTS))
+
+
+def threads_option(default: int = 1) -> Callable[[Command], Command]:
+    return click.option("--threads", type=click.IntRange(1, MAX_THREADS), default=default, show_default=True)
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+
+
+def print_json(report: object) -> None:
+    import json
+
+    click.echo(json.dumps(report, allow_nan=False))
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """A console that reads no markup into what it prints."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def progress_bar() -> "Progress":
+    """Progress on standard error, shown only on a terminal. A task's description is plain text."""
+    from rich import progress
+
+    return progress.Progress(
+        progress.BarColumn(bar_width=24),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=console(stderr=True),
+        disable=not sys.stderr.isatty(),
+        transient=True,
+        redirect_stdout=False,
+    )

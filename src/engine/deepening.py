@@ -1,0 +1,154 @@
+"""One search from start to finish: iterative deepening, helper threads, time and pondering."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from engine._board import Move
+from engine._table import TranspositionTable
+from engine._worker import MAX_DEPTH, Control, Worker
+from engine.results import Line, Score, SearchResult
+from engine.timing import Budget
+
+Listener = Callable[[SearchResult], object]
+_FORCED_MOVE_DEPTH = 6  # enough for a score and a move to ponder on
+_PROOF_MARGIN = 4  # plies searched beyond a proven end, in case reductions hid a faster one
+_SIGNAL_POLL_SECONDS = 0.05
+
+
+class Plan(NamedTuple):
+    """What to search and when to stop."""
+
+    moves: list[Move]
+    depth: int
+    budget: Budget | None
+    line_count: int
+    infinite: bool
+    ponder: bool
+    conclude: Callable[[SearchResult], SearchResult]  # has the last word on the move
+    known: SearchResult | None = None  # an answer that needs no search
+
+
+class Search:
+    """A search in progress, from `Engine.start`. Any thread may stop it or wait for it."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        workers: Sequence[Worker],
+        table: TranspositionTable,
+        control: Control,
+        on_info: Listener | None,
+    ) -> None:
+        self._plan, self._workers, self._table, self._control, self._on_info = plan, workers, table, control, on_info
+        self._started = time.perf_counter()
+        self._on_clock_since: float | None = None
+        self._may_answer = threading.Event()
+        self._finished = threading.Event()
+        self._outcome: SearchResult | BaseException | None = None
+        if not plan.ponder:
+            self.ponderhit()
+
+    def stop(self) -> None:
+        """Ends the search as soon as possible. It still gives its best move."""
+        self._control.stop()
+        self._may_answer.set()
+
+    def ponderhit(self) -> None:
+        """The expected move was played: the clock runs from now."""
+        if self._plan.infinite or self._on_clock_since is not None:
+            return
+        self._on_clock_since = time.perf_counter()
+        if self._plan.budget:
+            self._control.stop_after(
+                self._plan.budget.limit if len(self._plan.moves) > 1 or not self._plan.ponder else 0
+            )
+        self._may_answer.set()
+
+    @property
+    def done(self) -> bool:
+        return self._finished.is_set()
+
+    def wait(self) -> SearchResult:
+        """Blocks until the search ends. Ctrl-C stops it."""
+        try:
+            while not self._finished.wait(_SIGNAL_POLL_SECONDS):  # Windows cannot interrupt an endless wait.
+                pass
+        except BaseException:
+            self.stop()
+            raise
+        if not isinstance(self._outcome, SearchResult):
+            raise self._outcome or RuntimeError("the search ended without a result")
+        return self._outcome
+
+    def run(self) -> None:
+        """Searches in the calling thread, and keeps the result or the exception for `wait`."""
+        helpers: list[threading.Thread] = []
+        try:
+            for index in range(1, len(self._workers) if self._plan.known is None else 0):
+                helper = threading.Thread(target=self._help, args=(index,), daemon=True)
+                helper.start()
+                helpers.append(helper)
+            result = self._plan.known or self._deepen()
+            self._control.stop()
+            self._may_answer.wait()
+            self._outcome = self._plan.conclude(result)
+        except BaseException as error:
+            self._outcome = error
+        finally:
+            self._control.stop()
+            for helper in helpers:
+                helper.join()
+            self._finished.set()
+
+    def _help(self, index: int) -> None:
+        """Lazy SMP: helpers only fill the shared table, and every other one runs a ply ahead."""
+        try:
+            for depth in range(1 + index % 2, MAX_DEPTH + 1):
+                if not self._workers[index].iterate(depth, 1, False):
+                    return
+        except ValueError:
+            return  # A position beyond the move limit: the main thread reports it if it matters.
+
+    def _deepen(self) -> SearchResult:
+        plan, worker = self._plan, self._workers[0]
+        on_main_thread = threading.current_thread() is threading.main_thread()
+        result = SearchResult((plan.moves[0],), Score(0), (Line((plan.moves[0],), Score(0)),))
+        steady_iterations = 0
+        for depth in range(1, plan.depth + 1):
+            complete = worker.iterate(depth, plan.line_count, on_main_thread)
+            previous = result
+            # An unfinished iteration can only have improved a single line; several would be a mixture of depths.
+            usable = complete or plan.line_count == 1
+            result = self._report(previous, worker.lines(plan.line_count) if usable else [])
+            if self._on_info:
+                self._on_info(result)
+            steady_iterations = steady_iterations + 1 if result.move == previous.move else 0
+            if not complete or self._has_thought_enough(result, steady_iterations, previous.score):
+                break
+        return result
+
+    def _report(self, previous: SearchResult, found: list[tuple[int, int, tuple[Move, ...]]]) -> SearchResult:
+        lines = tuple(Line(pv, Score(score)) for score, _, pv in found) or previous.lines
+        return SearchResult(
+            lines[0].pv,
+            lines[0].score,
+            lines,
+            depth=found[0][1] if found else previous.depth,
+            seldepth=self._workers[0].seldepth,
+            nodes=sum(worker.nodes for worker in self._workers),
+            seconds=time.perf_counter() - self._started,
+            hashfull=self._table.permille_full(),
+            endgame_hits=sum(worker.oracle_hits for worker in self._workers),
+        )
+
+    def _has_thought_enough(self, result: SearchResult, steady_iterations: int, earlier: Score) -> bool:
+        budget, since = self._plan.budget, self._on_clock_since
+        if budget is None or since is None:
+            return False
+        if len(self._plan.moves) == 1 and result.depth >= _FORCED_MOVE_DEPTH:
+            return True
+        if all(line.score.win_in and abs(line.score.win_in) + _PROOF_MARGIN <= result.depth for line in result.lines):
+            return True
+        return budget.is_spent(time.perf_counter() - since, steady_iterations, earlier.value - result.score.value)

@@ -1,0 +1,34 @@
+"""What bad input raises. Each is a ValueError whose message names the cause."""
+
+
+class FenError(ValueError):
+    """Text that is not a position of the variant."""
+
+
+class MoveError(ValueError):
+    """A move that cannot be played."""
+
+
+class MalformedMoveError(MoveError):
+    """Text that is not a move in the variant's notation."""
+
+
+class IllegalMoveError(MoveError):
+    """A well-formed move that the position does not allow. `reason` is the message without the position."""
+
+    def __init__(self, reason: str, fen: str = "") -> None:
+        super().__init__(reason, fen)
+        self.reason = reason
+        self.fen = fen
+
+    def __str__(self) -> str:
+        return f"{self.reason} (in {self.fen})" if self.fen else self.reason
+
+
+class AmbiguousMoveError(MoveError):
+    """A short form that fits more than one legal move."""
+
+
+def quoted(text: str, limit: int = 40) -> str:
+    """Someone's text, cut short and with control characters escaped, for an error message."""
+    return repr(text[:limit]) + ("..." if len(text) > limit else "")

@@ -1,0 +1,85 @@
+"""Reads and writes PDN's FEN, such as `W:W31-50:B1-20` or `B:Wa2,Kc4:Ba6`."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from engine.errors import FenError, quoted
+from engine.notation import plain_text
+from engine.pieces import Color, Piece
+from engine.variants import Variant
+
+MAX_FEN_LENGTH = 2000
+_COLORS = {"w": Color.WHITE, "b": Color.BLACK}
+# H and F are the move counters that lidraughts appends. They are not PDN, and no draw count starts from them.
+_COUNTER = re.compile(r"[hf]\d+")
+_ITEM = re.compile(r"(k?)([a-z]?\d+)(?:-k?([a-z]?\d+))?")
+
+
+def parse_fen(variant: Variant, text: str) -> tuple[Color, dict[int, Piece]]:
+    """The side to move and the pieces by square. A `?` for the side means the variant's first mover."""
+    if not isinstance(text, str):
+        raise TypeError(f"a FEN is text, not {type(text).__name__}")
+    if len(text) > MAX_FEN_LENGTH:
+        raise FenError(f"a FEN is at most {MAX_FEN_LENGTH} characters, not {len(text)}")
+    try:
+        return _parse(variant, re.sub(r"\s*([:,-])\s*|(?<=[wbk])\s+", r"\1", plain_text(text).strip('". ')))
+    except FenError as error:
+        raise FenError(f"bad FEN {quoted(text)}: {error}") from None
+
+
+def _parse(variant: Variant, text: str) -> tuple[Color, dict[int, Piece]]:
+    turn, *fields = text.split(":")
+    if turn not in ("w", "b", "?"):
+        raise FenError("it must start with the side to move, W or B, and a colon")
+    fields = [field for field in fields if field and not _COUNTER.fullmatch(field)]
+    if sorted(field[0] for field in fields) != ["b", "w"]:
+        raise FenError("it must list each side's pieces once, as in W:W21,K22:B1,2")
+    pieces: dict[int, Piece] = {}
+    for field in fields:
+        for square, king in _listed_squares(variant, field[1:]):
+            if square in pieces:
+                raise FenError(f"square {variant.square_names[square]} is named twice")
+            pieces[square] = Piece(_COLORS[field[0]], king)
+    check_pieces(variant, pieces)
+    return _COLORS.get(turn, variant.first_mover), pieces
+
+
+def _listed_squares(variant: Variant, listing: str) -> Iterator[tuple[int, bool]]:
+    for item in filter(None, listing.split(",")):
+        match = _ITEM.fullmatch(item)
+        if not match:
+            raise FenError(f"{quoted(item)} is not a square")
+        king, first, last = match.groups()
+        start, end = _square(variant, first), _square(variant, last or first)
+        if end < start:
+            raise FenError(f"the range {item} runs backwards")
+        for square in range(start, end + 1):
+            yield square, bool(king)
+
+
+def _square(variant: Variant, name: str) -> int:
+    square = variant.squares_by_name.get(name)
+    if square is None:
+        raise FenError(f"square {name[:10]} is not on the board of {variant.title}")
+    return square
+
+
+def check_pieces(variant: Variant, pieces: Mapping[int, Piece]) -> None:
+    """Raises FenError unless the pieces can stand on the variant's board."""
+    for square, piece in pieces.items():
+        if not 1 <= square <= variant.squares:
+            raise FenError(f"square {square} is not on the board of {variant.title}")
+        if not piece.king and variant.crowns_on(square, piece.color):
+            raise FenError(f"the {piece.color} man on {variant.square_names[square]} stands on its crowning row")
+    for color in Color if len(pieces) > variant.max_pieces else ():
+        total = sum(piece.color is color for piece in pieces.values())
+        if total > variant.max_pieces:
+            raise FenError(f"{color} has {total} pieces, and {variant.title} allows {variant.max_pieces}")
+
+
+def format_fen(variant: Variant, turn: Color, pieces: Mapping[int, Piece]) -> str:
+    names = variant.square_names
+    listed: tuple[list[str], list[str]] = ([], [])
+    for square, piece in sorted(pieces.items()):
+        listed[piece.color].append("K" + names[square] if piece.king else names[square])
+    return f"{'WB'[turn]}:W{','.join(listed[0])}:B{','.join(listed[1])}"

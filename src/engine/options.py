@@ -1,0 +1,64 @@
+"""An Engine's settings, listed once for the Python API, the protocols and match SPECs."""
+
+from typing import NamedTuple
+
+from engine._worker import MAX_LINES
+from engine.errors import quoted
+from engine.levels import FULL_STRENGTH, LEVELS
+from engine.limits import MAX_HASH_MB, MAX_THREADS, check_range
+from engine.variants import VARIANTS, get_variant
+
+Value = bool | int | str
+_TRUTH = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
+
+
+class Option(NamedTuple):
+    """The default's type is the option's: a switch, a number in a range, one of `choices`, or free text."""
+
+    name: str  # in the protocols
+    keyword: str  # in Python
+    default: Value
+    help: str
+    low: int = 0
+    high: int = 0
+    choices: tuple[str, ...] = ()
+
+    def parse(self, value: object) -> Value:
+        """A checked value from a Python value or its text."""
+        text = str(value).strip()
+        if isinstance(self.default, bool):
+            if text.lower() not in _TRUTH:
+                raise ValueError(f"{self.name} must be true or false, not {quoted(text)}")
+            return _TRUTH[text.lower()]
+        if isinstance(self.default, int):
+            try:
+                number = int(text)
+            except ValueError:
+                raise ValueError(f"{self.name} must be a whole number, not {quoted(text)}") from None
+            return check_range(self.name, number, self.low, self.high)
+        if self.keyword == "variant":
+            return get_variant(text).name
+        if self.choices and text.lower() not in self.choices:
+            raise ValueError(f"{self.name} must be one of {', '.join(self.choices)}, not {quoted(text)}")
+        return text.lower() if self.choices else text
+
+
+OPTIONS = (
+    Option("Variant", "variant", "american", "The rules to play by", choices=tuple(VARIANTS)),
+    Option("Hash", "hash_mb", 64, "Size of the transposition table in MB", 1, MAX_HASH_MB),
+    Option("Threads", "threads", 1, "Search threads", 1, MAX_THREADS),
+    Option("MultiPV", "multipv", 1, "How many of the best moves to report", 1, MAX_LINES),
+    Option("Level", "level", FULL_STRENGTH.name, "Playing strength", choices=tuple(LEVELS)),
+    Option("Seed", "seed", 0, "Makes random choices repeat; 0 leaves them random", 0, 2**31 - 1),
+    Option("MoveOverhead", "move_overhead_ms", 10, "Milliseconds of clock kept back for delays", 0, 10_000),
+    Option("Selective", "selective", True, "Reductions, pruning and extensions; without them, plain minimax"),
+)
+_BY_NAME = {name.lower(): option for option in OPTIONS for name in (option.name, option.keyword)}
+
+
+def find_option(name: str) -> Option:
+    """By its protocol name or Python keyword, in any case and with or without spaces."""
+    option = _BY_NAME.get(name.replace(" ", "").lower())
+    if option is None:
+        raise ValueError(f"unknown option {quoted(name)}: choose from {', '.join(each.name for each in OPTIONS)}")
+    return option

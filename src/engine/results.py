@@ -1,0 +1,83 @@
+"""What a search reports."""
+
+import math
+from typing import NamedTuple
+
+from engine._board import Move
+from engine._worker import KNOWN_WIN, WIN, WIN_WITH_DISTANCE
+
+
+class Score(NamedTuple):
+    """For the side to move. A man is about 100."""
+
+    value: int
+
+    @classmethod
+    def from_win_in(cls, plies: int) -> "Score":
+        """A win in so many plies, or a loss if they are negative or zero."""
+        distance = min(abs(plies), WIN - WIN_WITH_DISTANCE)
+        return cls(WIN - distance if plies > 0 else distance - WIN)
+
+    @property
+    def win_in(self) -> int | None:
+        """Plies to the end of a game that is won, negative if it is lost, 0 if it is lost already, or None."""
+        if abs(self.value) < WIN_WITH_DISTANCE:
+            return None
+        return WIN - self.value if self.value > 0 else -WIN - self.value
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether the search or a database has proved a win or a loss, of known length or not."""
+        return abs(self.value) >= KNOWN_WIN
+
+    @property
+    def expected(self) -> float:
+        """The expected result between strong players, from 0 for a loss to 1 for a win."""
+        return float(self.value > 0) if self.is_proven else 0.5 + 0.5 * math.tanh(self.value / 160)
+
+    def __neg__(self) -> "Score":
+        return Score(-self.value)
+
+    def __str__(self) -> str:
+        if not self.is_proven:
+            return f"{self.value / 100:+.2f}"
+        verdict = "win" if self.value > 0 else "loss"
+        return verdict if self.win_in is None else f"{verdict} in {abs(self.win_in)}"
+
+
+class Line(NamedTuple):
+    """A move, the play expected to follow it, and its score."""
+
+    pv: tuple[Move, ...]
+    score: Score
+
+    @property
+    def move(self) -> Move:
+        return self.pv[0]
+
+
+class SearchResult(NamedTuple):
+    """The state of a search after an iteration, or at its end. `pv` is empty only if no move is legal."""
+
+    pv: tuple[Move, ...]
+    score: Score
+    lines: tuple[Line, ...] = ()  # best first, as many as `multipv` asked for
+    depth: int = 0
+    seldepth: int = 0
+    nodes: int = 0
+    seconds: float = 0.0
+    hashfull: int = 0  # permille
+    endgame_hits: int = 0
+
+    @property
+    def move(self) -> Move | None:
+        return self.pv[0] if self.pv else None
+
+    @property
+    def ponder(self) -> Move | None:
+        """The expected reply."""
+        return self.pv[1] if len(self.pv) > 1 else None
+
+    @property
+    def nps(self) -> int:
+        return round(self.nodes / self.seconds) if self.seconds > 0 else 0

@@ -1,0 +1,215 @@
+"""Engine: the one object between the search and every front end."""
+
+import random
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from types import MappingProxyType
+
+from engine._board import Move
+from engine._evaluate import Evaluator
+from engine._table import TranspositionTable
+from engine._worker import MAX_DEPTH, MAX_LINES, Control, Worker
+from engine.board import Board, rule_set_for
+from engine.deepening import Listener, Plan, Search
+from engine.levels import LEVELS
+from engine.limits import check_hash_size, check_range
+from engine.options import OPTIONS, Value, find_option
+from engine.results import Score, SearchResult
+from engine.timing import Clock, allocate
+from engine.variants import Variant, get_variant
+
+DEFAULT_MOVETIME = 1.0
+_MAX_NODES = 2**63 - 1
+
+
+class Engine:
+    """A player of one variant, with its own table and threads. Further keywords are those of `engine.OPTIONS`."""
+
+    def __init__(
+        self, variant: str | Variant = "american", hash_mb: int = 64, threads: int = 1, **options: object
+    ) -> None:
+        self._lock = threading.RLock()
+        self._search: Search | None = None
+        self._closed = False
+        self._workers: list[Worker] = []
+        self._options: dict[str, Value] = {}
+        defaults = {option.keyword: option.default for option in OPTIONS}
+        self.configure(defaults | {"variant": variant, "hash_mb": hash_mb, "threads": threads} | options)
+
+    @property
+    def variant(self) -> Variant:
+        return get_variant(str(self._options["variant"]))
+
+    @property
+    def options(self) -> Mapping[str, Value]:
+        """The current settings, by Python keyword."""
+        return MappingProxyType(self._options)
+
+    def set_option(self, name: str, value: object) -> None:
+        self.configure({name: value})
+
+    def configure(self, options: Mapping[str, object]) -> None:
+        """Changes settings, given by protocol name or keyword. If one is refused, none changes."""
+        parsed = {find_option(name).keyword: find_option(name).parse(value) for name, value in options.items()}
+        with self._lock:
+            self._check_idle()
+            wanted = self._options | parsed
+            changed = {key for key, value in parsed.items() if value != self._options.get(key)}
+            variant = get_variant(str(wanted["variant"]))
+            # Everything that can fail comes before the first assignment.
+            evaluator = Evaluator(rule_set_for(variant)) if "variant" in changed else self._evaluator
+            stale = changed & {"variant", "hash_mb", "selective"}
+            table = TranspositionTable(check_hash_size(int(wanted["hash_mb"]))) if stale else self._table
+            kept = [] if stale else self._workers[: int(wanted["threads"])]
+            self._workers = kept + [Worker() for _ in range(int(wanted["threads"]) - len(kept))]
+            self._evaluator: Evaluator = evaluator
+            self._table: TranspositionTable = table
+            self._options = wanted
+            if "seed" in changed:
+                self._rng = random.Random(wanted["seed"] or None)
+
+    def new_game(self) -> None:
+        """Forgets earlier searches, so that the next one repeats exactly."""
+        with self._lock:
+            self._check_idle()
+            self._table.clear()
+            for worker in self._workers:
+                worker.forget()
+
+    def evaluate(self, board: Board) -> Score:
+        """The static evaluation, with no search. It knows nothing of pending captures."""
+        self._check_board(board)
+        return Score(self._evaluator.evaluate(board))
+
+    def search(
+        self,
+        board: Board,
+        *,
+        movetime: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+        clock: Clock | None = None,
+        multipv: int | None = None,
+        searchmoves: Iterable[Move | str] | None = None,
+        on_info: Listener | None = None,
+    ) -> SearchResult:
+        """Searches until the first limit is reached, or for a second if none is given.
+
+        Times are seconds. `on_info` gets the result so far after each depth. Ctrl-C and `stop` end the search.
+        """
+        if movetime is None and depth is None and nodes is None and clock is None:
+            movetime = DEFAULT_MOVETIME
+        search = self._prepare(board, movetime, depth, nodes, clock, multipv, searchmoves, on_info, False, False)
+        search.run()
+        return search.wait()
+
+    def start(
+        self,
+        board: Board,
+        *,
+        movetime: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+        clock: Clock | None = None,
+        multipv: int | None = None,
+        searchmoves: Iterable[Move | str] | None = None,
+        on_info: Listener | None = None,
+        on_done: Callable[[Search], object] | None = None,
+        infinite: bool = False,
+        ponder: bool = False,
+    ) -> Search:
+        """Like `search`, but in a thread of its own, which also makes the calls to `on_info` and `on_done`.
+
+        An `infinite` search ends only when stopped. A `ponder` search keeps its clock stopped and its answer back
+        until `ponderhit` or `stop`. By the time of `on_done` the engine is idle and `Search.wait` does not block.
+        """
+        search = self._prepare(board, movetime, depth, nodes, clock, multipv, searchmoves, on_info, infinite, ponder)
+
+        def run() -> None:
+            search.run()
+            if on_done:
+                on_done(search)
+
+        threading.Thread(target=run, name="crownhead-search", daemon=True).start()
+        return search
+
+    def stop(self) -> None:
+        """Asks the running search, if any, to give its best move now."""
+        if self._search:
+            self._search.stop()
+
+    def close(self) -> None:
+        """Stops any search and frees the engine's memory."""
+        self.stop()
+        with self._lock:
+            if not self._closed:
+                self._closed, self._search, self._workers = True, None, []
+                del self._table
+
+    def __enter__(self) -> "Engine":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _check_idle(self) -> None:
+        if self._closed:
+            raise RuntimeError("the engine is closed")
+        if self._search and not self._search.done:
+            raise RuntimeError("the engine is searching: stop it first, or use a second Engine")
+
+    def _check_board(self, board: Board) -> None:
+        if not isinstance(board, Board):
+            raise TypeError(f"expected a Board, not {type(board).__name__}")
+        if board.variant is not self.variant:
+            raise ValueError(f"the board is {board.variant}, but this engine plays {self.variant}")
+
+    def _prepare(
+        self,
+        board: Board,
+        movetime: float | None,
+        depth: int | None,
+        nodes: int | None,
+        clock: Clock | None,
+        multipv: int | None,
+        searchmoves: Iterable[Move | str] | None,
+        on_info: Listener | None,
+        infinite: bool,
+        ponder: bool,
+    ) -> Search:
+        with self._lock:
+            self._check_idle()
+            self._check_board(board)
+            options = self._options
+            level = LEVELS[str(options["level"])]
+            asked_lines = check_range("multipv", int(options["multipv"]) if multipv is None else multipv, 1, MAX_LINES)
+            depth = MAX_DEPTH if depth is None else check_range("depth", depth, 1, MAX_DEPTH)
+            node_limit = 0 if nodes is None else -(-check_range("nodes", nodes, 1, _MAX_NODES) // len(self._workers))
+            budget = allocate(movetime, clock, int(options["move_overhead_ms"]) / 1000)
+            chosen = list(dict.fromkeys(board.parse_move(move) for move in searchmoves or ())) or None
+            moves = chosen or board.legal_moves
+
+            def conclude(result: SearchResult) -> SearchResult:
+                if not result.lines:
+                    return result
+                line = level.choose(result.lines, self._rng)
+                return result._replace(pv=line.pv, score=line.score, lines=result.lines[:asked_lines])
+
+            plan = Plan(
+                moves,
+                min(depth, level.depth or MAX_DEPTH),
+                None if infinite else budget,
+                MAX_LINES if level.carelessness else asked_lines,
+                infinite,
+                ponder,
+                conclude,
+                known=None if moves else SearchResult((), Score.from_win_in(0)),
+            )
+            control = Control()
+            self._table.next_search()
+            for worker in self._workers:
+                worker.prepare(
+                    board, self._table, self._evaluator, None, control, chosen, node_limit, bool(options["selective"])
+                )
+            self._search = Search(plan, self._workers, self._table, control, on_info)
+            return self._search

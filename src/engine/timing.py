@@ -1,0 +1,45 @@
+"""How long to think."""
+
+from typing import NamedTuple
+
+from engine.limits import check_range, check_seconds
+
+_EXPECTED_MOVES = 22  # still to play when the clock does not say; many of them are forced and cost nothing
+_MAX_STRETCH = 4.0
+
+
+class Clock(NamedTuple):
+    """The mover's clock, in seconds. The increment is added after the move."""
+
+    remaining: float
+    increment: float = 0.0
+    moves_to_go: int | None = None  # until more time is added
+
+
+class Budget(NamedTuple):
+    """Seconds. A search starts no iteration after about `target`, and stops wherever it is at `limit`."""
+
+    target: float
+    limit: float
+
+    def is_spent(self, elapsed: float, steady_iterations: int, score_drop: int) -> bool:
+        """Thinks longer while the best move keeps changing or its score is falling."""
+        if self.target >= self.limit:
+            return elapsed >= self.limit
+        doubt = max(0.6, 1.5 - 0.15 * steady_iterations) * min(1.6, max(0.9, 1 + score_drop / 40))
+        return elapsed >= self.target * doubt
+
+
+def allocate(movetime: float | None, clock: Clock | None, overhead: float) -> Budget | None:
+    """`overhead` is the time that each move loses outside the search."""
+    fixed = None if movetime is None else max(0.0, check_seconds("movetime", movetime))
+    if clock is None:
+        return None if fixed is None else Budget(fixed, fixed)
+    remaining = max(0.0, check_seconds("the clock's time", clock.remaining) - overhead)
+    increment = max(0.0, check_seconds("the increment", clock.increment))
+    moves = min(check_range("moves to go", clock.moves_to_go or _EXPECTED_MOVES, 1, 10**9), _EXPECTED_MOVES)
+    share = remaining / moves + 0.8 * increment
+    limit = min(_MAX_STRETCH * share, remaining * (0.85 if moves == 1 else 0.5 if moves < 5 else 0.3))
+    if fixed is not None:
+        limit = min(limit, fixed)
+    return Budget(min(0.7 * share, 0.6 * limit), limit)

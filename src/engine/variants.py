@@ -1,0 +1,189 @@
+"""Each variant, described once as data. Other code asks for these properties and never tests a name."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from engine.errors import quoted
+from engine.pieces import Color
+
+
+@dataclass(frozen=True)
+class MaterialRule:
+    """A draw once each side has made `moves` moves with no capture or crowning, with so many pieces on the board."""
+
+    reason: str
+    moves: int
+    min_pieces: int
+    max_pieces: int
+    lone_king: bool = False
+    min_kings: int = 1  # on the side that faces the lone king
+    on_long_diagonal: bool = False  # the count runs only while the lone king stays there
+    both_have_kings: bool = False
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Variant:
+    """Squares are numbered from 1, left to right and top row first, with Black at the top."""
+
+    name: str
+    title: str
+    game_type: int  # PDN's GameType
+    size: int
+    men: int  # a side, at the start
+    no_progress_moves: int  # by each side, with no capture and no move of a man, to a draw
+    material_rules: tuple[MaterialRule, ...] = ()
+    aliases: tuple[str, ...] = ()
+    first_mover: Color = Color.WHITE
+    algebraic: bool = False
+    orthogonal: bool = False
+    flying_kings: bool = True
+    men_capture_backwards: bool = True
+    majority_capture: bool = True
+    removes_at_once: bool = False
+    crowns_in_passing: bool = False  # a man that reaches the far row in a capture goes on as a king
+    pdn_capture_mark: str = "x"
+
+    @cached_property
+    def squares(self) -> int:
+        return self.size**2 if self.orthogonal else self.size**2 // 2
+
+    @cached_property
+    def max_pieces(self) -> int:
+        """The most pieces a side may have in a set-up position. More victims would make dama's chains explode."""
+        return self.men if self.removes_at_once else self.squares
+
+    @cached_property
+    def square_names(self) -> tuple[str, ...]:
+        """Indexed by square number, so the first entry is empty."""
+        name = self.algebraic_name if self.algebraic else str
+        return ("", *(name(square) for square in range(1, self.squares + 1)))
+
+    @cached_property
+    def squares_by_name(self) -> dict[str, int]:
+        """Every accepted name of every square."""
+        names = {name: square for square, name in enumerate(self.square_names) if name}
+        if not self.orthogonal:
+            for square in range(1, self.squares + 1):
+                names[str(square)] = names[f"{square:02}"] = square
+        return names
+
+    def coordinates(self, square: int) -> tuple[int, int]:
+        """File and rank, counted from 0 at White's bottom left."""
+        row, place = divmod(square - 1, self.squares // self.size)
+        return (place if self.orthogonal else 2 * place + 1 - row % 2), self.size - 1 - row
+
+    def square_at(self, file: int, rank: int) -> int | None:
+        """The square there, or None for a light square or a place off the board."""
+        if not (0 <= file < self.size and 0 <= rank < self.size) or (not self.orthogonal and (file + rank) % 2):
+            return None
+        place = (self.size - 1 - rank) * self.size + file
+        return (place if self.orthogonal else place // 2) + 1
+
+    def algebraic_name(self, square: int) -> str:
+        file, rank = self.coordinates(square)
+        return f"{'abcdefghij'[file]}{rank + 1}"
+
+    def crowns_on(self, square: int, color: Color) -> bool:
+        return self.coordinates(square)[1] == (self.size - 1 if color is Color.WHITE else 0)
+
+    def start_squares(self, color: Color) -> range:
+        empty_back_row = self.size if self.orthogonal else 0
+        first = empty_back_row if color is Color.BLACK else self.squares - empty_back_row - self.men
+        return range(first + 1, first + self.men + 1)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __repr__(self) -> str:
+        return f"<Variant {self.name}>"
+
+    def __reduce__(self) -> tuple[object, tuple[str]]:
+        return get_variant, (self.name,)
+
+
+_LONE_KING_AGAINST_TWO = MaterialRule("lone king against one or two pieces", 5, 2, 3, lone_king=True)
+
+AMERICAN = Variant(
+    "american",
+    "American checkers",
+    game_type=21,
+    size=8,
+    men=12,
+    no_progress_moves=50,
+    aliases=("checkers", "english"),
+    first_mover=Color.BLACK,
+    flying_kings=False,
+    men_capture_backwards=False,
+    majority_capture=False,
+)
+TURKISH = Variant(
+    "turkish",
+    "Turkish dama",
+    game_type=30,
+    size=8,
+    men=16,
+    no_progress_moves=50,
+    aliases=("dama",),
+    algebraic=True,
+    orthogonal=True,
+    men_capture_backwards=False,
+    removes_at_once=True,
+    crowns_in_passing=True,
+)
+TURKISH_FEDERATION = replace(
+    TURKISH,
+    name="turkish-federation",
+    title="Turkish dama, federation rules",
+    aliases=(),
+    crowns_in_passing=False,
+    material_rules=(MaterialRule("one piece each", 0, 2, 2),),
+)
+INTERNATIONAL = Variant(
+    "international",
+    "International draughts",
+    game_type=20,
+    size=10,
+    men=20,
+    no_progress_moves=25,
+    material_rules=(_LONE_KING_AGAINST_TWO, MaterialRule("lone king against three pieces", 16, 4, 4, lone_king=True)),
+)
+BRAZILIAN = Variant(
+    "brazilian",
+    "Brazilian draughts",
+    game_type=26,
+    size=8,
+    men=12,
+    no_progress_moves=15,
+    algebraic=True,
+    material_rules=(
+        _LONE_KING_AGAINST_TWO,
+        MaterialRule("lone king on the long diagonal", 5, 4, 4, lone_king=True, on_long_diagonal=True),
+        MaterialRule("lone king against three or more kings", 15, 4, 32, lone_king=True, min_kings=3),
+        MaterialRule("unchanged material with four or five pieces", 30, 4, 5, both_have_kings=True),
+        MaterialRule("unchanged material with six or seven pieces", 60, 6, 7, both_have_kings=True),
+    ),
+)
+RUSSIAN = replace(
+    BRAZILIAN,
+    name="russian",
+    title="Russian draughts",
+    game_type=25,
+    majority_capture=False,
+    crowns_in_passing=True,
+    pdn_capture_mark=":",
+)
+
+VARIANTS = {
+    variant.name: variant for variant in (AMERICAN, TURKISH, TURKISH_FEDERATION, INTERNATIONAL, RUSSIAN, BRAZILIAN)
+}
+_BY_ANY_NAME = {name: variant for variant in VARIANTS.values() for name in (variant.name, *variant.aliases)}
+
+
+def get_variant(variant: str | Variant) -> Variant:
+    """The variant with that name or alias."""
+    if isinstance(variant, Variant):
+        return variant
+    found = _BY_ANY_NAME.get(str(variant).strip().lower())
+    if found is None:
+        raise ValueError(f"unknown variant {quoted(str(variant))}: choose from {', '.join(VARIANTS)}")
+    return found

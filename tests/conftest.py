@@ -1,0 +1,13 @@
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def private_home(tmp_path_factory):
+    """Keeps the user's own databases out of the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CROWNHEAD_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
