@@ -8,6 +8,7 @@ from engine.levels import FULL_STRENGTH, LEVELS
 from engine.limits import MAX_HASH_MB, MAX_THREADS, check_range
 from engine.variants import VARIANTS, get_variant
 
+MAX_ENDGAME_PIECES = 8
 Value = bool | int | str
 _TRUTH = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
 
@@ -52,6 +53,13 @@ OPTIONS = (
     Option("Seed", "seed", 0, "Makes random choices repeat; 0 leaves them random", 0, 2**31 - 1),
     Option("MoveOverhead", "move_overhead_ms", 10, "Milliseconds of clock kept back for delays", 0, 10_000),
     Option("Selective", "selective", True, "Reductions, pruning and extensions; without them, plain minimax"),
+    Option("Book", "book", False, "Play from the opening book"),
+    Option("BookPly", "book_ply", 100, "Leave the book after so many plies of a game", 0, 1000),
+    Option("BookVariety", "book_variety", 4, "How far below the best a book move may score; a man is 100", 0, 100),
+    Option("BookFile", "book_file", "", "A book to use instead of the shipped one"),
+    Option(
+        "EndgamePieces", "endgame_pieces", MAX_ENDGAME_PIECES, "Most pieces to probe; 0 is off", 0, MAX_ENDGAME_PIECES
+    ),
 )
 _BY_NAME = {name.lower(): option for option in OPTIONS for name in (option.name, option.keyword)}
 
