@@ -1,0 +1,8 @@
+"""Game records: a streaming reader for the PDN that people have, and a strict PDN 3.0 writer."""
+
+from engine.pdn.decoding import decode, read_text_file
+from engine.pdn.game import Game, Node, Problem, Variation
+from engine.pdn.tags import result_text
+from engine.pdn.writer import write_game
+
+__all__ = ["Game", "Node", "Problem", "Variation", "decode", "read_text_file", "result_text", "write_game"]

@@ -1,0 +1,115 @@
+"""The game tree. A line is a list of nodes, and a node holds the lines that could have replaced its move."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from engine._board import Move
+from engine.board import Board
+from engine.pdn.tags import player_name
+from engine.pieces import Color
+from engine.variants import AMERICAN, Variant
+
+FORCED = 7  # the numeric annotation glyph
+_COMMAND = re.compile(r"\[%(\w+)([^\[\]]*)\]")
+_TIME = re.compile(r"(?:(\d{1,6}):)?(\d{1,6}):(\d{1,2}(?:\.\d+)?)")
+
+
+class Problem(NamedTuple):
+    """Something wrong in a file, and where."""
+
+    file: str
+    line: int
+    game: int  # counted from 1
+    message: str
+    move: str = ""  # as written
+    legal_moves: tuple[str, ...] = ()  # that could have been played instead
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: game {self.game}: {self.message}"
+
+
+@dataclass(slots=True)
+class Node:
+    """A move and what is written after it."""
+
+    move: Move
+    mark: str = ""  # such as "!", "??" or "(?)"
+    nags: tuple[int, ...] = ()
+    comment: str = ""
+    variations: tuple["Variation", ...] = ()  # alternatives to this move
+    setup: str | None = None  # a FEN that replaces the position after this move
+
+    @property
+    def commands(self) -> dict[str, str]:
+        """The comment's embedded commands, such as `[%clk 0:01:30]`."""
+        return {name: value.strip() for name, value in _COMMAND.findall(self.comment)}
+
+    @property
+    def clock(self) -> float | None:
+        """The seconds left on the mover's clock."""
+        time = _TIME.fullmatch(self.commands.get("clk", ""))
+        return None if time is None else 3600 * int(time[1] or 0) + 60 * int(time[2]) + float(time[3])
+
+    def play(self, board: Board) -> Board:
+        """Pushes the move, and returns the board that the line goes on with: a new one after a set-up."""
+        board.push(self.move)
+        return Board(board.variant, self.setup) if self.setup else board
+
+
+@dataclass(slots=True)
+class Variation:
+    nodes: list[Node] = field(default_factory=list)
+    comment: str = ""  # before the first move
+    afterword: str = ""  # the comment after the closing parenthesis
+    setup: str | None = None  # a FEN to start from, in place of the position before the move that it replaces
+
+
+@dataclass(slots=True)
+class Game:
+    """A game's tags and main line. It starts from the FEN tag, if there is one."""
+
+    variant: Variant = AMERICAN
+    tags: dict[str, str] = field(default_factory=dict)
+    nodes: list[Node] = field(default_factory=list)
+    comment: str = ""  # before the first move
+    first_number: int = 1  # of the first move
+    inferred: bool = field(default=False, compare=False)  # neither a tag nor the caller named the variant
+    errors: list[Problem] = field(default_factory=list, compare=False)
+    warnings: list[Problem] = field(default_factory=list, compare=False)  # these leave the main line whole
+
+    @classmethod
+    def from_board(cls, board: Board, tags: Mapping[str, str] | None = None) -> "Game":
+        """The moves that led to the board's position."""
+        game = cls(board.variant, dict(tags or {}), [Node(move) for move in board.move_stack])
+        root = board.root()
+        if root != Board(board.variant) or "FEN" in game.tags:
+            game.tags["FEN"] = root.fen()
+        return game
+
+    @property
+    def moves(self) -> list[Move]:
+        return [node.move for node in self.nodes]
+
+    def board(self) -> Board:
+        """The position before the first move. Raises FenError for a game whose FEN was refused."""
+        return Board(self.variant, self.tags.get("FEN") or None)
+
+    def end_board(self) -> Board:
+        """The position after the main line."""
+        board = self.board()
+        for node in self.nodes:
+            board = node.play(board)
+        return board
+
+    def walk(self) -> Iterator[tuple[Board, Node]]:
+        """Each node of the main line with the position before it. The board moves on: copy it to keep it."""
+        board = self.board()
+        for node in self.nodes:
+            yield board, node
+            board = node.play(board)
+
+    def player(self, color: Color) -> str:
+        """The name in the tags, or the colour's."""
+        return player_name(self.tags, color, self.variant)

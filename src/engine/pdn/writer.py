@@ -1,0 +1,106 @@
+"""Writes the strict grammar of PDN 3.0."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from engine._board import Move
+from engine.board import Board
+from engine.errors import FenError, quoted
+from engine.pdn.game import Game, Node
+from engine.pdn.tags import game_type, tag_name, tag_text, variants_of_type
+from engine.text import printable
+
+_WIDTH = 80
+_MARK = re.compile(r"[!?]+|\([!?]+\)")
+
+
+def write_game(game: Game, *, full_captures: bool = False) -> str:
+    """The game's text, which ends in a blank line so that games can be joined."""
+    tags = {tag_name(name): str(value) for name, value in game.tags.items()} | _variant_tags(game)
+    words = _comment(game.comment)
+    try:
+        board = game.board()
+    except FenError:
+        if game.nodes:
+            raise
+    else:
+        if tags.get("FEN"):
+            tags["FEN"] = board.fen()
+        words += _line(game.nodes, board, game.first_number, full_captures)
+    header = "".join(f'[{name} "{_escaped(value)}"]\n' for name, value in tags.items())
+    return header + "\n" + "\n".join(_wrapped([*words, "*"])) + "\n\n"
+
+
+def move_text(board: Board, move: Move, *, full_captures: bool = False) -> str:
+    """A legal move as PDN spells it."""
+    mark = board.variant.pdn_capture_mark
+    return str(move).replace("x", mark) if full_captures else board.short_text(move, mark)
+
+
+def comment_text(text: str) -> str:
+    """A comment on one line. PDN has no escape for a brace, so braces become parentheses."""
+    return printable(" ".join(text.split())).replace("{", "(").replace("}", ")")
+
+
+def _variant_tags(game: Game) -> dict[str, str]:
+    number, variant = game_type(game.tags), game.variant
+    if number is not None and not variants_of_type(number) and not game.nodes:
+        return {}  # A game that we cannot play keeps its own type.
+    shares_type = len(variants_of_type(variant.game_type)) > 1
+    return {"GameType": str(variant.game_type)} | ({"Variant": variant.name} if shares_type else {})
+
+
+def _escaped(value: str) -> str:
+    return tag_text(value).replace("\\", "\\\\").replace('"', '\\"')
+
+
+def _comment(text: str) -> list[str]:
+    """One word, however long: a line break inside it could begin a line with `[` or `%`, which misleads readers."""
+    text = text and comment_text(text)
+    return [f"{{{text}}}"] if text else []
+
+
+def _setup(board: Board) -> str:
+    return f'/FEN "{board.fen()}"/'
+
+
+def _line(nodes: list[Node], board: Board, number: int, full_captures: bool) -> list[str]:
+    words: list[str] = []
+    first_mover, interrupted = board.variant.first_mover, True
+    for node in nodes:
+        opens = board.turn is first_mover
+        label = f"{number}. " if opens else f"{number}... " if interrupted else ""
+        words.append(label + move_text(board, node.move, full_captures=full_captures) + node.mark)
+        notes = _notes(node, board, number, full_captures)
+        board = node.play(board)
+        if node.setup:
+            notes.append(_setup(board))
+        words += notes
+        interrupted = bool(notes)
+        number += not opens
+    return words
+
+
+def _notes(node: Node, board: Board, number: int, full_captures: bool) -> list[str]:
+    if node.mark and not _MARK.fullmatch(node.mark):
+        raise ValueError(f"a move's mark is made of ! and ?, not {quoted(node.mark)}")
+    words = [f"${nag:d}" for nag in node.nags] + _comment(node.comment)
+    for variation in node.variations:
+        start = Board(board.variant, variation.setup) if variation.setup else board.copy()
+        inner = _comment(variation.comment) + ([_setup(start)] if variation.setup else [])
+        inner += _line(variation.nodes, start, number, full_captures)
+        if inner:
+            inner[0] = "(" + inner[0]
+            inner[-1] += ")"
+        words += inner + _comment(variation.afterword)
+    return words
+
+
+def _wrapped(words: Iterable[str]) -> Iterator[str]:
+    line = ""
+    for word in words:
+        if line and len(line) + len(word) >= _WIDTH:
+            yield line
+            line = ""
+        line = f"{line} {word}" if line else word
+    yield line
