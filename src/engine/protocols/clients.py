@@ -1,0 +1,25 @@
+"""Picks the client that a SPEC asks for."""
+
+from engine.protocols.hub_client import HubPlayer
+from engine.protocols.local import LocalPlayer
+from engine.protocols.player import START_SECONDS, Player
+from engine.protocols.spec import EngineSpec
+from engine.protocols.uci_client import UciPlayer
+from engine.variants import Variant, get_variant
+
+_PLAYERS: dict[str | None, type[Player]] = {None: LocalPlayer, "uci": UciPlayer, "hub": HubPlayer, "hub1": HubPlayer}
+
+
+def open_player(
+    spec: EngineSpec | str, variant: str | Variant = "american", *, start_timeout: float = START_SECONDS
+) -> Player:
+    """Starts an engine, sets its variant and options, and waits until it is ready."""
+    spec = EngineSpec.parse(spec) if isinstance(spec, str) else spec
+    player = _PLAYERS[spec.protocol](spec, get_variant(variant), start_timeout)
+    player.restart()
+    try:
+        player.check_limits(spec.limits)
+    except BaseException:
+        player.close()
+        raise
+    return player

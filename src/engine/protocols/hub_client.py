@@ -1,0 +1,157 @@
+"""The client's end of Hub: version 2, and version 1 as Scan 2.0 speaks it."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from engine.board import Board
+from engine.errors import quoted
+from engine.protocols.errors import EngineRefusedError
+from engine.protocols.history import HistoryWriter
+from engine.protocols.hub_format import DEFAULT_DIALECT, Dialect, dialects_of, format_value, parse_line, parse_score
+from engine.protocols.numbers import parse_real, parse_whole
+from engine.protocols.piped import MAX_DECLARED_OPTIONS, PipedPlayer, check_value, checked_move, declared_name
+from engine.protocols.player import PlayResult, Request
+from engine.protocols.spec import Limits
+from engine.text import printable
+
+Number = TypeVar("Number", int, float)
+_VERSION_1_INFO = ("depth", "mean-depth", "score", "nodes")
+_VERSION_1_OPTIONS = ("book", "book-margin", "threads", "tt-size", "bb-size")  # Scan 2.0 declares none and takes any
+
+
+def _number(info: Mapping[str, str], key: str, parse: Callable[[str, str], Number]) -> Number | None:
+    """A garbled report does not spoil the move."""
+    try:
+        return parse(key, info[key])
+    except (KeyError, ValueError):
+        return None
+
+
+def _level_commands(request: Request) -> list[str]:
+    limits, clock = request.limits, request.clock
+    levels = [f"level depth={limits.depth}"] if limits.depth else []
+    if limits.nodes:
+        levels.append(f"level nodes={limits.nodes}")
+    if limits.movetime is not None:
+        levels.append(f"level move-time={limits.movetime:.4f}")
+    if clock:
+        # Hub adds the increment before the move. Some engines never return from a negative time.
+        remaining = max(clock.remaining, 0.001)
+        increment = min(clock.increment, remaining / 2) if remaining <= clock.increment else clock.increment
+        moves = f"moves={clock.moves_to_go} " if clock.moves_to_go else ""
+        levels.append(f"level {moves}time={remaining - increment:.4f}" + (f" inc={increment:.4f}" if increment else ""))
+    return levels
+
+
+class HubPlayer(PipedPlayer):
+    """The greeting tells the versions apart: version 1 says `name`, not `id`."""
+
+    version = 2
+    dialect = DEFAULT_DIALECT
+
+    def check_limits(self, limits: Limits) -> None:
+        if self.version == 1 and limits.nodes:
+            raise EngineRefusedError(f"{printable(self.name)} speaks Hub 1, which has no node limit")
+
+    def position_command(self, board: Board) -> str:
+        position, moves = self._history.write(board)
+        return f'pos pos={position} moves="{moves}"' if moves else f"pos pos={position}"
+
+    def _start(self) -> None:
+        self._launch()
+        self._greet()
+        options = dict(self.spec.options)
+        asked = next((options.pop(name) for name in list(options) if name.lower() == "variant"), None)
+        self.dialect = self._choose_dialect(asked)
+        self._history = HistoryWriter(self.dialect.format_position, self.dialect.format_move)
+        if "variant" in self._declared:
+            self._set("variant", self.dialect.name)
+        for name, value in options.items():
+            self._set(name, value)
+        for line in self._exchange("init", "ready"):
+            if line.startswith("error"):
+                raise EngineRefusedError(f"refused an option: {parse_line(line)[1].get('message', line)[:400]}")
+
+    def _greet(self) -> None:
+        self._declared: dict[str, dict[str, str]] = {}
+        self.version = 1 if self.spec.protocol == "hub1" else 2
+        for line in self._exchange("hub", "wait"):
+            command, arguments = parse_line(line[:10_000])
+            if command == "id":
+                self.identity = f"{arguments.get('name', '')} {arguments.get('version', '')}".strip()
+            elif command == "name" and not self._declared:
+                self.version, self.identity = 1, line[len("name") :].strip()
+            elif command == "param" and len(self._declared) < MAX_DECLARED_OPTIONS:
+                self._declared[arguments.get("name", "")] = arguments
+
+    def _choose_dialect(self, asked: str | None) -> Dialect:
+        """An engine that declares no variants plays International, unless the SPEC vouches for another."""
+        offered = self._declared.get("variant", {}).get("values", "").split()
+        fitting = [dialect for dialect in dialects_of(self.variant) if asked is None or dialect.name == asked.lower()]
+        if not fitting:
+            raise EngineRefusedError(f"is set to the variant {quoted(str(asked))}, but the game is {self.variant}")
+        offered = offered or [asked.lower() if asked else DEFAULT_DIALECT.name]
+        for dialect in fitting:
+            if dialect.name in offered:
+                return dialect
+        names = ", ".join("normal (International)" if name == DEFAULT_DIALECT.name else name for name in offered)
+        raise EngineRefusedError(f"does not play {self.variant}; it plays {names[:400]}")
+
+    def _set(self, name: str, value: str) -> None:
+        if self.version == 1:
+            self.channel.send(f"set {declared_name(name, _VERSION_1_OPTIONS)} {value}")
+            return
+        name = declared_name(name, self._declared)
+        described = self._declared[name]
+        choices = ["true", "false"] if described.get("type") == "bool" else described.get("values", "").split()
+        check_value(name, value, choices, described.get("min"), described.get("max"))
+        self.channel.send(f"set-param name={format_value(name)} value={format_value(value)}")
+
+    def _new_game(self) -> None:
+        self.channel.send("new" if self.version == 1 else "new-game")
+        for _ in self._exchange("ping", "pong"):
+            pass
+
+    def _play(self, request: Request) -> PlayResult:
+        if self.version == 1:
+            seconds, answer, report = self._search(self._version_1_commands(request), "move", request)
+            text, hundredths_per_unit = "".join(answer.split(None, 2)[1:2]), 1
+            info = dict(zip(_VERSION_1_INFO, report.split()[1:], strict=False))
+        else:
+            commands = [self.position_command(request.board), *_level_commands(request), "go think"]
+            seconds, answer, report = self._search(commands, "done", request)
+            text, hundredths_per_unit = parse_line(answer)[1].get("move", ""), 100
+            info = parse_line(report)[1]
+        score = _number(info, "score", parse_real)
+        return PlayResult(
+            checked_move(request.board, text, self.dialect.parse_move),
+            seconds,
+            None if score is None else parse_score(score * hundredths_per_unit),
+            _number(info, "depth", parse_whole),
+            _number(info, "nodes", parse_whole),
+        )
+
+    def _search(self, commands: list[str], answer: str, request: Request) -> tuple[float, str, str]:
+        """The seconds taken, the answer, and the last report with a score."""
+        channel, started, report = self.channel, time.perf_counter(), ""
+        channel.send(*commands)
+        while (command := (line := channel.receive(request.deadline)).split(None, 1)[0]) != answer:
+            if command == "info" and (self.version == 1 or "score=" in line):
+                report = line
+        return max(channel.received_at - started, 0.0), line, report
+
+    def _version_1_commands(self, request: Request) -> list[str]:
+        """`go` sometimes plays its move and `pos` resets the limits, so each search is set up afresh."""
+        board, limits, clock = request.board.copy(), request.limits, request.clock
+        moves = [f"move {self.dialect.format_move(board.pop())}" for _ in range(board.reversible_plies)]
+        position = self.dialect.format_position(board)
+        commands = [f"pos {position[0].lower()}{position[1:]}", *reversed(moves)]
+        if limits.depth:
+            commands.append(f"depth {limits.depth}")
+        if clock:
+            before_increment = max(int((clock.remaining - clock.increment) * 1000), 1)
+            commands.append(f"level {clock.moves_to_go or 0} {before_increment} {round(clock.increment * 1000)}")
+        elif limits.movetime is not None:
+            commands.append(f"time {max(round(limits.movetime * 1000), 1)}")
+        return [*commands, "go"]

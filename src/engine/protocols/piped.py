@@ -1,0 +1,90 @@
+"""What the clients of the line protocols share."""
+
+import time
+from collections.abc import Callable, Collection, Iterator
+
+from engine._board import Move
+from engine.board import Board
+from engine.errors import MoveError, quoted
+from engine.protocols.channel import Channel, abridged
+from engine.protocols.errors import EngineCrashError, EngineError, EngineIllegalMoveError, EngineRefusedError
+from engine.protocols.player import Player
+from engine.protocols.process import EngineProcess
+
+MAX_DECLARED_OPTIONS = 1000
+_QUIT_SECONDS = 0.5
+
+
+def checked_move(board: Board, text: str, parse: Callable[[Board, str], Move]) -> Move:
+    if not text or text == "(none)":
+        raise EngineIllegalMoveError(f"gave no move, though one is legal (in {board.fen()})")
+    try:
+        return parse(board, text)
+    except MoveError as error:
+        raise EngineIllegalMoveError(f"played {quoted(text)}: {error}") from None
+
+
+def declared_name(name: str, declared: Collection[str]) -> str:
+    """The engine's own spelling of an option's name."""
+    found = next((each for each in declared if each.lower() == name.lower()), None)
+    if found is None:
+        raise EngineRefusedError(f"has no option {quoted(name)}; it has {abridged(', '.join(declared)) or 'none'}")
+    return found
+
+
+def check_value(name: str, value: str, choices: Collection[str], low: str | None, high: str | None) -> None:
+    """Most engines ignore a bad value in silence, so hold it against what they declared."""
+    if choices and value.lower() not in map(str.lower, choices):
+        raise EngineRefusedError(f"has no {name} {quoted(value)}; it has {abridged(', '.join(choices))}")
+    try:
+        bounds = float(low or ""), float(high or "")
+    except ValueError:
+        return
+    try:
+        inside = bounds[0] <= float(value) <= bounds[1]
+    except ValueError:
+        inside = False
+    if not inside:
+        raise EngineRefusedError(f"needs {name} to be a number from {low} to {high}, not {quoted(value)}")
+
+
+class PipedPlayer(Player):
+    """A program that reads commands on its standard input."""
+
+    _process: EngineProcess | None = None
+    channel: Channel
+
+    @property
+    def dialogue(self) -> tuple[str, ...]:
+        return (*self.channel.dialogue, *self._process.error_lines) if self._process else ()
+
+    def close(self) -> None:
+        try:
+            if self._process:
+                self.channel.send("quit")
+                self._process.ending(_QUIT_SECONDS)
+        finally:
+            self.kill()
+
+    def kill(self) -> None:
+        if self._process:
+            self._process.kill()
+
+    def _launch(self) -> None:
+        self._process = EngineProcess(self.spec.command, self.spec.directory)
+        self.channel = self._process.channel
+
+    def _exchange(self, command: str, answer: str) -> Iterator[str]:
+        """Sends a command outside a game's clock, and yields the lines that come before its answer."""
+        self.channel.send(command)
+        deadline = time.perf_counter() + self._start_timeout
+        try:
+            while (line := self.channel.receive(deadline)).split(None, 1)[0] != answer:
+                yield line
+        except EngineError as error:
+            error.args = (f"{self._explain(error)}: no {answer!r} came after {command!r}",)
+            raise
+
+    def _explain(self, error: EngineError) -> str:
+        ending = self._process.ending() if self._process and isinstance(error, EngineCrashError) else None
+        return str(error).replace("hung up", ending) if ending else str(error)

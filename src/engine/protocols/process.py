@@ -1,0 +1,104 @@
+"""An engine's process."""
+
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+
+from engine.errors import quoted
+from engine.protocols.channel import Channel, abridged
+from engine.protocols.errors import EngineRefusedError
+from engine.protocols.framing import CHUNK_BYTES
+from engine.protocols.tether import POPEN_OPTIONS, Tether
+
+_KEPT_ERROR_BYTES = 4000
+_KEPT_ERROR_LINES = 10
+_EXIT_SECONDS = 0.5
+
+
+def _locate(program: str, directory: str | None) -> str:
+    """A path is looked for in the engine's folder and then in ours; a bare name in that folder and then on PATH."""
+    for folder in (directory, os.curdir if os.path.dirname(program) else None):
+        if folder and os.path.isfile(path := os.path.join(folder, program)):
+            return os.path.abspath(path)
+    return program
+
+
+class EngineProcess:
+    """With `talks`, the protocol runs over `channel`. Without, all that it prints counts as standard error."""
+
+    def __init__(self, command: Sequence[str], directory: str | None, *, talks: bool = True) -> None:
+        directory = directory and os.path.expanduser(directory)
+        if directory and not os.path.isdir(directory):
+            raise EngineRefusedError(f"cannot start: there is no folder {quoted(directory, 200)}")
+        self._tether = Tether()
+        try:
+            self._process = subprocess.Popen(
+                [_locate(os.path.expanduser(command[0]), directory), *command[1:]],
+                cwd=directory,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE if talks else subprocess.STDOUT,
+                bufsize=0,
+                **POPEN_OPTIONS,
+            )
+        except (OSError, ValueError) as error:
+            self._tether.cut()
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise EngineRefusedError(f"cannot start {quoted(command[0], 200)}: {cause}") from None
+        self._tether.attach(self._process.pid)
+        self._alive = threading.Lock()  # taken for good by the first call to `kill`
+        self._errors = b""
+        self._drainer = threading.Thread(target=self._drain, name="crownhead-stderr", daemon=True)
+        self._drainer.start()
+        self._channel = Channel(self._read, self._write) if talks else None
+
+    @property
+    def channel(self) -> Channel:
+        assert self._channel
+        return self._channel
+
+    @property
+    def error_lines(self) -> tuple[str, ...]:
+        lines = [line for line in self._errors.decode("utf-8", "replace").splitlines() if line.strip()]
+        return tuple(f"! {abridged(line)}" for line in lines[-_KEPT_ERROR_LINES:])
+
+    def ending(self, patience: float = _EXIT_SECONDS) -> str | None:
+        """How the process ended, or None if it is still running after so many seconds."""
+        try:
+            status = self._process.wait(patience)
+        except subprocess.TimeoutExpired:
+            return None
+        return f"exited with status {status}" if status >= 0 else f"died of a signal: {signal.strsignal(-status)}"
+
+    def kill(self) -> None:
+        """Ends the process and its descendants. Any thread may call it, any number of times."""
+        if not self._alive.acquire(blocking=False):
+            return
+        self._tether.cut()
+        self._process.kill()
+        self._process.wait()
+        if self._channel:
+            self._channel.close()
+        self._drainer.join(_EXIT_SECONDS)
+        # A descendant that left the group may hold the pipes, and closing one under a blocked thread is not safe.
+        if (not self._channel or self._channel.join(_EXIT_SECONDS)) and not self._drainer.is_alive():
+            for pipe in filter(None, (self._process.stdin, self._process.stdout, self._process.stderr)):
+                pipe.close()
+
+    def _read(self) -> bytes:
+        assert self._process.stdout
+        return self._process.stdout.read(CHUNK_BYTES)
+
+    def _write(self, data: bytes) -> None:
+        assert self._process.stdin
+        while data:
+            data = data[self._process.stdin.write(data) :]
+
+    def _drain(self) -> None:
+        pipe = self._process.stderr or self._process.stdout
+        with suppress(OSError, ValueError):
+            while pipe and (chunk := pipe.read(CHUNK_BYTES)):
+                self._errors = (self._errors + chunk[-_KEPT_ERROR_BYTES:])[-_KEPT_ERROR_BYTES:]

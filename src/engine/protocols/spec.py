@@ -1,0 +1,161 @@
+"""The SPEC: one string that says which engine to run, and how."""
+
+import re
+import shlex
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from engine.errors import quoted
+from engine.limits import check_range
+from engine.options import find_option
+from engine.protocols.numbers import parse_real, parse_whole
+from engine.text import printable
+
+PROTOCOLS = ("uci", "hub", "hub1", "dxp")
+MAX_SPEC_LENGTH = 10_000
+_KEYS = ("name", "cmd", "proto", "dir", "host", "port", "tc", "movetime", "depth", "nodes", "level")
+_OPTION_PREFIX = "option."
+_SECONDS = r"(\d{1,9}(?:\.\d*)?|\.\d+)"
+_TIME_CONTROL = re.compile(rf"(?:(\d{{1,6}})/)?(?:(\d{{1,6}}):)?{_SECONDS}(?:\+{_SECONDS})?")
+
+
+class TimeControl(NamedTuple):
+    """`base` seconds for `moves` moves, or for the whole game, and `increment` more after each move."""
+
+    base: float
+    increment: float = 0.0
+    moves: int | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "TimeControl":
+        """`[MOVES/][MINUTES:]SECONDS[+INCREMENT]`, as in `10+0.1`, `40/60` or `2:30+1`."""
+        match = _TIME_CONTROL.fullmatch("".join(text.split()))
+        if not match:
+            raise ValueError(f"{quoted(text)} is not a time control: write it like 10+0.1, 60 or 40/60, in seconds")
+        moves, minutes, seconds, increment = match.groups()
+        control = cls(60 * int(minutes or 0) + float(seconds), float(increment or 0), int(moves) if moves else None)
+        if control.base <= 0 or control.moves == 0:
+            raise ValueError(f"the time control {quoted(text)} must start with some time and some moves")
+        return control
+
+    def __str__(self) -> str:
+        base, increment = (f"{seconds:f}".rstrip("0").rstrip(".") for seconds in (self.base, self.increment))
+        return (f"{self.moves}/" if self.moves else "") + base + (f"+{increment}" if self.increment else "")
+
+
+class Limits(NamedTuple):
+    """A search ends at the first limit that it reaches. Whoever runs the game keeps the clock that `tc` describes."""
+
+    movetime: float | None = None
+    depth: int | None = None
+    nodes: int | None = None
+    tc: TimeControl | None = None
+
+    def __bool__(self) -> bool:
+        return self != (None, None, None, None)
+
+
+@dataclass(frozen=True)
+class EngineSpec:
+    """With no `protocol` it is Crownhead in this process. `options` go by the engine's own names for them."""
+
+    name: str = "Crownhead"
+    command: tuple[str, ...] = ()
+    protocol: str | None = None
+    directory: str | None = None
+    options: Mapping[str, str] = field(default_factory=dict)
+    limits: Limits = field(default_factory=Limits)
+    host: str = "127.0.0.1"
+    port: int | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "EngineSpec":
+        """Reads `key=value` words, such as `name=old cmd='./scan hub' proto=hub dir=scan option.tt-size=22`."""
+        if len(text) > MAX_SPEC_LENGTH:
+            raise ValueError(f"an engine SPEC is at most {MAX_SPEC_LENGTH} characters, not {len(text)}")
+        try:
+            return cls._from_words(*_sort_words(_split(text)))
+        except ValueError as error:
+            raise ValueError(f"bad engine SPEC {quoted(text, 80)}: {error}") from None
+
+    @classmethod
+    def _from_words(cls, words: dict[str, str], options: dict[str, str]) -> "EngineSpec":
+        command = tuple(_split(words.get("cmd", "")))
+        protocol = _protocol(words, command)
+        if protocol is None:
+            for name, value in options.items():
+                find_option(name).parse(value)
+        settings = [f"{key}={value}" for key, value in (words | options).items()]
+        return cls(
+            words.get("name") or (_program_name(command) if protocol else " ".join(["Crownhead", *settings])),
+            command,
+            protocol,
+            words.get("dir"),
+            options,
+            _limits(words),
+            words.get("host", cls.host),
+            check_range("port", parse_whole("port", words["port"]), 1, 65535) if "port" in words else None,
+        )
+
+
+def _split(text: str) -> list[str]:
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if sys.platform == "win32":
+        lexer.escape = ""  # Backslashes belong to paths there.
+    try:
+        return list(lexer)
+    except ValueError:
+        raise ValueError("a quote is not closed, or the last character is a backslash") from None
+
+
+def _sort_words(words: list[str]) -> tuple[dict[str, str], dict[str, str]]:
+    """The SPEC's own keys, and the engine's options."""
+    own: dict[str, str] = {}
+    options: dict[str, str] = {}
+    for word in words:
+        key, equals, value = word.partition("=")
+        if not equals:
+            raise ValueError(f"{quoted(word)} is not key=value; quote a value with spaces, as in cmd='./scan hub'")
+        if key.lower().startswith(_OPTION_PREFIX) and len(key) > len(_OPTION_PREFIX):
+            if printable(word) != word:
+                raise ValueError(f"{quoted(word)} holds a control character")
+            into, key = options, key[len(_OPTION_PREFIX) :]
+        elif key.lower() not in _KEYS:
+            raise ValueError(f"unknown key {quoted(key)}: choose from {', '.join(_KEYS)}, option.NAME")
+        elif not value.strip():
+            raise ValueError(f"{key} has no value")
+        else:
+            into, key = options if key.lower() == "level" else own, key.lower()
+        if key.lower() in map(str.lower, into):
+            raise ValueError(f"{key} is given twice")
+        into[key] = value
+    return own, options
+
+
+def _protocol(words: dict[str, str], command: tuple[str, ...]) -> str | None:
+    named_by_command = next((word for word in command[1:] if word in PROTOCOLS), "uci") if command else None
+    protocol = words["proto"].lower() if "proto" in words else named_by_command
+    if protocol is not None and protocol not in PROTOCOLS:
+        raise ValueError(f"proto must be one of {', '.join(PROTOCOLS)}, not {quoted(protocol)}")
+    if not command and (protocol not in (None, "dxp") or "dir" in words):
+        raise ValueError("cmd is missing: it names the program to run")
+    if protocol != "dxp" and ("host" in words or "port" in words):
+        raise ValueError("host and port are for proto=dxp")
+    return protocol
+
+
+def _program_name(command: tuple[str, ...]) -> str:
+    return re.split(r"[/\\]", command[0])[-1].removesuffix(".exe") if command else "DXP engine"
+
+
+def _limits(words: dict[str, str]) -> Limits:
+    def count(key: str) -> int | None:
+        return check_range(key, parse_whole(key, words[key]), 1, 2**63 - 1) if key in words else None
+
+    movetime = parse_real("movetime", words["movetime"]) if "movetime" in words else None
+    if movetime is not None and movetime <= 0:
+        raise ValueError("movetime must be more than 0 seconds")
+    return Limits(movetime, count("depth"), count("nodes"), TimeControl.parse(words["tc"]) if "tc" in words else None)

@@ -1,0 +1,104 @@
+"""The client's end of the UCI-like protocol."""
+
+import re
+import time
+
+from engine.board import Board
+from engine.pieces import Color
+from engine.protocols.errors import EngineRefusedError
+from engine.protocols.history import HistoryWriter
+from engine.protocols.piped import MAX_DECLARED_OPTIONS, PipedPlayer, check_value, checked_move, declared_name
+from engine.protocols.player import PlayResult, Request
+from engine.protocols.uci_format import ERROR_PREFIX, NO_PROGRESS_OPTION, fields, parse_score
+from engine.variants import AMERICAN
+
+_OPTION_KEYWORDS = ("name", "type", "default", "min", "max", "var")
+_SCORE = re.compile(r" score (cp|mate) ([-+]?\d{1,9})\b")
+_DEPTH = re.compile(r" depth (\d{1,9})\b")
+_NODES = re.compile(r" nodes (\d{1,19})\b")
+
+
+def _go_command(request: Request) -> str:
+    limits, clock, go = request.limits, request.clock, "go"
+    if clock:
+        other = request.opponent_clock or clock
+        white, black = (clock, other) if request.board.turn is Color.WHITE else (other, clock)
+        go += f" wtime {max(int(white.remaining * 1000), 0)} btime {max(int(black.remaining * 1000), 0)}"
+        go += f" winc {round(white.increment * 1000)} binc {round(black.increment * 1000)}"
+        go += f" movestogo {clock.moves_to_go}" if clock.moves_to_go else ""
+    go += f" movetime {max(round(limits.movetime * 1000), 1)}" if limits.movetime is not None else ""
+    go += f" depth {limits.depth}" if limits.depth else ""
+    return go + (f" nodes {limits.nodes}" if limits.nodes else "")
+
+
+class UciPlayer(PipedPlayer):
+    def position_command(self, board: Board) -> str:
+        position, moves = self._history.write(board)
+        return f"position {position} moves {moves}" if moves else f"position {position}"
+
+    def _start(self) -> None:
+        self._launch()
+        self._history = HistoryWriter(self._position_text, str)
+        self._no_progress_moves = self.variant.no_progress_moves
+        self._declared: dict[str, list[tuple[str, str]]] = {}
+        for line in self._exchange("uci", "uciok"):
+            words = line.split()
+            if words[:2] == ["id", "name"]:
+                self.identity = " ".join(words[2:])
+            elif words[:2] == ["option", "name"] and len(self._declared) < MAX_DECLARED_OPTIONS:
+                described = fields(words[:1000], _OPTION_KEYWORDS)
+                self._declared[described[0][1]] = described
+        self._choose_variant()
+        for name, value in self.spec.options.items():
+            self._set(name, value)
+        for line in self._exchange("isready", "readyok"):
+            if line.startswith(ERROR_PREFIX):
+                raise EngineRefusedError(f"refused an option{line[len(ERROR_PREFIX) : 400]}")
+
+    def _choose_variant(self) -> None:
+        """An engine with no Variant option plays the protocol's default."""
+        if "variant" in map(str.lower, self.spec.options):
+            return
+        if "variant" in map(str.lower, self._declared):
+            offered = {text.lower() for _, text in self._declared[declared_name("variant", self._declared)]}
+            self._set("variant", next((name for name in self.variant.aliases if name in offered), self.variant.name))
+        elif self.variant is not AMERICAN:
+            raise EngineRefusedError(f"does not play {self.variant}: it has no Variant option")
+
+    def _set(self, name: str, value: str) -> None:
+        name = declared_name(name, self._declared)
+        described = dict(self._declared[name])
+        choices = [text for keyword, text in self._declared[name] if keyword == "var"]
+        choices = ["true", "false"] if described.get("type") == "check" else choices
+        check_value(name, value, choices, described.get("min"), described.get("max"))
+        self.channel.send(f"setoption name {name} value {value}")
+
+    def _position_text(self, root: Board) -> str:
+        return "startpos" if root == Board(self.variant) else f"fen {root.fen()}"
+
+    def _new_game(self) -> None:
+        self.channel.send("ucinewgame")
+        for _ in self._exchange("isready", "readyok"):
+            pass
+
+    def _play(self, request: Request) -> PlayResult:
+        board, channel = request.board, self.channel
+        if board.rule_set.no_progress_moves != self._no_progress_moves and NO_PROGRESS_OPTION in self._declared:
+            self._no_progress_moves = board.rule_set.no_progress_moves
+            self._set(NO_PROGRESS_OPTION, str(self._no_progress_moves))
+        commands = self.position_command(board), _go_command(request)
+        started, info = time.perf_counter(), ""
+        channel.send(*commands)
+        while not (line := channel.receive(request.deadline)).startswith("bestmove"):
+            is_main_line = " multipv " not in line or " multipv 1 " in line
+            if " score " in line and is_main_line and not line.startswith("info string"):
+                info = line
+        move = checked_move(board, "".join(line.split(None, 2)[1:2]), Board.parse_move)
+        score, depth, nodes = _SCORE.search(info), _DEPTH.search(info), _NODES.search(info)
+        return PlayResult(
+            move,
+            max(channel.received_at - started, 0.0),
+            parse_score(score[1], int(score[2])) if score else None,
+            int(depth[1]) if depth else None,
+            int(nodes[1]) if nodes else None,
+        )
