@@ -2,7 +2,19 @@
 
 from engine.pdn.decoding import decode, read_text_file
 from engine.pdn.game import Game, Node, Problem, Variation
+from engine.pdn.reader import read, read_text
 from engine.pdn.tags import result_text
 from engine.pdn.writer import write_game
 
-__all__ = ["Game", "Node", "Problem", "Variation", "decode", "read_text_file", "result_text", "write_game"]
+__all__ = [
+    "Game",
+    "Node",
+    "Problem",
+    "Variation",
+    "decode",
+    "read",
+    "read_text",
+    "read_text_file",
+    "result_text",
+    "write_game",
+]

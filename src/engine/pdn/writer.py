@@ -37,6 +37,11 @@ def move_text(board: Board, move: Move, *, full_captures: bool = False) -> str:
     return str(move).replace("x", mark) if full_captures else board.short_text(move, mark)
 
 
+def move_label(board: Board, number: int) -> str:
+    """`12.` or `12...`, for the side to move."""
+    return f"{number}." if board.turn is board.variant.first_mover else f"{number}..."
+
+
 def comment_text(text: str) -> str:
     """A comment on one line. PDN has no escape for a brace, so braces become parentheses."""
     return printable(" ".join(text.split())).replace("{", "(").replace("}", ")")
@@ -69,7 +74,7 @@ def _line(nodes: list[Node], board: Board, number: int, full_captures: bool) -> 
     first_mover, interrupted = board.variant.first_mover, True
     for node in nodes:
         opens = board.turn is first_mover
-        label = f"{number}. " if opens else f"{number}... " if interrupted else ""
+        label = move_label(board, number) + " " if opens or interrupted else ""
         words.append(label + move_text(board, node.move, full_captures=full_captures) + node.mark)
         notes = _notes(node, board, number, full_captures)
         board = node.play(board)
@@ -86,9 +91,12 @@ def _notes(node: Node, board: Board, number: int, full_captures: bool) -> list[s
         raise ValueError(f"a move's mark is made of ! and ?, not {quoted(node.mark)}")
     words = [f"${nag:d}" for nag in node.nags] + _comment(node.comment)
     for variation in node.variations:
-        start = Board(board.variant, variation.setup) if variation.setup else board.copy()
+        start = Board(board.variant, variation.setup) if variation.setup else board
         inner = _comment(variation.comment) + ([_setup(start)] if variation.setup else [])
+        ply = board.ply
         inner += _line(variation.nodes, start, number, full_captures)
+        while board.ply > ply:
+            board.pop()
         if inner:
             inner[0] = "(" + inner[0]
             inner[-1] += ")"

@@ -1,0 +1,71 @@
+"""The ways to read a record: a variant, and how its squares are named."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from engine.board import Board
+from engine.notation import parse_squares, plain_text
+from engine.variants import VARIANTS, Variant
+
+_ALGEBRAIC_SQUARE = re.compile(r"[a-h][1-8]")
+_SWAP_COLORS = str.maketrans("wb", "bw")
+
+
+class Dialect:
+    """The variant's own notation."""
+
+    def __init__(self, variant: Variant) -> None:
+        self.variant = variant
+        self.squares: Callable[[str], tuple[int, ...]] = lru_cache(maxsize=1 << 13)(self._parse_squares)
+
+    def _parse_squares(self, move: str) -> tuple[int, ...]:
+        return parse_squares(self.variant, move)
+
+    def own_fen(self, fen: str) -> str:
+        """The position in the variant's own notation."""
+        return fen
+
+    def board(self, fen: str | None) -> Board:
+        return Board(self.variant, self.own_fen(fen) if fen else None)
+
+
+class _Algebraic(Dialect):
+    """Chess squares for a variant that has numbers. Some sites also turn the board, and call the first mover White."""
+
+    def __init__(self, variant: Variant, turned: bool) -> None:
+        super().__init__(variant)
+        self._turned = turned
+        squares = range(1, variant.squares + 1)
+        self._numbers = {variant.algebraic_name(at): str(squares[-at] if turned else at) for at in squares}
+
+    def _numbered(self, text: str) -> str:
+        def number(name: re.Match[str]) -> str:
+            touches = name.start() and name.string[name.start() - 1].isdigit()
+            return "-" * bool(touches) + self._numbers.get(name[0], name[0])
+
+        return _ALGEBRAIC_SQUARE.sub(number, text)
+
+    def _parse_squares(self, move: str) -> tuple[int, ...]:
+        return parse_squares(self.variant, self._numbered(plain_text(move)))
+
+    def own_fen(self, fen: str) -> str:
+        # A field's first letter is its colour: the b of `:B1,2` is no file.
+        fields = [field.strip() for field in plain_text(fen).split(":")]
+        numbered = [field[:1] + self._numbered(field[1:]) for field in fields]
+        if numbered == fields:
+            return fen
+        return ":".join(field.translate(_SWAP_COLORS) if self._turned else field for field in numbered).upper()
+
+
+def _borrowed_dialects(variant: Variant) -> list[Dialect]:
+    return (
+        [_Algebraic(variant, True), _Algebraic(variant, False)] if variant.size == 8 and not variant.algebraic else []
+    )
+
+
+# In order of preference, for a record that fits several.
+DIALECTS = (
+    *map(Dialect, sorted(VARIANTS.values(), key=lambda each: (each.algebraic, each.squares, each.game_type))),
+    *(dialect for variant in VARIANTS.values() for dialect in _borrowed_dialects(variant)),
+)

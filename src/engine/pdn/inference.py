@@ -1,0 +1,125 @@
+"""Decides which variant each game of a file is in."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+
+from engine.errors import MalformedMoveError, quoted
+from engine.pdn.dialects import DIALECTS, Dialect
+from engine.pdn.game import Game
+from engine.pdn.replay import Replay
+from engine.pdn.syntax import Draft
+from engine.pdn.tags import game_type, variants_of_type
+from engine.pdn.writer import comment_text
+from engine.variants import AMERICAN, VARIANTS, Variant, get_variant
+
+_SURVEY_GAMES = 50
+_DECISIVE_LEAD = 2
+_FEN_SQUARE = re.compile(r"[a-h]?[0-9]+")
+
+
+def games_of(drafts: Iterator[Draft], variant: Variant | None) -> Iterator[Game]:
+    """Holds back the first games that name no variant, until their moves show which one they share."""
+    jury, held = _Jury(variant), []
+    for draft in drafts:
+        held.append(draft)
+        if not jury.hear(draft) or len(held) == _SURVEY_GAMES:
+            yield from map(jury.read, held)
+            held = []
+            if jury.has_heard:
+                break
+    yield from map(jury.read, held)
+    yield from map(jury.read, drafts)
+
+
+class _Jury:
+    def __init__(self, given: Variant | None) -> None:
+        self._given = given
+        self._votes: Counter[Variant] = Counter()
+        self._ranking = list(DIALECTS)
+        self.has_heard = False
+
+    def hear(self, draft: Draft) -> bool:
+        """Counts the variants that the game fits. True while the file's variant is still in doubt."""
+        variants = self._possible_variants(draft)
+        if len(variants) > 1:
+            self.has_heard = True
+            self._vote({each.variant for each in DIALECTS if each.variant in variants and _fits(draft, each)})
+        first, second = sorted((self._votes[variant] for variant in VARIANTS.values()), reverse=True)[:2]
+        return self.has_heard and first - second < _DECISIVE_LEAD
+
+    def _vote(self, variants: set[Variant]) -> None:
+        self._votes.update(variants)
+        self._ranking = sorted(DIALECTS, key=lambda dialect: -self._votes[dialect.variant])
+
+    def _possible_variants(self, draft: Draft) -> tuple[Variant, ...]:
+        number = game_type(draft.tags)
+        variants = tuple(VARIANTS.values()) if number is None else variants_of_type(number)
+        if len(variants) > 1:
+            for named in (_named_variant(draft.tags.get("Variant", "")), self._given):
+                if named and named in variants:
+                    return (named,)
+        return variants
+
+    def read(self, draft: Draft) -> Game:
+        variants = self._possible_variants(draft)
+        if not variants:
+            return _unsupported(draft, self._given or AMERICAN)
+        dialects = [dialect for dialect in self._ranking if dialect.variant in variants]
+        game = self._first_fit(draft, dialects)
+        game.inferred = len(variants) > 1
+        return game
+
+    def _first_fit(self, draft: Draft, dialects: list[Dialect]) -> Game:
+        failures = {}
+        for dialect in dialects:
+            replay = Replay(draft, dialect)
+            # With no moves to say otherwise, a bad position is a mistake and not another variant's.
+            if replay.fits or (not draft.main.moves and _position_is_on_board(draft, dialect)):
+                leader = dialects[0].variant
+                if dialect.variant is not leader and self._votes[dialect.variant] == self._votes[leader]:
+                    self._vote({dialect.variant})
+                return replay.game
+            failures[dialect] = replay.game
+        game = failures[max(failures, key=lambda each: (len(failures[each].nodes), _words_on_board(draft, each)))]
+        if len({dialect.variant for dialect in dialects}) == len(VARIANTS):
+            error = game.errors[-1]
+            game.errors[-1] = error._replace(
+                message=f"{error.message} (no supported variant fits; {game.variant} comes closest)"
+            )
+        return game
+
+
+def _fits(draft: Draft, dialect: Dialect) -> bool:
+    return Replay(draft, dialect).fits if draft.main.moves else _position_is_on_board(draft, dialect)
+
+
+def _position_is_on_board(draft: Draft, dialect: Dialect) -> bool:
+    fields = dialect.own_fen(draft.tags.get("FEN", "")).lower().split(":")
+    listings = ",".join(field.strip()[1:] for field in fields if field.strip()[:1] in ("w", "b"))
+    return all(name in dialect.variant.squares_by_name for name in _FEN_SQUARE.findall(listings))
+
+
+def _words_on_board(draft: Draft, dialect: Dialect) -> int:
+    total = int(_position_is_on_board(draft, dialect))
+    for move in {token["move"] for token in draft.main.moves[:200]}:
+        with suppress(MalformedMoveError):
+            total += bool(dialect.squares(move))
+    return total
+
+
+def _named_variant(text: str) -> Variant | None:
+    """From a tag such as `American/English` or `Russian draughts`."""
+    for word in re.findall(r"[\w-]+", text)[:4]:
+        with suppress(ValueError):
+            return get_variant(word)
+    return None
+
+
+def _unsupported(draft: Draft, variant: Variant) -> Game:
+    supported = ", ".join(map(str, sorted({each.game_type for each in VARIANTS.values()})))
+    message = f"no supported variant fits GameType {quoted(draft.tags['GameType'])}: the known types are {supported}"
+    problem = draft.problem(draft.tag_places["GameType"], message)
+    body = comment_text(draft.text[draft.main.start : draft.main.end])
+    return Game(variant, draft.tags, comment=body, errors=[*draft.errors, problem], warnings=draft.warnings)

@@ -1,0 +1,188 @@
+"""Plays a draft's moves under one variant's rules, and builds the game tree."""
+
+from engine._board import Move
+from engine.board import Board
+from engine.errors import FenError, IllegalMoveError, MalformedMoveError, MoveError
+from engine.notation import list_moves
+from engine.pdn.dialects import Dialect
+from engine.pdn.game import Game, Node, Variation
+from engine.pdn.syntax import BEFORE_FIRST_MOVE, MAX_PROBLEMS, Draft, DraftLine, Notes
+from engine.pdn.tokens import Token
+from engine.pdn.writer import comment_text, move_label
+
+_WINNING_NAGS = (18, 19)  # for White and for Black
+_LOOKAHEAD_PLIES = 20_000  # for all the ambiguous captures of one game
+_NO_NOTES = Notes()
+
+
+class _Unreadable(Exception):
+    """Ends a line early. Its text from `unread` on is kept as a comment."""
+
+    def __init__(self, message: str, place: int, unread: int, move: str = "", legal: tuple[str, ...] = ()) -> None:
+        self.message, self.place, self.unread, self.move, self.legal = message, place, unread, move, legal
+
+
+class Replay:
+    """`game` holds what could be played, and `fits` says whether that is the whole main line."""
+
+    def __init__(self, draft: Draft, dialect: Dialect) -> None:
+        self._draft, self._dialect = draft, dialect
+        self._lookahead = _LOOKAHEAD_PLIES
+        self.fits = True
+        first_number = int(draft.main.moves[0]["number"] or 1) if draft.main.moves else 1
+        self.game = game = Game(dialect.variant, dict(draft.tags), first_number=first_number)
+        game.errors, game.warnings = list(draft.errors), list(draft.warnings)
+        main = self._line(draft.main, None, first_number)
+        game.nodes, game.comment = main.nodes, main.comment
+        if main.setup:
+            game.tags["FEN"] = main.setup
+        elif fen := game.tags.get("FEN"):
+            game.tags["FEN"] = dialect.own_fen(fen)
+        if not game.nodes:
+            game.first_number = 1
+
+    def _line(self, line: DraftLine, board: Board | None, number: int) -> Variation:
+        """Plays from the board, or for the main line from the position in the tags."""
+        opening = line.notes.get(BEFORE_FIRST_MOVE, _NO_NOTES)
+        played = Variation([], " ".join(opening.comments), " ".join(line.afterwords))
+        try:
+            if opening.setup:
+                board = self._set_up(opening.setup["fen"], opening.setup.start("setup"), opening.setup.start())
+                played.setup = board.fen()
+            elif board is None:
+                place, unread = self._draft.tag_places.get("FEN", 0), line.moves[0].start() if line.moves else line.end
+                board = self._set_up(self._draft.tags.get("FEN"), place, unread)
+            self._play(line, board, number, played.nodes)
+        except _Unreadable as stop:
+            self._report(line, stop)
+            self._keep_as_comment(played, self._draft.text[stop.unread : line.end])
+        if not played.nodes:  # Then variations have no move to hang from.
+            for variation in opening.variations:
+                text = self._draft.text[variation.start : variation.end]
+                self._keep_as_comment(played, " ".join([f"({text})", *variation.afterwords]))
+        return played
+
+    @staticmethod
+    def _keep_as_comment(played: Variation, text: str) -> None:
+        holder = played.nodes[-1] if played.nodes else played
+        holder.comment = f"{holder.comment} {comment_text(text)}".strip()
+
+    def _report(self, line: DraftLine, stop: _Unreadable) -> None:
+        if line is self._draft.main:
+            self.fits = False
+            self.game.errors.append(self._draft.problem(stop.place, stop.message, stop.move, stop.legal))
+        elif len(self.game.warnings) < MAX_PROBLEMS:
+            message = f"in a variation, {stop.message}"
+            self.game.warnings.append(self._draft.problem(stop.place, message, stop.move, stop.legal))
+
+    def _set_up(self, fen: str | None, place: int, unread: int) -> Board:
+        try:
+            return self._dialect.board(fen)
+        except FenError as error:
+            raise _Unreadable(str(error), place, unread) from None
+
+    def _routes(self, line: DraftLine) -> list[tuple[int, ...]]:
+        """Each move's squares, up to the first that is not on this board, and then an empty route."""
+        routes, squares = [], self._dialect.squares
+        try:
+            for token in line.moves:
+                routes.append(squares(token["move"]))
+        except MalformedMoveError:
+            pass
+        return [*routes, ()]
+
+    def _play(self, line: DraftLine, board: Board, number: int, nodes: list[Node]) -> None:
+        """The reader's inner loop: a plain move takes no call into Python but the making of its node."""
+        routes, notes, first_mover = self._routes(line), line.notes, board.variant.first_mover
+        plies_before = 2 * number + (board.turn is not first_mover)
+        index, count = 0, len(line.moves)
+        while index < count:
+            route, first = routes[index], index
+            found = board.moves_along(route)
+            index += 1
+            if len(found) != 1 or routes[index][:1] == route[-1:]:
+                found, index = self._settle(board, routes, first)
+                if len(found) != 1:
+                    raise self._refusal(board, line.moves[first], found, (plies_before + len(nodes)) // 2)
+            node = Node(found[0])
+            nodes.append(node)
+            if not notes:
+                board.push(node.move)
+                continue
+            setup = None
+            for hop in range(first or BEFORE_FIRST_MOVE, index):
+                if hop in notes:
+                    self._annotate(node, notes[hop], hop, board, (plies_before + len(nodes) - 1) // 2)
+                    setup = notes[hop].setup if hop != BEFORE_FIRST_MOVE else None
+            board.push(node.move)
+            if setup:
+                turn, board = board.turn, self._set_up(setup["fen"], setup.start("setup"), setup.start())
+                node.setup = board.fen()
+                plies_before += (board.turn is not first_mover) - (turn is not first_mover)
+
+    def _annotate(self, node: Node, notes: Notes, index: int, board: Board, number: int) -> None:
+        if index != BEFORE_FIRST_MOVE:
+            node.mark = notes.mark or node.mark
+            node.nags += (*notes.nags, *[_WINNING_NAGS[board.turn]] * notes.wins)
+            node.comment = " ".join([node.comment, *notes.comments]).lstrip()
+        variations, ply = [], board.ply
+        for line in notes.variations:
+            variations.append(self._line(line, board, number))
+            while board.ply > ply:
+                board.pop()
+        node.variations += tuple(variations)
+
+    def _settle(self, board: Board, routes: list[tuple[int, ...]], index: int) -> tuple[list[Move], int]:
+        """The moves that the text can mean, given the later moves, and the index of the next move's text."""
+        found, index = _readings(board, routes, index)
+        if len(found) < 2:
+            return found, index
+        reaches = [self._reach(board, move, routes, index) for move in found]
+        furthest = max(reaches)
+        if self._lookahead <= 0:
+            return found, index
+        best = [move for move, reach in zip(found, reaches, strict=True) if reach == furthest]
+        # If every reading breaks down at one later move, the fault lies there.
+        return best if furthest == len(routes) - 1 else best[:1], index
+
+    def _reach(self, board: Board, move: Move, routes: list[tuple[int, ...]], index: int) -> int:
+        """How far the line can be played after the move. Each level of recursion takes a piece, so it stays shallow."""
+        ply, found = board.ply, [move]
+        while len(found) == 1 and self._lookahead > 0:
+            self._lookahead -= 1
+            board.push(found[0])
+            reached = index
+            found, index = _readings(board, routes, index)
+        if self._lookahead <= 0:
+            reached = index
+        elif found:
+            reached = max(self._reach(board, fork, routes, index) for fork in found)
+        while board.ply > ply:
+            board.pop()
+        return reached
+
+    def _refusal(self, board: Board, token: Token, found: list[Move], number: int) -> _Unreadable:
+        text = "".join(token["move"].split())
+        reason = f"{text} is ambiguous: it fits {list_moves(found)}"
+        if not found:
+            try:
+                names = board.variant.square_names
+                separator = "-" if "-" in text else "x"
+                board.parse_move(separator.join(names[square] for square in self._dialect.squares(text)))
+            except MoveError as error:
+                reason = error.reason if isinstance(error, IllegalMoveError) else str(error)
+        legal = tuple(map(str, found or board.legal_moves))
+        message = f"move {move_label(board, number)} {reason}"
+        return _Unreadable(message, token.start("move"), token.start(), text, legal)
+
+
+def _readings(board: Board, routes: list[tuple[int, ...]], index: int) -> tuple[list[Move], int]:
+    """The legal moves that fit the route, joined with those after it if a chain is written hop by hop."""
+    route = chain = routes[index]
+    end = index + 1
+    while chain and routes[end][:1] == chain[-1:] and len(chain) <= board.variant.squares:
+        chain += routes[end][1:]
+        end += 1
+    if chain is not route and (found := board.moves_along(chain)):
+        return found, end
+    return board.moves_along(route), index + 1

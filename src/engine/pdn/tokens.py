@@ -1,0 +1,49 @@
+"""The words of PDN, as liberally as people spell them. Any text at all splits into these tokens, in linear time."""
+
+import re
+
+# Dots and commas only punctuate. Byte-order marks and end-of-file characters stay behind in joined files.
+_BLANKS = r"\s.,;\u2026\ufeff\u200b\x00\x1a"
+_DASHES = r"\-\u2010-\u2015\u2212"
+_DASH = rf"[ \t]?[{_DASHES}][ \t]?"
+_FILE = r"[a-jA-J\u0430\u0441\u0435\u0410\u0421\u0415]"  # with the Cyrillic letters that look like a, c and e
+_SEPARATOR = rf"[^\S\n]{{0,3}}[{_DASHES}xX:\u00d7\u0445\u0425]\s{{0,3}}"
+_SQUARE = rf"(?:[0-9]{{1,3}}|{_FILE}[0-9]{{1,2}})"
+_MOVE = rf"{_SQUARE}(?:{_SEPARATOR}{_SQUARE}|{_FILE}[1-8]){{1,50}}(?!\w)"
+_HALF = r"(?:1/2|\u00bd|0\.5)"
+_RESULT = rf"(?:[012]{_DASH}0|[01]{_DASH}1|0{_DASH}2|{_HALF}{_DASH}{_HALF})(?![\w:\u00d7])"
+_QUOTES = r"\"\u201c\u201d\u201e"
+_TAG_NAME = r"\[[^\S\n]*[^\W\d][\w.-]{0,80}"
+_TAG_LINE = rf"\n[ \t]{{0,80}}{_TAG_NAME}[^\S\n]+[{_QUOTES}]"
+_TAG_VALUES = (
+    r'"(?P<escaped>[^"\\\n]*(?:\\.[^"\\\n]*)*)"',
+    rf"[{_QUOTES}](?P<quoted>[^\n\]]*)[{_QUOTES}]",
+    rf"(?<=\s)(?P<bare>[^\s\[\]{_QUOTES}][^\n\[\]{_QUOTES}]{{0,200}})",
+)
+_KINDS = {
+    "result": _RESULT,
+    "move": _MOVE,
+    "tag": rf"\[\s*(?P<name>[^\W\d][\w.-]{{0,80}})\s*(?:{'|'.join(_TAG_VALUES)})\s*\]",
+    "broken_tag": rf"{_TAG_NAME}[^\S\n]*[{_QUOTES}][^\n]*",
+    # A comment that was never closed ends where the next game's tags begin.
+    "comment": rf"\{{[^{{}}]*\}}|\{{(?:[^}}\n]+|(?!{_TAG_LINE})\n)*\}}?|\[%[^\[\]{{}}\n]*\]",
+    "mark": r"[!?]+|\([!?]+\)",
+    "open": r"\(",
+    "close": r"\)",
+    "star": r"\*",
+    "glyph": r"\$[0-9]{1,3}(?![0-9])|\+[-=]|[-=]\+|[+=]",
+    "setup": r'/\s*(?i:FEN)\s*"(?P<fen>[^"/\n]*)"\s*/',
+    "remark": r"%[^\n]*",
+    "end": r"\Z",
+    "junk": rf"[^{_BLANKS}{{}}()\[]+|.",
+}
+# A token takes in the blanks and the move number before it, so that a plain move costs one match.
+TOKEN = re.compile(
+    rf"[{_BLANKS}]*(?:(?!0\.5)(?P<number>[0-9]{{1,6}})(?: ?[.\u2026]|(?=[ \t]+{_MOVE}))[{_BLANKS}]*){{0,3}}"
+    f"(?:{'|'.join(f'(?P<{kind}>{pattern})' for kind, pattern in _KINDS.items())})"
+)
+NUMBERED_MOVE = re.compile(rf"(?<![0-9])[0-9]{{1,6}}\.[ \t.]{{0,8}}{_MOVE}")
+WORDS_ABOVE_TAGS = re.compile(rf"(?=[^\n{{%\[]*?[^\W\d]{{3}})[^\n{{]*\n(?=\s*{_TAG_NAME})")
+NEXT_GAME = re.compile(rf"[^\]\s]\s+(?={_TAG_NAME}[^\S\n]+[{_QUOTES}])")
+
+Token = re.Match[str]
