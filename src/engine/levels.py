@@ -7,27 +7,48 @@ from typing import NamedTuple
 
 from engine.results import Line
 
+_MOST_OVERLOOKED = 2  # pieces: people miss a single or double jump, but see a longer chain coming
+
+
+def _pieces_lost(line: Line) -> int:
+    """What the captures that follow the line's move cost its player, less what they win back."""
+    taken = [len(move.captured) for move in line.pv]
+    return sum(taken[1::2]) - sum(taken[2::2])
+
 
 class Level(NamedTuple):
+    """A way to play weakly. Oversights count pieces, not scores, so a better evaluation does not cure them."""
+
     name: str
     depth: int | None  # None at full strength
     carelessness: float  # a move that scores this much below the best is e times less likely
+    oversight: float = 0.0  # the share of turns on which it fails to see that a move loses a piece or two
+    studied: bool = False  # whether it knows the opening book and the endgame databases
+    description: str = ""
 
     def choose(self, lines: Sequence[Line], rng: random.Random) -> Line:
+        """One of the lines, which come best first."""
         best = lines[0].score
         if not self.carelessness or best.is_proven:
             return lines[0]
-        return rng.choices(lines, [math.exp((line.score.value - best.value) / self.carelessness) for line in lines])[0]
+        unwary = rng.random() < self.oversight
+
+        def weight(line: Line) -> float:
+            shortfall = (best.value - line.score.value) / self.carelessness
+            overlooked = unwary and 0 < _pieces_lost(line) <= _MOST_OVERLOOKED
+            return math.exp(-min(shortfall, 0.5) if overlooked else -shortfall)
+
+        return rng.choices(lines, [weight(line) for line in lines])[0]
 
 
-FULL_STRENGTH = Level("max", None, 0)
+FULL_STRENGTH = Level("max", None, 0, studied=True, description="Full strength")
 LEVELS = {
     level.name: level
     for level in (
-        Level("beginner", 1, 120),
-        Level("easy", 2, 40),
-        Level("medium", 4, 15),
-        Level("hard", 7, 5),
+        Level("beginner", 1, 45, 0.5, description="Often leaves a piece to be taken"),
+        Level("easy", 2, 28, 0.15, description="Falls for simple shots, and sometimes drops a piece"),
+        Level("medium", 4, 16, 0.02, description="Sees short shots, and misses longer ones"),
+        Level("hard", 7, 8, studied=True, description="Punishes loose play, and slips only a little"),
         FULL_STRENGTH,
     )
 }
