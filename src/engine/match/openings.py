@@ -1,0 +1,110 @@
+"""The positions that games start from: the built-in sets, users' files, and a seeded order."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from engine import pdn
+from engine.board import Board
+from engine.errors import quoted
+from engine.paths import SHIPPED_DATA
+from engine.variants import AMERICAN, BRAZILIAN, INTERNATIONAL, RUSSIAN, TURKISH, Variant
+
+FORMAT = 1
+HEADER = f"# Crownhead openings, format {FORMAT}"
+MAX_FILE_MB = 64
+START = "start"
+_DEFAULT_SETS = {
+    AMERICAN.game_type: ("three-move", "eleven-man"),
+    **{variant.game_type: (variant.name,) for variant in (TURKISH, INTERNATIONAL, RUSSIAN, BRAZILIAN)},
+}
+_FURTHER_SETS = {AMERICAN.game_type: ("three-move-mail", "three-move-barred")}
+_FORMAT_LINE = re.compile(r"# Crownhead openings, format (\d+)")
+_PDN_SIGN = re.compile(r"^\s*(\[\s*\w+\s*\"|1\s*\.)", re.MULTILINE)
+_FEN_SIGN = re.compile(r"\"?\s*[wb?]\s*:", re.IGNORECASE)
+
+
+class Opening(NamedTuple):
+    """Moves from a position, or from the start if there is no FEN."""
+
+    fen: str | None = None
+    moves: tuple[str, ...] = ()
+
+    def board(self, variant: Variant, no_progress_moves: int | None = None) -> Board:
+        board = Board(variant, self.fen, no_progress_moves=no_progress_moves)
+        for move in self.moves:
+            board.push(move)
+        return board
+
+
+def built_in_sets(variant: Variant) -> tuple[str, ...]:
+    return (*_DEFAULT_SETS[variant.game_type], *_FURTHER_SETS.get(variant.game_type, ()), START)
+
+
+def load_openings(variant: Variant, sources: Iterable[str] = (), seed: int | None = 0) -> list[Opening]:
+    """The openings of each source in turn: a built-in set or a file. Each is shuffled unless `seed` is None."""
+    openings: list[Opening] = []
+    for source in tuple(sources) or _DEFAULT_SETS[variant.game_type]:
+        found = _read_source(variant, source)
+        openings += found if seed is None else sorted(found, key=lambda opening: _rank(opening, seed))
+    return list(dict.fromkeys(openings))
+
+
+def _rank(opening: Opening, seed: int) -> bytes:
+    """A hash, because a resumed match needs the same order, and `random.shuffle` may change with Python's version."""
+    return hashlib.sha256(f"{seed} {opening.fen} {' '.join(opening.moves)}".encode()).digest()
+
+
+def _read_source(variant: Variant, source: str) -> list[Opening]:
+    if source == START:
+        return [Opening()]
+    if source in built_in_sets(variant):
+        text = (SHIPPED_DATA / "openings" / f"{source}.txt").read_text(encoding="utf-8")
+        return [opening for _, opening in _listed(text)]
+    if not Path(source).exists():
+        sets = ", ".join(built_in_sets(variant))
+        raise ValueError(f"{quoted(source, 200)} is neither a file nor a set of {variant.title} openings ({sets})")
+    return _read_file(variant, source)
+
+
+def _read_file(variant: Variant, path: str) -> list[Opening]:
+    if Path(path).stat().st_size > MAX_FILE_MB << 20:
+        raise ValueError(f"{path} is larger than the {MAX_FILE_MB} MB allowed for openings")
+    text = pdn.read_text_file(path)
+    version = _FORMAT_LINE.match(text)
+    if version and version[1] != str(FORMAT):
+        raise ValueError(f"{path} holds openings in format {version[1]}, and this version reads format {FORMAT}")
+    by_position: dict[int, Opening] = {}
+    for place, opening in _recorded(variant, text, path) if _PDN_SIGN.search(text) else _listed(text):
+        try:
+            board = opening.board(variant)
+        except ValueError as error:
+            raise ValueError(f"{path}, {place}: {error}") from None
+        if outcome := board.outcome():
+            raise ValueError(f"{path}, {place}: the game is already over ({outcome.reason})")
+        fen = opening.fen and board.root().fen()
+        by_position.setdefault(board.key, Opening(fen, tuple(map(str, board.move_stack))))
+    if not by_position:
+        raise ValueError(f"{path} holds no openings")
+    return list(by_position.values())
+
+
+def _listed(text: str) -> Iterator[tuple[str, Opening]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if entry := line.partition("#")[0].strip().strip("\ufeff\x1a"):
+            is_fen = _FEN_SIGN.match(entry)
+            yield f"line {number}", Opening(entry) if is_fen else Opening(None, tuple(entry.replace(",", " ").split()))
+
+
+def _recorded(variant: Variant, text: str, path: str) -> Iterator[tuple[str, Opening]]:
+    for number, game in enumerate(pdn.read_text(text, variant), 1):
+        if game.errors:
+            raise ValueError(str(game.errors[0]._replace(file=path)))
+        if game.variant.game_type != variant.game_type:
+            raise ValueError(f"{path}, game {number}: it is {game.variant.title}, not {variant.title}")
+        board = game.end_board()
+        root = board.root()
+        fen = None if root == Board(game.variant) else root.fen()
+        yield f"game {number}", Opening(fen, tuple(map(str, board.move_stack)))

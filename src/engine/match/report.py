@@ -1,0 +1,76 @@
+"""A match's results as plain data, ready for JSON."""
+
+from dataclasses import asdict
+from typing import Any
+
+from engine.match.ratings import Rating, rate
+from engine.match.record import Effort
+from engine.match.settings import MatchSettings
+from engine.match.sprt import Sprt
+from engine.match.standings import Standings, Tally
+from engine.match.statistics import Estimate, estimate
+from engine.match.transcript import limits_text
+
+
+def describe_results(settings: MatchSettings, standings: Standings) -> dict[str, Any]:
+    """The figures at the top are the first engine's, against all its opponents."""
+    names = [spec.name for spec in settings.players]
+    engines = [
+        {
+            "name": spec.name,
+            "limits": limits_text(spec.limits),
+            **_describe_games(standings.totals[place]),
+            "rating": rating and rating.elo,
+            "rating_error": rating and rating.error,
+            **_describe_effort(standings.efforts[place]),
+            "forfeits": dict(standings.forfeits[place]),
+        }
+        for place, (spec, rating) in enumerate(zip(settings.players, _ratings(standings), strict=True))
+    ]
+    return {
+        **describe_tally(standings.totals[0]),
+        "games": standings.games,
+        "terminations": dict(standings.terminations.most_common()),
+        "engines": engines,
+        "pairings": [
+            {"engine": names[first], "opponent": names[second], **describe_tally(tally)}
+            for (first, second), tally in standings.pairings.items()
+        ],
+    }
+
+
+def describe_tally(tally: Tally) -> dict[str, Any]:
+    figures = estimate(tally.counts)._asdict() if any(tally.games) else dict.fromkeys(Estimate._fields)
+    return figures | _describe_games(tally) | {"pentanomial": list(tally.pairs)}
+
+
+def describe_sprt(sprt: Sprt, llr: float) -> dict[str, Any]:
+    lower, upper = sprt.bounds
+    return asdict(sprt) | {"llr": llr, "lower": lower, "upper": upper, "result": sprt.verdict(llr)}
+
+
+def _ratio(amount: float, whole: float) -> float | None:
+    return amount / whole if whole else None
+
+
+def _describe_games(tally: Tally) -> dict[str, Any]:
+    losses, draws, wins = tally.games
+    games = sum(tally.games)
+    return {"games": games, "wins": wins, "draws": draws, "losses": losses, "score": _ratio(wins + draws / 2, games)}
+
+
+def _describe_effort(effort: Effort) -> dict[str, Any]:
+    return {
+        "moves": effort.moves,
+        "mean_seconds": _ratio(effort.time / 1e6, effort.moves),
+        "max_seconds": effort.longest / 1e6,
+        "mean_depth": _ratio(effort.depth, effort.depth_moves),
+        "nps": _ratio(effort.nodes, effort.node_time / 1e6),
+    }
+
+
+def _ratings(standings: Standings) -> list[Rating] | list[None]:
+    """None until every pairing has played, since the engines may not all be linked before."""
+    results = {pairing: tally.counts for pairing, tally in standings.pairings.items()}
+    engine_count = len(standings.totals)
+    return rate(engine_count, results) if all(map(any, results.values())) else [None] * engine_count

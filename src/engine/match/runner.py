@@ -1,0 +1,105 @@
+"""Match: hands out the games, saves each as it ends, and stops when the schedule or the SPRT says so."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+from engine.jobs import run_jobs
+from engine.match.archive import Archive
+from engine.match.record import GameRecord
+from engine.match.referee import Referee
+from engine.match.report import describe_results, describe_sprt
+from engine.match.schedule import Schedule
+from engine.match.settings import MatchSettings
+from engine.match.standings import Standings
+from engine.match.transcript import FINGERPRINT_TAG, check_fingerprint, fingerprint, read_record
+
+
+class Match:
+    """A match or a tournament, to be played once. `report` works at any time, also after an interruption."""
+
+    def __init__(self, settings: MatchSettings) -> None:
+        self.settings = settings
+        self.schedule = Schedule(settings)
+        self.standings = Standings(settings)
+        self.llr = 0.0
+        self._seconds = 0.0
+
+    @property
+    def finished(self) -> bool:
+        decided = self.settings.sprt and self.settings.sprt.verdict(self.llr)
+        return bool(decided) or self.standings.games == len(self.schedule)
+
+    def play(
+        self,
+        pdn: str | os.PathLike[str] | None = None,
+        *,
+        resume: bool = False,
+        overwrite: bool = False,
+        concurrency: int = 1,
+        cluster: str | None = None,
+        on_game: Callable[[GameRecord], object] = lambda record: None,
+    ) -> dict[str, Any]:
+        """Plays the games that are left and returns the report. `on_game` gets each game once it is saved."""
+        if self.standings.games:
+            raise RuntimeError("this Match has been played: resume it with a new one")
+        if resume and (overwrite or pdn is None):
+            raise ValueError("--resume needs the match's --pdn file, and cannot go with --overwrite")
+        started = time.perf_counter()
+        marker = fingerprint(self.settings, self.schedule.openings)
+        with ExitStack() as stack:
+            archive = None if pdn is None else Archive(Path(pdn), may_exist=resume or overwrite)
+            if archive:
+                stack.enter_context(closing(archive))
+            played = self._restore(archive, marker, pdn) if archive and resume else set()
+            referee = Referee(self.settings, marker if archive else None)
+            fixtures = () if self.finished else self.schedule.fixtures(played)
+            for record in stack.enter_context(run_jobs(referee, fixtures, workers=concurrency, cluster=cluster)):
+                if archive:
+                    archive.append(record.pdn)
+                self.standings.add(self.schedule.fixture(record.number), record)
+                self._update_llr()
+                self._seconds = time.perf_counter() - started
+                on_game(record)
+                if self.finished:
+                    break
+        return self.report()
+
+    def report(self) -> dict[str, Any]:
+        """What `crownhead match --json` prints."""
+        settings, warning = self.settings, self.schedule.warning
+        return {
+            "variant": settings.rules.name,
+            "finished": self.finished,
+            "seconds": self._seconds,
+            "seed": settings.seed,
+            "openings": len(self.schedule.openings),
+            **describe_results(settings, self.standings),
+            "sprt": settings.sprt and describe_sprt(settings.sprt, self.llr),
+            "warnings": [warning] if warning else [],
+        }
+
+    def _update_llr(self) -> None:
+        sprt, tally = self.settings.sprt, self.standings.totals[0]
+        if sprt:
+            self.llr = sprt.llr(tally.pairs if sprt.counts_pairs else tally.games)
+
+    def _restore(self, archive: Archive, marker: str, name: object) -> set[int]:
+        played: set[int] = set()
+        try:
+            for tags in archive.read_tags():
+                check_fingerprint(tags.get(FINGERPRINT_TAG), marker)
+                record = read_record(self.settings.rules, tags)
+                if record.number in played:
+                    raise ValueError(f"round {record.number} is there twice")
+                if record.number not in self.schedule:
+                    raise ValueError(f"round {record.number} lies beyond --games {self.schedule.games_per_pairing}")
+                played.add(record.number)
+                self.standings.add(self.schedule.fixture(record.number), record)
+        except ValueError as error:
+            raise ValueError(f"cannot resume {name}: game {len(played) + 1}: {error}") from None
+        self._update_llr()
+        return played

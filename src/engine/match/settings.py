@@ -1,0 +1,86 @@
+"""Everything that decides which games a match plays, and how."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import combinations
+
+from engine.limits import MAX_NO_PROGRESS_MOVES, check_range, check_seconds
+from engine.match.adjudication import DrawRule, ResignRule
+from engine.match.sprt import Sprt
+from engine.protocols.player import START_SECONDS
+from engine.protocols.spec import EngineSpec, Limits
+from engine.variants import Variant, get_variant
+
+DEFAULT_GAMES = 100
+DEFAULT_LIMITS = Limits(movetime=0.1)
+MAX_ENGINES = 64
+MAX_GAMES = 10_000_000
+
+
+@dataclass(frozen=True)
+class MatchSettings:
+    """Times are seconds. The fields are those of `crownhead match`."""
+
+    engines: Sequence[EngineSpec | str]
+    variant: Variant | str = "american"
+    games: int | None = None  # for each pairing; None is DEFAULT_GAMES, or as many as the SPRT needs
+    limits: Limits = field(default_factory=Limits)
+    gauntlet: bool = False
+    sprt: Sprt | None = None
+    openings: Sequence[str] = ()
+    seed: int = 0
+    in_order: bool = False
+    margin: float | None = None
+    stall_timeout: float | None = None
+    start_timeout: float = START_SECONDS
+    resign: ResignRule | None = None
+    draw: DrawRule | None = None
+    max_moves: int | None = None
+    no_progress_moves: int | None = None
+
+    def __post_init__(self) -> None:
+        if not 2 <= len(self.players) <= MAX_ENGINES:
+            raise ValueError(f"a match needs 2 to {MAX_ENGINES} engines, as in --engine depth=8 --engine depth=4")
+        if self.sprt and len(self.players) > 2:
+            raise ValueError("an SPRT compares two engines, not more")
+        counts = (
+            ("the number of games", self.games, MAX_GAMES),
+            ("the depth", self.limits.depth, 2**63 - 1),
+            ("the number of nodes", self.limits.nodes, 2**63 - 1),
+            ("the most moves", self.max_moves, 10**6),
+            ("the moves without progress", self.no_progress_moves, MAX_NO_PROGRESS_MOVES),
+        )
+        for name, count, most in counts:
+            if count is not None:
+                check_range(name, count, 1, most)
+        times = {"move time": self.limits.movetime, "stall timeout": self.stall_timeout}
+        for name, seconds in (times | {"start timeout": self.start_timeout}).items():
+            if seconds is not None and check_seconds(f"the {name}", seconds) <= 0:
+                raise ValueError(f"the {name} must be more than 0 seconds")
+        if self.margin is not None and check_seconds("the margin", self.margin) < 0:
+            raise ValueError("the margin cannot be negative")
+
+    @cached_property
+    def rules(self) -> Variant:
+        return get_variant(self.variant)
+
+    @cached_property
+    def players(self) -> tuple[EngineSpec, ...]:
+        """The engines, each with the limits that it plays under and a name that no other has."""
+        specs = [EngineSpec.parse(spec) if isinstance(spec, str) else spec for spec in self.engines]
+        uses = Counter(spec.name for spec in specs)
+        return tuple(
+            replace(
+                spec,
+                name=spec.name if uses[spec.name] == 1 else f"{spec.name} #{number}",
+                limits=spec.limits or self.limits or DEFAULT_LIMITS,
+            )
+            for number, spec in enumerate(specs, 1)
+        )
+
+    @cached_property
+    def pairings(self) -> tuple[tuple[int, int], ...]:
+        everyone = combinations(range(len(self.players)), 2)
+        return tuple(pairing for pairing in everyone if pairing[0] == 0 or not self.gauntlet)

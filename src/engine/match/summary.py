@@ -1,0 +1,83 @@
+"""A match's report as text."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from engine.text import printable
+from engine.variants import get_variant
+
+Report = Mapping[str, Any]
+_SMOOTHED = "Every result was the same, so Elo and its error are estimates that count one more drawn game."
+_VERDICTS = {"H0": "H0 accepted", "H1": "H1 accepted", None: "undecided"}
+
+
+def score_line(results: Report) -> str:
+    line = f"W/D/L {results['wins']}/{results['draws']}/{results['losses']}"
+    return line if results["elo"] is None else f"{line}  Elo {results['elo']:+.1f} +/- {results['elo_error']:.1f}"
+
+
+def summarise(report: Report) -> str:
+    engines = report["engines"]
+    who = " vs ".join(engine["name"] for engine in engines) if len(engines) == 2 else f"{len(engines)} engines"
+    games = f"{report['games']} game{'s' * (report['games'] != 1)}"
+    lines = [f"{who}: {games} of {get_variant(report['variant']).title}"]
+    if report["games"]:
+        lines += _duel(report) if len(engines) == 2 else ["", *_cross_table(report), ""]
+        lines += [f"Endings: {_counted(report['terminations'])}", "", *_effort_table(engines)]
+    lines += [f"Warning: {warning}" for warning in report["warnings"]]
+    return "\n".join(map(printable, lines))
+
+
+def _duel(report: Report) -> list[str]:
+    lines = [
+        f"{score_line(report)} (95%: {report['elo_low']:+.1f} to {report['elo_high']:+.1f})",
+        f"Score {report['score']:.1%}  nElo {report['nelo']:+.1f} +/- {report['nelo_error']:.1f}"
+        f"  LOS {report['los']:.1%}  Pairs {report['pentanomial']}",
+    ]
+    if report["smoothed"]:
+        lines.append(_SMOOTHED)
+    if sprt := report["sprt"]:
+        lines.append(
+            f"SPRT [{sprt['elo0']:g}, {sprt['elo1']:g}] {sprt['model']}:"
+            f" LLR {sprt['llr']:.2f} ({sprt['lower']:.2f}, {sprt['upper']:.2f}), {_VERDICTS[sprt['result']]}"
+        )
+    return lines
+
+
+def _cross_table(report: Report) -> list[str]:
+    cells = {}
+    for pairing in report["pairings"]:
+        cells[pairing["engine"], pairing["opponent"]] = "{wins}/{draws}/{losses}".format(**pairing)
+        cells[pairing["opponent"], pairing["engine"]] = "{losses}/{draws}/{wins}".format(**pairing)
+    ranked = sorted(report["engines"], key=lambda engine: -(engine["rating"] or 0))
+    rows = [["Engine", "Elo", "+/-", "Games", "Score", *(f"W/D/L v {rank + 1}" for rank in range(len(ranked)))]]
+    for rank, engine in enumerate(ranked, 1):
+        rating = [_shown(engine["rating"], "+.0f"), _shown(engine["rating_error"], ".0f")]
+        results = [cells.get((engine["name"], other["name"]), "-") for other in ranked]
+        rows.append(
+            [f"{rank} {engine['name']}", *rating, str(engine["games"]), _shown(engine["score"], ".1%"), *results]
+        )
+    return _aligned(rows)
+
+
+def _effort_table(engines: Sequence[Report]) -> list[str]:
+    rows = [["Engine", "Limits", "ms/move", "Max ms", "Depth", "Mnodes/s", "Forfeits"]]
+    for engine in engines:
+        times = [_shown(engine[key], ".2f", 1e3) for key in ("mean_seconds", "max_seconds")]
+        search = [_shown(engine["mean_depth"], ".1f"), _shown(engine["nps"], ".2f", 1e-6)]
+        rows.append([engine["name"], engine["limits"], *times, *search, _counted(engine["forfeits"]) or "0"])
+    return _aligned(rows)
+
+
+def _shown(number: float | None, style: str, scale: float = 1) -> str:
+    return "-" if number is None else format(number * scale, style)
+
+
+def _counted(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{reason} {count}" for reason, count in counts.items())
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    rows = [[printable(cell) for cell in row] for row in rows]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]

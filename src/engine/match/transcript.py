@@ -1,0 +1,104 @@
+"""A match game as PDN, with tags that hold all that a resumed match needs to know of it."""
+
+import hashlib
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple
+
+from engine import pdn
+from engine.board import Board
+from engine.match.openings import Opening
+from engine.match.record import Effort, GameRecord
+from engine.match.schedule import Fixture
+from engine.match.settings import MatchSettings
+from engine.pieces import Color, Outcome
+from engine.protocols.player import PlayResult
+from engine.protocols.spec import Limits
+from engine.results import Score
+from engine.variants import Variant
+
+EVENT = "Crownhead match"
+FINGERPRINT_TAG = "MatchSettings"
+_FORMAT = "1"
+_PARTS = ("variant", "engines", "limits", "openings or seed", "format", "margin or timeouts", "adjudication")
+
+
+def fingerprint(settings: MatchSettings, openings: Sequence[Opening]) -> str:
+    """The format's version and a short hash for each of _PARTS. It leaves out the number of games, which may grow."""
+    specs = settings.players
+    parts = (
+        (settings.rules.name, settings.no_progress_moves),
+        [(s.name, s.command, s.protocol, s.directory, s.host, s.port, sorted(s.options.items())) for s in specs],
+        [limits_text(spec.limits) for spec in specs],
+        [tuple(opening) for opening in openings],
+        (settings.pairings, settings.sprt and astuple(settings.sprt)),
+        (settings.margin, settings.stall_timeout),
+        (settings.resign and astuple(settings.resign), settings.draw and astuple(settings.draw), settings.max_moves),
+    )
+    return " ".join([_FORMAT, *(hashlib.sha256(ascii(part).encode()).hexdigest()[:6] for part in parts)])
+
+
+def check_fingerprint(found: str | None, expected: str) -> None:
+    if found == expected:
+        return
+    version, *hashes = (found or "").split(" ")
+    if version != _FORMAT or len(hashes) != len(_PARTS):
+        raise ValueError("it was written by another version" if found else "it was not written by `crownhead match`")
+    changed = [part for part, old, new in zip(_PARTS, hashes, expected.split()[1:], strict=True) if old != new]
+    raise ValueError(f"it was played with different settings ({'; '.join(changed)})")
+
+
+def limits_text(limits: Limits) -> str:
+    return " ".join(f"{key}={value}" for key, value in limits._asdict().items() if value)
+
+
+def write_transcript(
+    settings: MatchSettings,
+    marker: str,
+    fixture: Fixture,
+    record: GameRecord,
+    board: Board,
+    results: Sequence[PlayResult],
+) -> str:
+    """`marker` is the match's fingerprint, and `results` are the engines' moves, which follow the opening's."""
+    specs = {color: settings.players[fixture.engine_of(color)] for color in Color}
+    tags = {
+        "Event": EVENT,
+        "Site": "?",
+        "Date": time.strftime("%Y.%m.%d"),
+        "Round": str(record.number),
+        **{str(color): spec.name for color, spec in specs.items()},
+        "Result": pdn.result_text(board.variant, record.outcome.winner),
+        "Termination": record.outcome.reason,
+        **{f"{color}Limits": limits_text(spec.limits) for color, spec in specs.items()},
+        **{f"{color}Effort": " ".join(map(str, astuple(record.efforts[color]))) for color in Color},
+        FINGERPRINT_TAG: marker,
+    }
+    game = pdn.Game.from_board(board, tags)
+    for node, result in zip(game.nodes[len(fixture.opening.moves) :], results, strict=True):
+        node.comment = _move_comment(result)
+    if record.detail:
+        last = game.nodes[-1] if game.nodes else game
+        last.comment += f" {record.outcome.reason}: {record.detail}"
+    return pdn.write_game(game)
+
+
+def read_record(variant: Variant, tags: Mapping[str, str]) -> GameRecord:
+    winners = {pdn.result_text(variant, winner): winner for winner in (*Color, None)}
+    try:
+        white, black = (Effort(*map(int, tags[f"{color}Effort"].split())) for color in Color)
+        return GameRecord(int(tags["Round"]), Outcome(winners[tags["Result"]], tags["Termination"]), (white, black))
+    except (KeyError, TypeError, ValueError):
+        raise ValueError("its Round, Result, Termination or Effort tags are damaged") from None
+
+
+def _move_comment(result: PlayResult) -> str:
+    score = "" if result.score is None else _score_text(result.score)
+    depth = "" if result.depth is None else f"/{result.depth}"
+    return f"{score}{depth} {result.seconds:.4f}s"
+
+
+def _score_text(score: Score) -> str:
+    if not score.is_proven:
+        return str(score)
+    return f"{'+' if score.value > 0 else '-'}W{abs(score.win_in or 0) or ''}"
