@@ -9,7 +9,13 @@ from engine.notation import parse_squares, plain_text
 from engine.variants import VARIANTS, Variant
 
 _ALGEBRAIC_SQUARE = re.compile(r"[a-h][1-8]")
+_ANY_SQUARE = re.compile(r"[a-h]?[0-9]+")
 _SWAP_COLORS = str.maketrans("wb", "bw")
+
+
+def _fields(fen: str) -> list[str]:
+    """A field's first letter is its colour: the b of `:B1,2` is no file."""
+    return [field.strip() for field in plain_text(fen).split(":")]
 
 
 class Dialect:
@@ -25,6 +31,11 @@ class Dialect:
     def own_fen(self, fen: str) -> str:
         """The position in the variant's own notation."""
         return fen
+
+    def has_squares_of(self, fen: str) -> bool:
+        """Whether the squares that the FEN names are on this board, whatever else is wrong with it."""
+        listings = ",".join(field[1:] for field in _fields(self.own_fen(fen)) if field[:1] in ("w", "b"))
+        return all(name in self.variant.squares_by_name for name in _ANY_SQUARE.findall(listings))
 
     def board(self, fen: str | None) -> Board:
         return Board(self.variant, self.own_fen(fen) if fen else None)
@@ -50,8 +61,7 @@ class _Algebraic(Dialect):
         return parse_squares(self.variant, self._numbered(plain_text(move)))
 
     def own_fen(self, fen: str) -> str:
-        # A field's first letter is its colour: the b of `:B1,2` is no file.
-        fields = [field.strip() for field in plain_text(fen).split(":")]
+        fields = _fields(fen)
         numbered = [field[:1] + self._numbered(field[1:]) for field in fields]
         if numbered == fields:
             return fen

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,6 +15,17 @@ from engine.variants import AMERICAN, Variant
 FORCED = 7  # the numeric annotation glyph
 _COMMAND = re.compile(r"\[%(\w+)([^\[\]]*)\]")
 _TIME = re.compile(r"(?:(\d{1,6}):)?(\d{1,6}):(\d{1,2}(?:\.\d+)?)")
+
+
+@contextmanager
+def taking_back(board: Board) -> Iterator[None]:
+    """Cheaper than a copy, which takes longer the longer the game is."""
+    ply = board.ply
+    try:
+        yield
+    finally:
+        while board.ply > ply:
+            board.pop()
 
 
 class Problem(NamedTuple):
@@ -64,6 +76,12 @@ class Variation:
     comment: str = ""  # before the first move
     afterword: str = ""  # the comment after the closing parenthesis
     setup: str | None = None  # a FEN to start from, in place of the position before the move that it replaces
+
+    @contextmanager
+    def played_from(self, board: Board) -> Iterator[Board]:
+        """The board to play the line on. Moves pushed on `board` are taken back at the end."""
+        with taking_back(board):
+            yield Board(board.variant, self.setup) if self.setup else board
 
 
 @dataclass(slots=True)

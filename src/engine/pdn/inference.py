@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
-from engine.errors import MalformedMoveError, quoted
+from engine.board import Board
+from engine.errors import FenError, MalformedMoveError, quoted
 from engine.pdn.dialects import DIALECTS, Dialect
 from engine.pdn.game import Game
 from engine.pdn.replay import Replay
@@ -16,7 +17,6 @@ from engine.variants import AMERICAN, VARIANTS, Variant, get_variant
 
 _SURVEY_GAMES = 50
 _DECISIVE_LEAD = 2
-_FEN_SQUARE = re.compile(r"[a-h]?[0-9]+")
 
 
 def games_of(drafts: Iterator[Draft], variant: Variant | None) -> Iterator[Game]:
@@ -31,6 +31,14 @@ def games_of(drafts: Iterator[Draft], variant: Variant | None) -> Iterator[Game]
                 break
     yield from map(jury.read, held)
     yield from map(jury.read, drafts)
+
+
+def infer_board(fen: str) -> Board:
+    """The position in the first variant whose board has its squares."""
+    on_board = [dialect for dialect in DIALECTS if dialect.has_squares_of(fen)]
+    if not on_board:
+        raise FenError(f"bad FEN {quoted(fen)}: no supported variant has all its squares")
+    return on_board[0].board(fen)
 
 
 class _Jury:
@@ -96,9 +104,7 @@ def _fits(draft: Draft, dialect: Dialect) -> bool:
 
 
 def _position_is_on_board(draft: Draft, dialect: Dialect) -> bool:
-    fields = dialect.own_fen(draft.tags.get("FEN", "")).lower().split(":")
-    listings = ",".join(field.strip()[1:] for field in fields if field.strip()[:1] in ("w", "b"))
-    return all(name in dialect.variant.squares_by_name for name in _FEN_SQUARE.findall(listings))
+    return dialect.has_squares_of(draft.tags.get("FEN", ""))
 
 
 def _words_on_board(draft: Draft, dialect: Dialect) -> int:

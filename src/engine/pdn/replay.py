@@ -2,10 +2,10 @@
 
 from engine._board import Move
 from engine.board import Board
-from engine.errors import FenError, IllegalMoveError, MalformedMoveError, MoveError
-from engine.notation import list_moves
+from engine.errors import FenError, MalformedMoveError
+from engine.notation import list_moves, refusal_reason
 from engine.pdn.dialects import Dialect
-from engine.pdn.game import Game, Node, Variation
+from engine.pdn.game import Game, Node, Variation, taking_back
 from engine.pdn.syntax import BEFORE_FIRST_MOVE, MAX_PROBLEMS, Draft, DraftLine, Notes
 from engine.pdn.tokens import Token
 from engine.pdn.writer import comment_text, move_label
@@ -13,6 +13,8 @@ from engine.pdn.writer import comment_text, move_label
 _WINNING_NAGS = (18, 19)  # for White and for Black
 _LOOKAHEAD_PLIES = 20_000  # for all the ambiguous captures of one game
 _NO_NOTES = Notes()
+
+Routes = list[tuple[int, ...]]
 
 
 class _Unreadable(Exception):
@@ -81,7 +83,7 @@ class Replay:
         except FenError as error:
             raise _Unreadable(str(error), place, unread) from None
 
-    def _routes(self, line: DraftLine) -> list[tuple[int, ...]]:
+    def _routes(self, line: DraftLine) -> Routes:
         """Each move's squares, up to the first that is not on this board, and then an empty route."""
         routes, squares = [], self._dialect.squares
         try:
@@ -101,7 +103,7 @@ class Replay:
             found = board.moves_along(route)
             index += 1
             if len(found) != 1 or routes[index][:1] == route[-1:]:
-                found, index = self._settle(board, routes, first)
+                found, index = self._settle(board, line, routes, first)
                 if len(found) != 1:
                     raise self._refusal(board, line.moves[first], found, (plies_before + len(nodes)) // 2)
             node = Node(found[0])
@@ -125,19 +127,18 @@ class Replay:
             node.mark = notes.mark or node.mark
             node.nags += (*notes.nags, *[_WINNING_NAGS[board.turn]] * notes.wins)
             node.comment = " ".join([node.comment, *notes.comments]).lstrip()
-        variations, ply = [], board.ply
+        variations = []
         for line in notes.variations:
-            variations.append(self._line(line, board, number))
-            while board.ply > ply:
-                board.pop()
+            with taking_back(board):
+                variations.append(self._line(line, board, number))
         node.variations += tuple(variations)
 
-    def _settle(self, board: Board, routes: list[tuple[int, ...]], index: int) -> tuple[list[Move], int]:
+    def _settle(self, board: Board, line: DraftLine, routes: Routes, index: int) -> tuple[list[Move], int]:
         """The moves that the text can mean, given the later moves, and the index of the next move's text."""
         found, index = _readings(board, routes, index)
         if len(found) < 2:
             return found, index
-        reaches = [self._reach(board, move, routes, index) for move in found]
+        reaches = [self._reach(board, move, line, routes, index) for move in found]
         furthest = max(reaches)
         if self._lookahead <= 0:
             return found, index
@@ -145,38 +146,43 @@ class Replay:
         # If every reading breaks down at one later move, the fault lies there.
         return best if furthest == len(routes) - 1 else best[:1], index
 
-    def _reach(self, board: Board, move: Move, routes: list[tuple[int, ...]], index: int) -> int:
+    def _reach(self, board: Board, move: Move, line: DraftLine, routes: Routes, index: int) -> int:
         """How far the line can be played after the move. Each level of recursion takes a piece, so it stays shallow."""
-        ply, found = board.ply, [move]
-        while len(found) == 1 and self._lookahead > 0:
-            self._lookahead -= 1
-            board.push(found[0])
-            reached = index
-            found, index = _readings(board, routes, index)
-        if self._lookahead <= 0:
-            reached = index
-        elif found:
-            reached = max(self._reach(board, fork, routes, index) for fork in found)
-        while board.ply > ply:
-            board.pop()
-        return reached
+        found, reached = [move], index
+        with taking_back(board):
+            while len(found) == 1:
+                self._lookahead -= 1
+                if self._lookahead <= 0:
+                    return reached
+                if line.notes.get(index - 1, _NO_NOTES).setup:
+                    return len(routes) - 1
+                board.push(found[0])
+                reached = index
+                found, index = _readings(board, routes, index)
+            return max((self._reach(board, fork, line, routes, index) for fork in found), default=reached)
 
     def _refusal(self, board: Board, token: Token, found: list[Move], number: int) -> _Unreadable:
         text = "".join(token["move"].split())
-        reason = f"{text} is ambiguous: it fits {list_moves(found)}"
-        if not found:
-            try:
-                names = board.variant.square_names
-                separator = "-" if "-" in text else "x"
-                board.parse_move(separator.join(names[square] for square in self._dialect.squares(text)))
-            except MoveError as error:
-                reason = error.reason if isinstance(error, IllegalMoveError) else str(error)
+        named = f"{move_label(board, number)} {text}"
+        if found:
+            message = f"ambiguous move {named}: it fits {list_moves(found)}"
+        else:
+            message = f"illegal move {named}: {self._why_illegal(board, text)}"
         legal = tuple(map(str, found or board.legal_moves))
-        message = f"move {move_label(board, number)} {reason}"
         return _Unreadable(message, token.start("move"), token.start(), text, legal)
 
+    def _why_illegal(self, board: Board, text: str) -> str:
+        try:
+            squares = self._dialect.squares(text)
+        except MalformedMoveError:
+            return f"it names a square that is not on the board; legal moves: {list_moves(board.legal_moves) or 'none'}"
+        piece = board.piece_at(squares[0])
+        return refusal_reason(
+            board.variant, squares, board.legal_moves, piece is not None and piece.color is board.turn
+        )
 
-def _readings(board: Board, routes: list[tuple[int, ...]], index: int) -> tuple[list[Move], int]:
+
+def _readings(board: Board, routes: Routes, index: int) -> tuple[list[Move], int]:
     """The legal moves that fit the route, joined with those after it if a chain is written hop by hop."""
     route = chain = routes[index]
     end = index + 1

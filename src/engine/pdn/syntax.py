@@ -222,9 +222,13 @@ class Draft:
         if not variation.moves and not variation.notes:
             self._open_lines[-1].latest_notes().variations.pop()
 
+    def _on_words(self, token: Token) -> None:
+        self._report(self.warnings, token.start("words"), f"read {quoted(token['words'])} as a comment")
+        self._open_lines[-1].add_comment(token["words"])
+
     def _on_junk(self, token: Token) -> None:
         problems = self.errors if len(self._open_lines) == 1 else self.warnings
-        self._report(problems, token.start("junk"), f"{quoted(token['junk'])} is not a move: put remarks in braces")
+        self._report(problems, token.start("junk"), f"{quoted(token['junk'])} is not a move, a mark or a result")
         self._open_lines[-1].add_comment(token["junk"])
 
     def _on_star(self, token: Token) -> None:

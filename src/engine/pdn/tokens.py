@@ -9,7 +9,8 @@ _DASH = rf"[ \t]?[{_DASHES}][ \t]?"
 _FILE = r"[a-jA-J\u0430\u0441\u0435\u0410\u0421\u0415]"  # with the Cyrillic letters that look like a, c and e
 _SEPARATOR = rf"[^\S\n]{{0,3}}[{_DASHES}xX:\u00d7\u0445\u0425]\s{{0,3}}"
 _SQUARE = rf"(?:[0-9]{{1,3}}|{_FILE}[0-9]{{1,2}})"
-_MOVE = rf"{_SQUARE}(?:{_SEPARATOR}{_SQUARE}|{_FILE}[1-8]){{1,50}}(?!\w)"
+_LETTER = r"[^\W\d_]"
+_MOVE = rf"{_SQUARE}(?:{_SEPARATOR}{_SQUARE}|{_FILE}[1-8]){{1,50}}(?:(?!\w)|(?={_LETTER}{{3}}))"
 _HALF = r"(?:1/2|\u00bd|0\.5)"
 _RESULT = rf"(?:[012]{_DASH}0|[01]{_DASH}1|0{_DASH}2|{_HALF}{_DASH}{_HALF})(?![\w:\u00d7])"
 _QUOTES = r"\"\u201c\u201d\u201e"
@@ -35,6 +36,7 @@ _KINDS = {
     "setup": r'/\s*(?i:FEN)\s*"(?P<fen>[^"/\n]*)"\s*/',
     "remark": r"%[^\n]*",
     "end": r"\Z",
+    "words": rf"{_LETTER}{{2,}}(?![\w:{_DASHES}])(?:[ ,.']+{_LETTER}+(?![\w:{_DASHES}])){{0,100}}",
     "junk": rf"[^{_BLANKS}{{}}()\[]+|.",
 }
 # A token takes in the blanks and the move number before it, so that a plain move costs one match.
@@ -43,7 +45,7 @@ TOKEN = re.compile(
     f"(?:{'|'.join(f'(?P<{kind}>{pattern})' for kind, pattern in _KINDS.items())})"
 )
 NUMBERED_MOVE = re.compile(rf"(?<![0-9])[0-9]{{1,6}}\.[ \t.]{{0,8}}{_MOVE}")
-WORDS_ABOVE_TAGS = re.compile(rf"(?=[^\n{{%\[]*?[^\W\d]{{3}})[^\n{{]*\n(?=\s*{_TAG_NAME})")
+WORDS_ABOVE_TAGS = re.compile(rf"(?=[^\n{{%\[]*?{_LETTER}{{3}})[^\n{{]*\n(?=\s*{_TAG_NAME})")
 NEXT_GAME = re.compile(rf"[^\]\s]\s+(?={_TAG_NAME}[^\S\n]+[{_QUOTES}])")
 
 Token = re.Match[str]

@@ -37,6 +37,11 @@ def move_text(board: Board, move: Move, *, full_captures: bool = False) -> str:
     return str(move).replace("x", mark) if full_captures else board.short_text(move, mark)
 
 
+def line_text(board: Board, moves: Iterable[Move], number: int = 1) -> str:
+    """Numbered moves, played from the board's position."""
+    return " ".join(_line([Node(move) for move in moves], board.copy(), number, False))
+
+
 def move_label(board: Board, number: int) -> str:
     """`12.` or `12...`, for the side to move."""
     return f"{number}." if board.turn is board.variant.first_mover else f"{number}..."
@@ -91,12 +96,9 @@ def _notes(node: Node, board: Board, number: int, full_captures: bool) -> list[s
         raise ValueError(f"a move's mark is made of ! and ?, not {quoted(node.mark)}")
     words = [f"${nag:d}" for nag in node.nags] + _comment(node.comment)
     for variation in node.variations:
-        start = Board(board.variant, variation.setup) if variation.setup else board
-        inner = _comment(variation.comment) + ([_setup(start)] if variation.setup else [])
-        ply = board.ply
-        inner += _line(variation.nodes, start, number, full_captures)
-        while board.ply > ply:
-            board.pop()
+        with variation.played_from(board) as start:
+            inner = _comment(variation.comment) + ([_setup(start)] if variation.setup else [])
+            inner += _line(variation.nodes, start, number, full_captures)
         if inner:
             inner[0] = "(" + inner[0]
             inner[-1] += ")"

@@ -1,0 +1,104 @@
+import json
+from pathlib import Path
+
+import click
+
+from engine.cli.common import json_option, print_json, variant_option
+from engine.cli.records import (
+    GAME_FILE,
+    OUTPUT_FILE,
+    STANDARD_STREAM,
+    Census,
+    check_outputs,
+    counted,
+    read_games,
+    say,
+    writing,
+)
+from engine.pdn import Game, fens, game_json, write_game
+from engine.variants import Variant
+
+_FORMATS = ("pdn", "jsonl", "fen")
+_files_argument = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=GAME_FILE)
+
+
+@click.group()
+def command() -> None:
+    """Check and convert game files."""
+
+
+@command.command()
+@_files_argument
+@variant_option(default=None)
+@json_option
+def check(files: tuple[str, ...], variant: Variant | None, as_json: bool) -> int:
+    """Play through every game, and report the bad ones.
+
+    A FILE of - is standard input. A game with no GameType is read as --variant, or else as the variant that fits.
+    """
+    census = Census(as_json=as_json, err=False)
+    for game in read_games(files, variant):
+        census.count(game)
+    if as_json:
+        print_json(census.report())
+    else:
+        say(census.summary())
+    return census.exit_status
+
+
+@command.command()
+@_files_argument
+@variant_option(default=None)
+@click.option("-o", "--output", type=OUTPUT_FILE, help="Write here instead of to standard output.")
+@click.option(
+    "--to",
+    "--format",
+    "form",
+    type=click.Choice(_FORMATS),
+    help="Strict PDN, a JSON object for each game, or every position. [default: by the output's name, or pdn]",
+)
+@click.option("--captures", type=click.Choice(["short", "full"]), default="short", show_default=True)
+@click.option("--final", is_flag=True, help="With --to fen, write only each game's last position.")
+@click.option("--keep-bad", is_flag=True, help="With --to pdn, keep bad games, their unread moves as a comment.")
+@json_option
+def convert(
+    files: tuple[str, ...],
+    variant: Variant | None,
+    output: str | None,
+    form: str | None,
+    captures: str,
+    final: bool,
+    keep_bad: bool,
+    as_json: bool,
+) -> int:
+    """Write the games as clean PDN, JSON Lines or FENs.
+
+    Bad games are reported and left out. With --json the report is all that goes to standard output.
+    """
+    suffix = Path(output or "").suffix.lower().lstrip(".")
+    form = form or (suffix if suffix in _FORMATS else "pdn")
+    if (final and form != "fen") or (keep_bad and form != "pdn"):
+        raise click.UsageError("--final needs --to fen" if final and form != "fen" else "--keep-bad needs --to pdn")
+    check_outputs(files, [output, STANDARD_STREAM] if output and as_json else [output or STANDARD_STREAM])
+    census = Census(as_json=as_json, err=True)
+    held: list[str] = []
+    with writing(output or STANDARD_STREAM) as write:
+        emit = held.append if as_json and not output else write
+        for game in read_games(files, variant):
+            census.count(game)
+            if keep_bad or not game.errors:
+                emit(_converted(game, form, captures == "full", final))
+    left_out = 0 if keep_bad else census.games - census.legal_games
+    if as_json:
+        print_json(census.report() | {"left_out": left_out} | ({} if output else {"text": "".join(held)}))
+    else:
+        say(census.summary() + (f"; left out {counted(left_out, 'bad game')}" if left_out else ""), err=True)
+    return census.exit_status
+
+
+def _converted(game: Game, form: str, full_captures: bool, final: bool) -> str:
+    if form == "pdn":
+        return write_game(game, full_captures=full_captures)
+    if form == "jsonl":
+        return json.dumps(game_json(game, full_captures=full_captures), ensure_ascii=False) + "\n"
+    return "\n".join([game.end_board().fen()] if final else fens(game)) + "\n"

@@ -1,0 +1,130 @@
+"""What the commands that read game files share: inputs, safe outputs and what they say of the games."""
+
+import os
+import stat
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from engine import pdn
+from engine.paths import replacing
+from engine.text import printable
+from engine.variants import Variant
+
+STANDARD_STREAM = "-"
+GAME_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
+OUTPUT_FILE = click.Path(dir_okay=False, allow_dash=True)
+_LISTED_PROBLEMS = 10_000  # of each kind in JSON, which must hold them in memory
+
+Write = Callable[[str], object]
+
+
+def read_games(files: Iterable[str], variant: Variant | None) -> Iterator[pdn.Game]:
+    for file in files:
+        game = None
+        for game in pdn.read(sys.stdin.buffer if file == STANDARD_STREAM else file, variant):
+            yield game
+        if game is None:
+            raise ValueError(f"{'standard input' if file == STANDARD_STREAM else file} holds no games")
+
+
+def _identity(file: str, standard_stream: int) -> object:
+    """Equal for two names of one regular file, whether it exists yet or not."""
+    try:
+        status = os.fstat(standard_stream) if file == STANDARD_STREAM else os.stat(file)
+    except OSError:
+        return os.path.normcase(os.path.realpath(file))
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else object()
+
+
+def check_outputs(inputs: Iterable[str], outputs: Sequence[str]) -> None:
+    read, written = {_identity(file, 0) for file in inputs}, [_identity(file, 1) for file in outputs]
+    for file, identity in zip(outputs, written, strict=True):
+        name = "standard output" if file == STANDARD_STREAM else file
+        if identity in read:
+            raise click.UsageError(f"{name} is also the input: write to another file")
+        if written.count(identity) > 1 or outputs.count(file) > 1:
+            raise click.UsageError(f"{name} is named for two outputs")
+
+
+@contextmanager
+def writing(file: str) -> Iterator[Write]:
+    """Writes UTF-8. A file is replaced only once the new one is whole."""
+    if file == STANDARD_STREAM:
+        yield lambda text: click.echo(text.encode("utf-8"), nl=False)
+        return
+    is_device = os.path.exists(file) and not os.path.isfile(file)
+    path = Path(file) if is_device else Path(file).resolve()
+    if not path.parent.is_dir():
+        raise click.UsageError(f"cannot write {file}: its folder does not exist")
+    with path.open("wb") if is_device else replacing(path) as stream:
+        yield lambda text: stream.write(text.encode("utf-8"))
+
+
+def say(text: str, *, err: bool = False) -> None:
+    """One line that may hold users' text, in whatever the terminal can show."""
+    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+    click.echo(printable(text).encode(encoding, "replace").decode(encoding), err=err)
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+class Census:
+    """Counts the games that pass, and prints their problems as they come, or keeps them for JSON."""
+
+    def __init__(self, *, as_json: bool, err: bool) -> None:
+        self._as_json, self._err = as_json, err
+        self.games = self.legal_games = self.plies = 0
+        self._variants: Counter[str] = Counter()
+        self._inferred: Counter[str] = Counter()
+        self._problems: dict[str, list[pdn.Problem]] = {"errors": [], "warnings": []}
+
+    def count(self, game: pdn.Game) -> None:
+        self.games += 1
+        if not game.errors:
+            self.legal_games += 1
+            self.plies += len(game.nodes)
+            self._variants[game.variant.name] += 1
+            if game.inferred:
+                self._inferred[game.variant.name] += 1
+        for problem in game.errors:
+            self._note("errors", problem)
+        for problem in game.warnings:
+            self._note("warnings", problem)
+
+    def _note(self, kind: str, problem: pdn.Problem) -> None:
+        if not self._as_json:
+            prefix = "warning: " if kind == "warnings" else ""
+            say(str(problem._replace(message=prefix + problem.message)), err=self._err)
+        elif len(self._problems[kind]) < _LISTED_PROBLEMS:
+            self._problems[kind].append(problem)
+
+    @property
+    def exit_status(self) -> int:
+        return int(self.legal_games < self.games)
+
+    def report(self) -> dict[str, object]:
+        return {
+            "games": self.games,
+            "legal_games": self.legal_games,
+            "plies": self.plies,
+            "variant": next((name for name, _ in self._variants.most_common(1)), None),
+            "variants": self._variants,
+            "inferred": self._inferred,
+        } | {kind: [problem._asdict() for problem in problems] for kind, problems in self._problems.items()}
+
+    def summary(self) -> str:
+        """Such as `12 games, 11 legal, 980 plies; russian (inferred)`."""
+        variants = []
+        for name, games in self._variants.most_common():
+            inferred = self._inferred[name]
+            how = "" if not inferred else " (inferred)" if inferred == games else f" ({inferred:,} inferred)"
+            variants.append(f"{games:,} {name}{how}" if len(self._variants) > 1 else name + how)
+        counts = f"{counted(self.games, 'game')}, {self.legal_games:,} legal, {counted(self.plies, 'ply', 'plies')}"
+        return "; ".join(filter(None, (counts, ", ".join(variants))))

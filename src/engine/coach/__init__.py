@@ -1,0 +1,18 @@
+"""The coach: hints, judged moves and analysed games."""
+
+from engine.coach.analysis import Analysis, JudgedMove, PlayerSummary, analyse_game, analyse_games
+from engine.coach.judge import Hint, Judgement, hint, judge_move
+from engine.coach.report import html_report
+
+__all__ = [
+    "Analysis",
+    "Hint",
+    "JudgedMove",
+    "Judgement",
+    "PlayerSummary",
+    "analyse_game",
+    "analyse_games",
+    "hint",
+    "html_report",
+    "judge_move",
+]

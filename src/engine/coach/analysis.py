@@ -1,0 +1,229 @@
+"""Judges whole games, several at a time."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from engine._board import Move
+from engine.board import Board
+from engine.coach.judge import Effort, Judgement, judge_move
+from engine.limits import MAX_THREADS, check_range
+from engine.pdn.game import FORCED, Game, Node, Variation
+from engine.pdn.writer import move_label, move_text
+from engine.pieces import Color
+from engine.search import Engine
+from engine.version import __version__
+
+DEFAULT_HASH_MB = 64
+_SHOWN_PLIES = 8
+_GAMES_AHEAD = 4  # for each thread, so that one long game does not leave the others idle
+_POLL_SECONDS = 0.05
+
+
+class JudgedMove(NamedTuple):
+    board: Board  # the position before the move, with no history
+    number: int
+    judgement: Judgement
+
+    @property
+    def text(self) -> str:
+        """Such as `12... 19-23??`."""
+        move = move_text(self.board, self.judgement.move)
+        return f"{move_label(self.board, self.number)} {move}{self.judgement.mark}"
+
+    @property
+    def white_expects(self) -> float:
+        """White's expected result after the move."""
+        expected = self.judgement.played.score.expected
+        return expected if self.board.turn is Color.WHITE else 1 - expected
+
+    @property
+    def expectation(self) -> str:
+        """What a mistake cost, as a sentence."""
+        before, after = self.judgement.best.score.expected, self.judgement.played.score.expected
+        return f"{self.board.turn}'s expected result falls from {before:.0%} to {after:.0%}."
+
+    def better_moves(self) -> tuple[Move, ...]:
+        """The start of the better line, not cut off in the middle of an exchange."""
+        pv = self.judgement.better.pv if self.judgement.better else ()
+        end = _SHOWN_PLIES
+        while end < len(pv) and pv[end].is_capture:
+            end += 1
+        return pv[:end]
+
+
+@dataclass
+class PlayerSummary:
+    name: str
+    games: int = 0
+    moves: int = 0  # that were not forced
+    good_moves: int = 0
+    mistakes: int = 0
+    blunders: int = 0
+    loss: float = 0.0
+
+    @property
+    def mean_loss(self) -> float:
+        """In expected result, for each move that was not forced."""
+        return self.loss / max(1, self.moves)
+
+    def add(self, judgements: Iterable[Judgement]) -> None:
+        """Counts the player's moves of one more game."""
+        self.games += 1
+        for judgement in judgements:
+            self.moves += not judgement.forced
+            self.good_moves += judgement.mark == "!"
+            self.mistakes += judgement.mark == "?"
+            self.blunders += judgement.mark == "??"
+            self.loss += judgement.loss
+
+
+class Analysis(NamedTuple):
+    """A game, and a judged move for each node of its main line."""
+
+    game: Game
+    moves: list[JudgedMove]
+
+    def annotated(self) -> Game:
+        """A copy of the game with the marks, reasons and better lines added to what it had."""
+        if not self.moves:
+            return self.game
+        annotator, earlier = f"Crownhead {__version__}", self.game.tags.get("Annotator", "").strip("? ")
+        annotators = earlier if annotator in earlier else f"{earlier}, {annotator}".lstrip(", ")
+        nodes = [_annotated(node, move) for node, move in zip(self.game.nodes, self.moves, strict=True)]
+        return replace(self.game, tags=self.game.tags | {"Annotator": annotators}, nodes=nodes)
+
+    def add_to(self, players: dict[str, PlayerSummary]) -> None:
+        """Counts this game into summaries by name, the first mover first."""
+        first = self.game.variant.first_mover
+        for color in (first, first.opponent) if self.moves else ():
+            name = self.game.player(color)
+            if name == self.game.player(color.opponent):
+                name = f"{name} ({color})"
+            summary = players.setdefault(name, PlayerSummary(name))
+            summary.add(move.judgement for move in self.moves if move.board.turn is color)
+
+    def summaries(self) -> list[PlayerSummary]:
+        players: dict[str, PlayerSummary] = {}
+        self.add_to(players)
+        return list(players.values())
+
+
+def _annotated(node: Node, move: JudgedMove) -> Node:
+    """The author's own mark stays, and a second analysis repeats nothing."""
+    judgement, node = move.judgement, replace(node)
+    if judgement.forced and FORCED not in node.nags:
+        node.nags += (FORCED,)
+    if not judgement.mark:
+        return node
+    node.mark = node.mark or judgement.mark
+    opening = f"{judgement.verdict.capitalize()}: {move_text(move.board, judgement.move)} "
+    if opening not in node.comment:
+        node.comment = f"{node.comment} {opening}{judgement.reason}.".lstrip()
+        node.comment += f" {move.expectation}" if judgement.better else ""
+    better = [Node(each) for each in move.better_moves()]
+    if better and all(not line.nodes or line.nodes[0].move != better[0].move for line in node.variations):
+        node.variations += (Variation(better, comment="Better:"),)
+    return node
+
+
+def _praised_once(moves: list[JudgedMove]) -> list[JudgedMove]:
+    """A combination earns one `!`, on its first move."""
+    praised = [move.judgement.mark == "!" for move in moves]
+    return [
+        move._replace(judgement=move.judgement._replace(mark="", reason=""))
+        if praised[ply] and ply >= 2 and praised[ply - 2]
+        else move
+        for ply, move in enumerate(moves)
+    ]
+
+
+class _Coach:
+    """The settings of an analysis, and the engines that are busy with it, so that it can be cancelled."""
+
+    def __init__(self, effort: Effort, hash_mb: int, threads: int, on_move: Callable[[], object] | None) -> None:
+        self._effort, self._hash_mb, self._threads, self._on_move = effort, hash_mb, threads, on_move
+        self._engines: set[Engine] = set()
+        self._cancelled = False
+
+    def analyse(self, game: Game) -> Analysis:
+        if not game.nodes:
+            return Analysis(game, [])
+        with Engine(game.variant, self._hash_mb, self._threads) as engine:
+            self._engines.add(engine)
+            try:
+                return Analysis(game, _praised_once(self._judge_backwards(engine, game)[::-1]))
+            finally:
+                self._engines.discard(engine)
+
+    def _judge_backwards(self, engine: Engine, game: Game) -> list[JudgedMove]:
+        """From the last move to the first, so that the table already knows how things turned out."""
+        steps, board, number = [], game.board(), game.first_number
+        for node in game.nodes:
+            steps.append((board, node, number))
+            number += board.turn is not game.variant.first_mover
+            board = node.play(board)
+        moves: list[JudgedMove] = []
+        for board, node, number in reversed(steps):
+            if self._cancelled:
+                raise CancelledError
+            board.pop()
+            judgement = judge_move(engine, board, node.move, **self._effort._asdict())
+            if judgement.forced and moves and not node.setup:  # A forced move is only searched briefly.
+                line = judgement.played._replace(score=-moves[-1].judgement.best.score)
+                judgement = judgement._replace(played=line, best=line)
+            position = Board.from_bitboards(game.variant, board.turn, *board.bitboards)
+            moves.append(JudgedMove(position, number, judgement))
+            if self._on_move:
+                self._on_move()
+        return moves
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        while self._engines:
+            for engine in list(self._engines):
+                engine.stop()
+            time.sleep(_POLL_SECONDS)
+
+
+def analyse_game(
+    game: Game, *, movetime: float | None = None, depth: int | None = None, nodes: int | None = None
+) -> Analysis:
+    """Judges each move of the main line. The limits are those of `judge_move`."""
+    return _Coach(Effort(movetime, depth, nodes), DEFAULT_HASH_MB, 1, None).analyse(game)
+
+
+def analyse_games(
+    games: Iterable[Game],
+    *,
+    concurrency: int = 1,
+    movetime: float | None = None,
+    depth: int | None = None,
+    nodes: int | None = None,
+    hash_mb: int = DEFAULT_HASH_MB,
+    threads: int = 1,
+    on_move: Callable[[], object] | None = None,
+) -> Generator[Analysis, None, None]:
+    """Analyses `concurrency` games at a time, and yields them in order. Their threads call `on_move` each move."""
+    coach = _Coach(Effort(movetime, depth, nodes), hash_mb, threads, on_move)
+    pending: deque[Future[Analysis]] = deque()
+    pool = ThreadPoolExecutor(check_range("concurrency", concurrency, 1, MAX_THREADS))
+    try:
+        for game in games:
+            pending.append(pool.submit(coach.analyse, game))
+            if len(pending) >= _GAMES_AHEAD * concurrency:
+                yield _result(pending.popleft())
+        while pending:
+            yield _result(pending.popleft())
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        coach.cancel()
+
+
+def _result(future: Future[Analysis]) -> Analysis:
+    while not wait([future], _POLL_SECONDS).done:  # Windows cannot interrupt an endless wait.
+        pass
+    return future.result()

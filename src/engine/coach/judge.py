@@ -1,0 +1,146 @@
+"""Judges one move by what it does to the expected result."""
+
+from typing import NamedTuple
+
+from engine._board import Move
+from engine.board import Board
+from engine.coach.reasons import why_bad, why_good
+from engine.levels import FULL_STRENGTH
+from engine.results import Line, SearchResult
+from engine.search import Engine
+
+DEFAULT_MOVETIME = 0.04
+# Falls in the expected result, on which a win is 1 and a draw a half.
+MISTAKE, BLUNDER = 0.10, 0.25
+_ONLY_GOOD_MOVE = 0.15
+_STILL_ALIVE = 0.35  # the best of several lost causes earns no praise
+_SECOND_LOOK = 2  # times the effort, before any mark is given
+_MIN_NODES = 100_000  # for the rival line, as a search that finds a forced win ends early
+_VERDICTS = {"??": "blunder", "?": "mistake", "!": "good move"}
+
+
+class Effort(NamedTuple):
+    """The limits of one search."""
+
+    movetime: float | None = None
+    depth: int | None = None
+    nodes: int | None = None
+
+    def search(self, engine: Engine, board: Board, multipv: int = 1) -> SearchResult:
+        if engine.options["level"] != FULL_STRENGTH.name or engine.options["book"]:
+            raise ValueError(f"the coach needs an engine at level {FULL_STRENGTH.name} with no opening book")
+        movetime = DEFAULT_MOVETIME if self == Effort() else self.movetime
+        return engine.search(board, movetime=movetime, depth=self.depth, nodes=self.nodes, multipv=multipv)
+
+    def longer(self) -> "Effort":
+        """A depth is a promise to the caller, and stays."""
+        movetime = DEFAULT_MOVETIME if self == Effort() else self.movetime
+        return Effort(movetime and movetime * _SECOND_LOOK, self.depth, self.nodes and self.nodes * _SECOND_LOOK)
+
+
+class Judgement(NamedTuple):
+    """Both lines start in the position before the move, and their scores are the mover's."""
+
+    played: Line
+    best: Line
+    mark: str = ""  # "??", "?", "!" or nothing
+    reason: str = ""  # of a mark; it reads on from the move: "allows 27-21, which wins two men for one"
+    forced: bool = False
+
+    @property
+    def move(self) -> Move:
+        return self.played.move
+
+    @property
+    def loss(self) -> float:
+        """How far the move lowers the expected result."""
+        return self.best.score.expected - self.played.score.expected
+
+    @property
+    def better(self) -> Line | None:
+        """The line to have played instead of a mistake or a blunder."""
+        return self.best if "?" in self.mark else None
+
+    @property
+    def verdict(self) -> str:
+        """`blunder`, `mistake`, `good move`, `forced` or nothing."""
+        return "forced" if self.forced else _VERDICTS.get(self.mark, "")
+
+
+class Hint(NamedTuple):
+    line: Line
+    reason: str  # it reads on from the move: "wins two men for one"
+
+    @property
+    def move(self) -> Move:
+        return self.line.move
+
+
+def judge_move(
+    engine: Engine,
+    board: Board,
+    move: Move | str,
+    *,
+    movetime: float | None = None,
+    depth: int | None = None,
+    nodes: int | None = None,
+) -> Judgement:
+    """Judges a move that is about to be played on the board. The limits are those of each search."""
+    move, effort = board.parse_move(move), Effort(movetime, depth, nodes)
+    judgement = _judge(engine, board, move, effort)
+    if judgement.mark and effort.longer() != effort:
+        return _judge(engine, board, move, effort.longer())
+    return judgement
+
+
+def hint(
+    engine: Engine, board: Board, *, movetime: float | None = None, depth: int | None = None, nodes: int | None = None
+) -> Hint:
+    """The best move, and what is good about it."""
+    if not board.legal_moves:
+        raise ValueError("the game is over: there is no legal move")
+    best, *others = Effort(movetime, depth, nodes).search(engine, board, multipv=2).lines
+    second = others[0] if others else best if len(board.legal_moves) > 1 else None
+    return Hint(best, why_good(board, best, second, second is not None and _stands_alone(best, second)))
+
+
+def _judge(engine: Engine, board: Board, move: Move, effort: Effort) -> Judgement:
+    legal = board.legal_moves
+    result = effort.search(engine, board)
+    best = result.lines[0]
+    if len(legal) == 1:
+        return Judgement(best, best, forced=True)
+    if move == best.move:
+        second = _rival(engine, board, [other for other in legal if other != move], result, effort)
+        if _stands_alone(best, second) and _is_hard_to_see(best, second):
+            return Judgement(best, best, "!", why_good(board, best, second, True))
+        return Judgement(best, best)
+    played = _rival(engine, board, [move], result, effort)
+    judgement = Judgement(played, best if best.score > played.score else played)
+    if judgement.loss < MISTAKE:
+        return judgement
+    return judgement._replace(mark="??" if judgement.loss >= BLUNDER else "?", reason=why_bad(board, played, best))
+
+
+def _rival(engine: Engine, board: Board, moves: list[Move], best: SearchResult, effort: Effort) -> Line:
+    """The best line among the moves, searched as deeply as the best move was, so that the scores compare."""
+    nodes = max(best.nodes, _MIN_NODES) if effort.depth is None or best.depth < effort.depth else None
+    # Beside a quick forced win, a slower one must get the chance to show itself.
+    depth = effort.depth if best.score.is_proven else max(1, best.depth)
+    return engine.search(board, depth=depth, nodes=nodes, multipv=1, searchmoves=moves).lines[0]
+
+
+def _stands_alone(best: Line, second: Line) -> bool:
+    return best.score.expected >= max(_STILL_ALIVE, second.score.expected + _ONLY_GOOD_MOVE)
+
+
+def _is_hard_to_see(best: Line, second: Line) -> bool:
+    """A sacrifice, or a move whose rivals fail for a reason that lies deeper than the next capture."""
+
+    def is_answered_by_capture(line: Line) -> bool:
+        return len(line.pv) > 1 and line.pv[1].is_capture
+
+    if best.move.is_capture:
+        return False
+    wins = best.score.expected + second.score.expected > 1
+    return (wins and is_answered_by_capture(best)) or not is_answered_by_capture(second)
