@@ -1,5 +1,7 @@
 """Cuts a stream of bytes into messages, in bounded memory."""
 
+from collections.abc import Callable, Iterator
+
 MAX_LINE_BYTES = 1 << 20
 CHUNK_BYTES = 1 << 16
 
@@ -25,3 +27,21 @@ class Splitter:
             messages.append(self.unfinished)
             self.unfinished, self._skipping = b"", True
         return [message[: self._limit + 1] for message in messages]
+
+
+def read_messages(read: Callable[[int], bytes], terminator: bytes = b"\n") -> Iterator[bytes]:
+    """Each message as soon as it is whole. `read` gives what has arrived, and no bytes at the end of the stream."""
+    splitter = Splitter(terminator)
+    while chunk := read(CHUNK_BYTES):
+        yield from splitter.feed(chunk)
+    if splitter.unfinished:
+        yield splitter.unfinished
+
+
+def decode_line(line: bytes) -> str:
+    if len(line) > MAX_LINE_BYTES:
+        raise ValueError("a line is at most 1 MB")
+    try:
+        return line.decode("utf-8").strip().lstrip("\ufeff")
+    except UnicodeDecodeError:
+        raise ValueError("the line is not UTF-8") from None

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from engine._board import Move
 from engine.board import Board
+from engine.errors import MoveError
 
 
 class HistoryWriter:
@@ -22,3 +23,27 @@ class HistoryWriter:
         self._texts += map(self._write_move, moves[len(self._texts) :])
         self._moves = moves
         return self._position, " ".join(self._texts)
+
+
+class HistoryReader:
+    def __init__(self) -> None:
+        self._start: object = None
+        self._moves = ""
+        self._board: Board | None = None
+
+    def read(
+        self, start: object, set_up: Callable[[], Board], moves: str, parse_move: Callable[[Board, str], Move]
+    ) -> Board:
+        """A new board after `moves`. Equal values of `start` promise equal results from `set_up`."""
+        moves = moves.strip() + " "
+        if self._board is not None and start == self._start and moves.startswith(self._moves):
+            board, unplayed = self._board.copy(), moves[len(self._moves) :]
+        else:
+            board, unplayed = set_up(), moves
+        for text in unplayed.split():
+            try:
+                board.push(parse_move(board, text))
+            except MoveError as error:
+                raise MoveError(f"ply {board.ply + 1} of the moves: {error}") from None
+        self._start, self._moves, self._board = start, moves, board
+        return board

@@ -57,7 +57,7 @@ class Dialect:
         if variant.algebraic:  # Moves count squares from a1.
             squares = sorted(squares, key=lambda square: variant.coordinates(square)[::-1])
         self._squares = dict(enumerate(squares, 1))
-        self._names = {square: str(number) for number, square in self._squares.items()}
+        self._numbers = {square: number for number, square in self._squares.items()}
 
     def format_position(self, board: Board) -> str:
         pieces = board.pieces()
@@ -75,10 +75,10 @@ class Dialect:
         return Board.from_pieces(self.variant, _PIECES[side].color, pieces)
 
     def format_move(self, move: Move) -> str:
-        names = self._names
+        origin, target = self._numbers[move.origin], self._numbers[move.target]
         if not move.is_capture:
-            return f"{names[move.origin]}-{names[move.target]}"
-        return "x".join([names[square] for square in (move.origin, move.target, *move.captured)])
+            return f"{origin}-{target}"
+        return "x".join(map(str, (origin, target, *sorted(self._numbers[victim] for victim in move.captured))))
 
     def parse_move(self, board: Board, text: str) -> Move:
         """From, to and every victim; failing that, a capture's ends or its path, as long as they fit one move."""

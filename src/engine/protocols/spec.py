@@ -10,7 +10,7 @@ from typing import NamedTuple
 from engine.errors import quoted
 from engine.limits import check_range
 from engine.options import find_option
-from engine.protocols.numbers import parse_real, parse_whole
+from engine.protocols.numbers import MAX_COUNT, parse_real, parse_whole
 from engine.text import printable
 
 PROTOCOLS = ("uci", "hub", "hub1", "dxp")
@@ -153,7 +153,7 @@ def _program_name(command: tuple[str, ...]) -> str:
 
 def _limits(words: dict[str, str]) -> Limits:
     def count(key: str) -> int | None:
-        return check_range(key, parse_whole(key, words[key]), 1, 2**63 - 1) if key in words else None
+        return check_range(key, parse_whole(key, words[key]), 1, MAX_COUNT) if key in words else None
 
     movetime = parse_real("movetime", words["movetime"]) if "movetime" in words else None
     if movetime is not None and movetime <= 0:

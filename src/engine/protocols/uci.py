@@ -1,0 +1,197 @@
+"""The engine's end of the UCI-like protocol."""
+
+import re
+import threading
+import time
+from collections.abc import Callable
+
+from engine._board import Move
+from engine._worker import MAX_DEPTH
+from engine.board import Board
+from engine.errors import quoted
+from engine.limits import MAX_NO_PROGRESS_MOVES
+from engine.options import OPTIONS, Option, find_option
+from engine.perft import Perft
+from engine.pieces import Color
+from engine.protocols.numbers import parse_limit, parse_real, parse_whole
+from engine.protocols.server import AUTHOR, Go, Job, Server
+from engine.protocols.uci_format import ERROR_PREFIX, NO_PROGRESS_OPTION, fields, format_score
+from engine.results import Line, SearchResult
+from engine.search import Engine
+from engine.timing import Clock
+from engine.variants import AMERICAN, Variant
+from engine.version import __version__
+
+_NO_PROGRESS = Option(NO_PROGRESS_OPTION, "no_progress_moves", 0, "Idle moves to a draw", 0, MAX_NO_PROGRESS_MOVES)
+_PONDER = Option("Ponder", "ponder", False, "Tells a GUI that it may send go ponder")
+_EMPTY = "<empty>"
+_TIMES = ("wtime", "btime", "winc", "binc", "movetime")
+_GO_FLAGS = ("infinite", "ponder")
+_GO_KEYWORDS = (*_TIMES, *_GO_FLAGS, "movestogo", "depth", "nodes", "searchmoves", "perft")
+_SETOPTION = re.compile(r"\S+ name (.+?)(?: value(?: (.*))?)?", re.IGNORECASE)
+_PERFT_QUIT_GRACE = 1.0  # Scripts written for chess engines follow `go perft` with `quit` and expect the count.
+
+
+def _declaration(option: Option) -> str:
+    if isinstance(option.default, bool):
+        kind = f"check default {str(option.default).lower()}"
+    elif isinstance(option.default, int):
+        kind = f"spin default {option.default} min {option.low} max {option.high}"
+    elif option.choices:
+        kind = f"combo default {option.default} var {' var '.join(option.choices)}"
+    else:
+        kind = f"string default {option.default or _EMPTY}"
+    return f"option name {option.name} type {kind}"
+
+
+def _go_arguments(line: str) -> dict[str, str]:
+    words = line.split()[1:]
+    arguments = dict(fields(words, _GO_KEYWORDS))
+    strays = [word for word in words[:1] if word not in _GO_KEYWORDS]
+    for keyword, value in arguments.items():
+        if keyword != "searchmoves":
+            strays += value.split()[keyword not in _GO_FLAGS :]
+    if strays:
+        raise ValueError(f"go does not know {quoted(strays[0])}: it takes {', '.join(_GO_KEYWORDS)}")
+    return arguments
+
+
+def _parse_go(arguments: dict[str, str], board: Board) -> Go:
+    seconds = {name: parse_real(name, arguments[name]) / 1000 for name in _TIMES if name in arguments}
+    period = parse_whole("movestogo", arguments.get("movestogo", "0"))
+    own_time, own_increment = ("wtime", "winc") if board.turn is Color.WHITE else ("btime", "binc")
+    go = Go(
+        seconds.get("movetime"),
+        parse_limit("depth", arguments["depth"], MAX_DEPTH) if "depth" in arguments else None,
+        parse_limit("nodes", arguments["nodes"]) if "nodes" in arguments else None,
+        Clock(seconds[own_time], seconds.get(own_increment, 0.0), period or None) if own_time in seconds else None,
+        "infinite" in arguments,
+        "ponder" in arguments,
+        tuple(map(board.parse_move, dict.fromkeys(arguments.get("searchmoves", "").split()))),
+    )
+    if go.is_limited or go.infinite:
+        return go
+    if seconds:
+        raise ValueError(f"{board.turn} is to move, so go needs {own_time}")
+    return go._replace(infinite=True)
+
+
+class UciServer(Server):
+    URGENT = frozenset({"isready", "stop", "ponderhit", "quit"})
+    EXCLUSIVE = frozenset({"go", "setoption", "ucinewgame"})
+    END_OF_INPUT_GRACE = None
+
+    def __init__(self, write: Callable[[bytes], object], variant: Variant = AMERICAN) -> None:
+        super().__init__(write, Engine(variant))
+        self._no_progress_moves: int | None = None
+        self._commands = {
+            "uci": self._introduce,
+            "isready": lambda line: self._say("readyok"),
+            "setoption": self._set_option,
+            "ucinewgame": lambda line: self._engine.new_game(),
+            "position": self._position,
+            "go": self._go,
+            "stop": self._stop,
+            "ponderhit": self._ponderhit,
+            "d": self._display,
+            "debug": lambda line: None,
+            "quit": self._quit,
+        }
+
+    def _unknown(self, command: str) -> None:
+        raise ValueError(f"unknown command {quoted(command)}: choose from {', '.join(self._commands)}")
+
+    def _error_line(self, message: str) -> str:
+        return f"{ERROR_PREFIX}: {message}"
+
+    def _introduce(self, line: str) -> None:
+        current = [option._replace(default=self._engine.options[option.keyword]) for option in OPTIONS]
+        self._say(
+            f"id name Crownhead {__version__}",
+            f"id author {AUTHOR}",
+            *map(_declaration, (*current, _NO_PROGRESS, _PONDER)),
+            "option name Clear Hash type button",
+            "uciok",
+        )
+
+    def _set_option(self, line: str) -> None:
+        match = _SETOPTION.fullmatch(line.replace("\t", " "))
+        if not match:
+            raise ValueError("write it like: setoption name Hash value 64")
+        name, value = match[1].strip(), match[2] or ""
+        key = name.replace(" ", "").lower()
+        if key == "clearhash":
+            self._engine.new_game()
+        elif key == _PONDER.name.lower():
+            _PONDER.parse(value)
+        elif key == _NO_PROGRESS.name.lower():
+            self._no_progress_moves = int(_NO_PROGRESS.parse(value)) or None
+            played, self._board = self._board.move_stack, self._set_up(self._board.root().fen())
+            for move in played:
+                self._board.push(move)
+        else:
+            option = find_option("variant" if key == "uci_variant" else name)
+            self._engine.set_option(option.keyword, "" if value == _EMPTY else value)
+            if self._board.variant is not self._engine.variant:
+                self._board = self._set_up(None)
+
+    def _set_up(self, fen: str | None) -> Board:
+        return Board(self._engine.variant, fen, no_progress_moves=self._no_progress_moves)
+
+    def _position(self, line: str) -> None:
+        setup, _, moves = (line.replace("\t", " ") + " ").partition(" moves ")
+        words = setup.split()[1:]
+        if words != ["startpos"] and (len(words) < 2 or words[0] != "fen"):
+            raise ValueError("write it like: position startpos [moves ...], or position fen FEN [moves ...]")
+        fen = " ".join(words[1:]) or None
+        start = (self._engine.variant, self._no_progress_moves, fen)
+        self._board = self._history.read(start, lambda: self._set_up(fen), moves, Board.parse_move)
+
+    def _display(self, line: str) -> None:
+        board, outcome = self._board, self._board.outcome()
+        lines = [str(board), f"Variant: {board.variant}", f"Fen: {board.fen()}", f"Key: {board.key:016X}"]
+        lines.append(f"Legal moves: {' '.join(map(str, board.legal_moves)) or '(none)'}")
+        if outcome:
+            lines.append(f"Outcome: {f'{outcome.winner} wins' if outcome.winner else 'draw'} ({outcome.reason})")
+        self._say(*lines)
+
+    def _go(self, line: str) -> None:
+        arguments = _go_arguments(line)
+        if "perft" not in arguments:
+            self._search(_parse_go(arguments, self._board))
+            return
+        perft = Perft(threads=int(self._engine.options["threads"]))
+        task = (perft, self._board, parse_whole("perft", arguments["perft"]))
+        self._job = Job(perft.stop, quit_grace=_PERFT_QUIT_GRACE)
+        threading.Thread(target=self._count, args=task, name="crownhead-perft", daemon=True).start()
+
+    def _count(self, perft: Perft, board: Board, depth: int) -> None:
+        started = time.perf_counter()
+        try:
+            by_move = perft.divide(board, depth) if depth else {}
+        except ValueError as error:
+            self._complain(error)
+        else:
+            lines = [f"{move}: {leaves}" for move, leaves in by_move.items()]
+            lines += [f"info time {round(1000 * (time.perf_counter() - started))}"]
+            lines += [f"Nodes searched: {sum(by_move.values()) if depth else 1}"]
+            self._say(*(["info string perft stopped"] if perft.stopped else lines))
+        finally:
+            self._job_done()
+
+    def _info_lines(self, result: SearchResult) -> list[str]:
+        if not result.pv:
+            return [f"info depth 0 score {format_score(result.score)}"]
+        wanted = int(self._engine.options["multipv"])
+        lines = result.lines[:wanted] if wanted > 1 and result.lines else [Line(result.pv, result.score)]
+        counts = f"nodes {result.nodes} nps {result.nps} hashfull {result.hashfull}"
+        counts += f" tbhits {result.endgame_hits}" if result.endgame_hits else ""
+        return [
+            f"info depth {result.depth} seldepth {result.seldepth}{f' multipv {rank}' if wanted > 1 else ''}"
+            f" score {format_score(line.score)} {counts} time {round(1000 * result.seconds)}"
+            f" pv {' '.join(map(str, line.pv))}"
+            for rank, line in enumerate(lines, 1)
+        ]
+
+    def _answer(self, pv: tuple[Move, ...]) -> None:
+        self._say(f"bestmove {' ponder '.join(map(str, pv[:2])) or '(none)'}")
