@@ -11,6 +11,7 @@ from engine.protocols.errors import EngineCrashError, EngineStallError
 from engine.protocols.framing import Splitter
 from engine.text import printable
 
+HUNG_UP = "hung up"
 _KEPT_LINES = 40
 _SHOWN_CHARACTERS = 400
 _MAX_WAITING_CHUNKS = 64
@@ -43,6 +44,8 @@ class Channel:
         self._outgoing: SimpleQueue[bytes] = SimpleQueue()
         self._unread: deque[bytes] = deque()
         self._log: deque[tuple[str, str]] = deque(maxlen=_KEPT_LINES)
+        self._last_sent: tuple[str, ...] = ()
+        self._received_since = 0
         self._closed = self._ended = False
         self.received_at = 0.0  # when the last line that `receive` gave had arrived
         self._threads = [
@@ -54,9 +57,18 @@ class Channel:
 
     @property
     def dialogue(self) -> tuple[str, ...]:
-        return tuple(f"{direction} {abridged(line)}" for direction, line in self._log.copy())
+        """What we last sent is kept however much has come back since."""
+        log = list(self._log)
+        if self._received_since + len(self._last_sent) > _KEPT_LINES:
+            received = [entry for entry in log[-_KEPT_LINES // 2 :] if entry[0] == "<"][-self._received_since :]
+            log = [*((">", line) for line in self._last_sent[-_KEPT_LINES // 2 :]), ("<", "..."), *received]
+        return tuple(f"{direction} {abridged(line)}" for direction, line in log)
+
+    def forget_dialogue(self) -> None:
+        self._log.clear()
 
     def send(self, *lines: str) -> None:
+        self._last_sent, self._received_since = lines, 0
         for line in lines:
             self._log.append((">", line))
         self._outgoing.put((self._terminator.join(lines) + self._terminator).encode(self._encoding, "replace"))
@@ -68,6 +80,7 @@ class Channel:
                 line = self._unread.popleft().decode(self._encoding, "replace").strip()
                 if line:
                     self._log.append(("<", line))
+                    self._received_since += 1
                     return line
             self._unread.extend(self._splitter.feed(self._next_chunk(deadline)))
 
@@ -97,7 +110,7 @@ class Channel:
                 self._unread.extend(self._splitter.feed(chunk))
                 raise EngineStallError("did not answer in time")
             return chunk or self._terminator.encode()
-        raise EngineCrashError("hung up")
+        raise EngineCrashError(HUNG_UP)
 
     def _read_all(self, read: Callable[[], bytes]) -> None:
         with suppress(OSError, ValueError):

@@ -1,5 +1,6 @@
 """Picks the client that a SPEC asks for."""
 
+from engine.protocols.dxp_client import DxpPlayer
 from engine.protocols.hub_client import HubPlayer
 from engine.protocols.local import LocalPlayer
 from engine.protocols.player import START_SECONDS, Player
@@ -7,7 +8,13 @@ from engine.protocols.spec import EngineSpec
 from engine.protocols.uci_client import UciPlayer
 from engine.variants import Variant, get_variant
 
-_PLAYERS: dict[str | None, type[Player]] = {None: LocalPlayer, "uci": UciPlayer, "hub": HubPlayer, "hub1": HubPlayer}
+_PLAYERS: dict[str | None, type[Player]] = {
+    None: LocalPlayer,
+    "uci": UciPlayer,
+    "hub": HubPlayer,
+    "hub1": HubPlayer,
+    "dxp": DxpPlayer,
+}
 
 
 def open_player(

@@ -4,14 +4,15 @@ import time
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
+from engine._board import Move
 from engine.board import Board
 from engine.errors import quoted
 from engine.protocols.errors import EngineRefusedError
 from engine.protocols.history import HistoryWriter
 from engine.protocols.hub_format import DEFAULT_DIALECT, Dialect, dialects_of, format_value, parse_line, parse_score
 from engine.protocols.numbers import parse_real, parse_whole
-from engine.protocols.piped import MAX_DECLARED_OPTIONS, PipedPlayer, check_value, checked_move, declared_name
 from engine.protocols.player import PlayResult, Request
+from engine.protocols.remote import MAX_DECLARED_OPTIONS, PipedPlayer, check_value, checked_move, declared_name
 from engine.protocols.spec import Limits
 from engine.text import printable
 
@@ -57,6 +58,10 @@ class HubPlayer(PipedPlayer):
     def position_command(self, board: Board) -> str:
         position, moves = self._history.write(board)
         return f'pos pos={position} moves="{moves}"' if moves else f"pos pos={position}"
+
+    def read_move(self, board: Board, answer: str) -> Move:
+        text = "".join(answer.split(None, 2)[1:2]) if self.version == 1 else parse_line(answer)[1].get("move", "")
+        return checked_move(board, text, self.dialect.parse_move)
 
     def _start(self) -> None:
         self._launch()
@@ -116,18 +121,16 @@ class HubPlayer(PipedPlayer):
     def _play(self, request: Request) -> PlayResult:
         if self.version == 1:
             seconds, answer, report = self._search(self._version_1_commands(request), "move", request)
-            text, hundredths_per_unit = "".join(answer.split(None, 2)[1:2]), 1
             info = dict(zip(_VERSION_1_INFO, report.split()[1:], strict=False))
         else:
             commands = [self.position_command(request.board), *_level_commands(request), "go think"]
             seconds, answer, report = self._search(commands, "done", request)
-            text, hundredths_per_unit = parse_line(answer)[1].get("move", ""), 100
             info = parse_line(report)[1]
         score = _number(info, "score", parse_real)
         return PlayResult(
-            checked_move(request.board, text, self.dialect.parse_move),
+            self.read_move(request.board, answer),
             seconds,
-            None if score is None else parse_score(score * hundredths_per_unit),
+            None if score is None else parse_score(score if self.version == 1 else 100 * score),
             _number(info, "depth", parse_whole),
             _number(info, "nodes", parse_whole),
         )

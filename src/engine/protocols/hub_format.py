@@ -70,7 +70,7 @@ class Dialect:
             raise FenError(f"a position of {self.name} has {length} characters, not {len(text)}")
         if not re.fullmatch("[WBwb][wbWBe]*", text):
             raise FenError("a position is W or B for the side to move, then one of w, b, W, B and e for each square")
-        side, *symbols = self._recoloured(text)
+        side, *symbols = list(self._recoloured(text))
         pieces = {at: _PIECES[symbol] for at, symbol in zip(self._string_order, symbols, strict=True) if symbol != "e"}
         return Board.from_pieces(self.variant, _PIECES[side].color, pieces)
 

@@ -53,12 +53,7 @@ class EngineProcess:
         self._errors = b""
         self._drainer = threading.Thread(target=self._drain, name="crownhead-stderr", daemon=True)
         self._drainer.start()
-        self._channel = Channel(self._read, self._write) if talks else None
-
-    @property
-    def channel(self) -> Channel:
-        assert self._channel
-        return self._channel
+        self.channel = Channel(self._read, self._write) if talks else None
 
     @property
     def error_lines(self) -> tuple[str, ...]:
@@ -73,6 +68,11 @@ class EngineProcess:
             return None
         return f"exited with status {status}" if status >= 0 else f"died of a signal: {signal.strsignal(-status)}"
 
+    def close_input(self) -> None:
+        """Only once the engine has answered all that was sent."""
+        assert self._process.stdin
+        self._process.stdin.close()
+
     def kill(self) -> None:
         """Ends the process and its descendants. Any thread may call it, any number of times."""
         if not self._alive.acquire(blocking=False):
@@ -80,17 +80,17 @@ class EngineProcess:
         self._tether.cut()
         self._process.kill()
         self._process.wait()
-        if self._channel:
-            self._channel.close()
+        if self.channel:
+            self.channel.close()
         self._drainer.join(_EXIT_SECONDS)
         # A descendant that left the group may hold the pipes, and closing one under a blocked thread is not safe.
-        if (not self._channel or self._channel.join(_EXIT_SECONDS)) and not self._drainer.is_alive():
+        if (not self.channel or self.channel.join(_EXIT_SECONDS)) and not self._drainer.is_alive():
             for pipe in filter(None, (self._process.stdin, self._process.stdout, self._process.stderr)):
                 pipe.close()
 
     def _read(self) -> bytes:
         assert self._process.stdout
-        return self._process.stdout.read(CHUNK_BYTES)
+        return os.read(self._process.stdout.fileno(), CHUNK_BYTES)
 
     def _write(self, data: bytes) -> None:
         assert self._process.stdin

@@ -3,14 +3,15 @@
 import re
 import time
 
+from engine._board import Move
 from engine.board import Board
 from engine.pieces import Color
 from engine.protocols.errors import EngineRefusedError
 from engine.protocols.history import HistoryWriter
-from engine.protocols.piped import MAX_DECLARED_OPTIONS, PipedPlayer, check_value, checked_move, declared_name
 from engine.protocols.player import PlayResult, Request
+from engine.protocols.remote import MAX_DECLARED_OPTIONS, PipedPlayer, check_value, checked_move, declared_name
 from engine.protocols.uci_format import ERROR_PREFIX, NO_PROGRESS_OPTION, fields, parse_score
-from engine.variants import AMERICAN
+from engine.variants import AMERICAN, VARIANTS
 
 _OPTION_KEYWORDS = ("name", "type", "default", "min", "max", "var")
 _SCORE = re.compile(r" score (cp|mate) ([-+]?\d{1,9})\b")
@@ -36,6 +37,9 @@ class UciPlayer(PipedPlayer):
         position, moves = self._history.write(board)
         return f"position {position} moves {moves}" if moves else f"position {position}"
 
+    def read_move(self, board: Board, answer: str) -> Move:
+        return checked_move(board, "".join(answer.split(None, 2)[1:2]), Board.parse_move)
+
     def _start(self) -> None:
         self._launch()
         self._history = HistoryWriter(self._position_text, str)
@@ -57,7 +61,10 @@ class UciPlayer(PipedPlayer):
 
     def _choose_variant(self) -> None:
         """An engine with no Variant option plays the protocol's default."""
-        if "variant" in map(str.lower, self.spec.options):
+        asked = [value.lower() for name, value in self.spec.options.items() if name.lower() == "variant"]
+        if asked:  # The engine's own name for it may be one that we do not know.
+            if any(asked[0] in (each.name, *each.aliases) for each in VARIANTS.values() if each is not self.variant):
+                raise EngineRefusedError(f"is set to the variant {asked[0]}, but the game is {self.variant}")
             return
         if "variant" in map(str.lower, self._declared):
             offered = {text.lower() for _, text in self._declared[declared_name("variant", self._declared)]}
@@ -93,10 +100,9 @@ class UciPlayer(PipedPlayer):
             is_main_line = " multipv " not in line or " multipv 1 " in line
             if " score " in line and is_main_line and not line.startswith("info string"):
                 info = line
-        move = checked_move(board, "".join(line.split(None, 2)[1:2]), Board.parse_move)
         score, depth, nodes = _SCORE.search(info), _DEPTH.search(info), _NODES.search(info)
         return PlayResult(
-            move,
+            self.read_move(board, line),
             max(channel.received_at - started, 0.0),
             parse_score(score[1], int(score[2])) if score else None,
             int(depth[1]) if depth else None,

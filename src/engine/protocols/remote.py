@@ -1,12 +1,13 @@
-"""What the clients of the line protocols share."""
+"""What the clients of other programs share."""
 
 import time
+from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator
 
 from engine._board import Move
 from engine.board import Board
 from engine.errors import MoveError, quoted
-from engine.protocols.channel import Channel, abridged
+from engine.protocols.channel import HUNG_UP, Channel, abridged
 from engine.protocols.errors import EngineCrashError, EngineError, EngineIllegalMoveError, EngineRefusedError
 from engine.protocols.player import Player
 from engine.protocols.process import EngineProcess
@@ -48,15 +49,45 @@ def check_value(name: str, value: str, choices: Collection[str], low: str | None
         raise EngineRefusedError(f"needs {name} to be a number from {low} to {high}, not {quoted(value)}")
 
 
-class PipedPlayer(Player):
-    """A program that reads commands on its standard input."""
+class RemotePlayer(Player):
+    """An engine at the other end of a channel, whose process may be ours."""
 
     _process: EngineProcess | None = None
-    channel: Channel
+    _channel: Channel | None = None
+
+    @property
+    def channel(self) -> Channel:
+        assert self._channel
+        return self._channel
+
+    @property
+    def process(self) -> EngineProcess | None:
+        return self._process
 
     @property
     def dialogue(self) -> tuple[str, ...]:
-        return (*self.channel.dialogue, *self._process.error_lines) if self._process else ()
+        exchanged = self._channel.dialogue if self._channel else ()
+        return exchanged + self._process.error_lines if self._process else exchanged
+
+    def kill(self) -> None:
+        if self._process:
+            self._process.kill()
+
+    def _explain(self, error: EngineError) -> str:
+        hung_up = isinstance(error, EngineCrashError) and str(error).startswith(HUNG_UP)
+        ending = self._process.ending() if self._process and hung_up else None
+        return str(error).replace(HUNG_UP, ending, 1) if ending else str(error)
+
+
+class PipedPlayer(RemotePlayer):
+    """A program that reads commands on its standard input."""
+
+    @abstractmethod
+    def position_command(self, board: Board) -> str: ...
+
+    @abstractmethod
+    def read_move(self, board: Board, answer: str) -> Move:
+        """The legal move in the line that ends a search."""
 
     def close(self) -> None:
         try:
@@ -66,13 +97,9 @@ class PipedPlayer(Player):
         finally:
             self.kill()
 
-    def kill(self) -> None:
-        if self._process:
-            self._process.kill()
-
     def _launch(self) -> None:
         self._process = EngineProcess(self.spec.command, self.spec.directory)
-        self.channel = self._process.channel
+        self._channel = self._process.channel
 
     def _exchange(self, command: str, answer: str) -> Iterator[str]:
         """Sends a command outside a game's clock, and yields the lines that come before its answer."""
@@ -82,9 +109,5 @@ class PipedPlayer(Player):
             while (line := self.channel.receive(deadline)).split(None, 1)[0] != answer:
                 yield line
         except EngineError as error:
-            error.args = (f"{self._explain(error)}: no {answer!r} came after {command!r}",)
+            error.args = (f"{error}: no {answer!r} came after {command!r}",)
             raise
-
-    def _explain(self, error: EngineError) -> str:
-        ending = self._process.ending() if self._process and isinstance(error, EngineCrashError) else None
-        return str(error).replace("hung up", ending) if ending else str(error)

@@ -1,0 +1,43 @@
+import click
+
+from engine.cli.common import json_option, print_json, variant_option
+from engine.protocols.checker import check_engine
+from engine.protocols.spec import EngineSpec
+from engine.text import printable
+from engine.variants import AMERICAN, INTERNATIONAL, Variant
+
+_START_PATIENCE = 4  # times that for an answer: loading databases is slow
+
+
+@click.command()
+@click.argument("spec")
+@variant_option(default=None)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0.1, 3600),
+    default=5.0,
+    show_default=True,
+    help="Seconds to wait for each answer; four times that for the start.",
+)
+@json_option
+def command(spec: str, variant: Variant | None, timeout: float, as_json: bool) -> int:
+    """Take the engine that SPEC describes through its protocol, step by step.
+
+    For example: crownhead check-engine "cmd='./scan hub' proto=hub dir=scan". The variant defaults to the protocol's
+    own: International for Hub and DXP. The exit status is 1 if a step fails.
+    """
+    engine = EngineSpec.parse(spec)
+    variant = variant or (AMERICAN if engine.protocol in (None, "uci") else INTERNATIONAL)
+    steps = []
+    for step in check_engine(engine, variant, timeout, _START_PATIENCE * timeout):
+        steps.append(step)
+        if not as_json:
+            click.echo(f"FAIL  {step.name}: {step.fault}" if step.fault else f"ok    {step.name}")
+            click.echo("".join(f"        {line}\n" for line in step.dialogue), nl=False)
+    failures = sum(step.fault is not None for step in steps)
+    if as_json:
+        report = {"engine": engine.name, "protocol": engine.protocol, "variant": variant.name, "failures": failures}
+        print_json(report | {"steps": [step._asdict() for step in steps]})
+    else:
+        click.echo(f"{printable(engine.name)} passed {len(steps) - failures} of {len(steps)} steps in {variant}.")
+    return int(failures > 0)

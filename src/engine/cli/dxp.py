@@ -1,0 +1,112 @@
+import socket
+from contextlib import suppress
+
+import click
+
+from engine._worker import MAX_DEPTH
+from engine.cli.common import variant_option
+from engine.errors import quoted
+from engine.levels import LEVELS
+from engine.options import find_option
+from engine.pieces import Color
+from engine.protocols import sockets
+from engine.protocols.dxp import DEFAULT_PAUSE, DxpSession, Settings
+from engine.protocols.dxp_format import DEFAULT_PORT, MAX_FIELD, VARIANT
+from engine.protocols.numbers import MAX_COUNT, parse_real
+from engine.protocols.spec import Limits
+from engine.search import Engine
+from engine.variants import Variant
+
+
+def _engine_options(words: tuple[str, ...], level: str | None) -> dict[str, object]:
+    options: dict[str, object] = {"level": level} if level else {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise click.UsageError(f"--option takes NAME=VALUE, not {quoted(word)}")
+        options[find_option(name).keyword] = find_option(name).parse(value)
+    return options
+
+
+def _seconds(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    """click's ranges let "nan" through."""
+    return value and parse_real(parameter.opts[0], str(value))
+
+
+def _log(line: str) -> None:
+    with suppress(OSError):  # A game goes on when nobody reads about it.
+        click.echo(line)
+
+
+@click.command()
+@variant_option(default=VARIANT.name)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on, or to connect to.")
+@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True, help="0 picks one.")
+@click.option("--connect", is_flag=True, help="Connect to a program that listens, instead of listening.")
+@click.option(
+    "--games", type=click.IntRange(0), default=0, help="Request so many games instead of waiting for requests."
+)
+@click.option(
+    "--minutes",
+    type=click.FloatRange(0.01, MAX_FIELD),
+    default=1,
+    callback=_seconds,
+    show_default=True,
+    help="Each side's time in the games that we request.",
+)
+@click.option("--moves", type=click.IntRange(0, MAX_FIELD), default=0, help="Their limit of moves; 0 is none.")
+@click.option(
+    "--color", type=click.Choice(Color, case_sensitive=False), default="white", help="Our colour in the first of them."
+)
+@click.option("--level", type=click.Choice(list(LEVELS), case_sensitive=False), help="Playing strength.")
+@click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="An engine option, such as Hash=256.")
+@click.option("--movetime", type=click.FloatRange(0, min_open=True), callback=_seconds, help="Seconds for each move.")
+@click.option("--depth", type=click.IntRange(1, MAX_DEPTH), help="Search no deeper.")
+@click.option("--nodes", type=click.IntRange(1, MAX_COUNT), metavar="N", help="Search no more nodes.")
+@click.option(
+    "--pause",
+    type=click.FloatRange(0, 10),
+    default=DEFAULT_PAUSE,
+    callback=_seconds,
+    show_default=True,
+    help="Seconds between two messages in a row, which pydraughts needs.",
+)
+def command(
+    variant: Variant,
+    host: str,
+    port: int,
+    connect: bool,
+    games: int,
+    minutes: float,
+    moves: int,
+    color: Color,
+    level: str | None,
+    options: tuple[str, ...],
+    movetime: float | None,
+    depth: int | None,
+    nodes: int | None,
+    pause: float,
+) -> None:
+    """Play International draughts over TCP by the DamExchange protocol."""
+    engine_options = _engine_options(options, level)
+    if variant is not VARIANT or engine_options.pop("variant", VARIANT.name) != VARIANT.name:
+        raise click.UsageError(f"DXP is for {VARIANT} only: use crownhead hub or crownhead uci for other variants")
+    settings = Settings(Limits(movetime, depth, nodes), pause, games, minutes, moves, color)
+
+    def play(connection: socket.socket) -> None:
+        with Engine(VARIANT) as engine:
+            engine.configure(engine_options)
+            session = DxpSession(connection, engine, settings, _log)
+            session.run(leave_after_last_game=connect)
+        if connect and session.games_played < games:
+            raise OSError(f"the other program stopped after {session.games_played} of {games} games")
+
+    with Engine(VARIANT) as trial:  # A bad option is reported now, not at the first connection.
+        trial.configure(engine_options)
+    if connect:
+        with sockets.connect(host, port) as connection:
+            play(connection)
+        return
+    with sockets.listen(host, port) as listener:
+        _log(f"Listening on {host} port {listener.getsockname()[1]}")
+        sockets.serve_forever(listener, play)
