@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from engine._board import Move
 from engine.board import Board
-from engine.coach.reasons import why_bad, why_good
+from engine.coach.reasons import is_about_winning, why_bad, why_good
 from engine.levels import FULL_STRENGTH
 from engine.results import Line, SearchResult
 from engine.search import Engine
@@ -22,20 +22,25 @@ _VERDICTS = {"??": "blunder", "?": "mistake", "!": "good move"}
 class Effort(NamedTuple):
     """The limits of one search."""
 
-    movetime: float | None = None
-    depth: int | None = None
-    nodes: int | None = None
+    movetime: float | None
+    depth: int | None
+    nodes: int | None
+
+    @classmethod
+    def of(cls, movetime: float | None, depth: int | None, nodes: int | None) -> "Effort":
+        unlimited = movetime is None and depth is None and nodes is None
+        return cls(DEFAULT_MOVETIME if unlimited else movetime, depth, nodes)
 
     def search(self, engine: Engine, board: Board, multipv: int = 1) -> SearchResult:
         if engine.options["level"] != FULL_STRENGTH.name or engine.options["book"]:
             raise ValueError(f"the coach needs an engine at level {FULL_STRENGTH.name} with no opening book")
-        movetime = DEFAULT_MOVETIME if self == Effort() else self.movetime
-        return engine.search(board, movetime=movetime, depth=self.depth, nodes=self.nodes, multipv=multipv)
+        return engine.search(board, movetime=self.movetime, depth=self.depth, nodes=self.nodes, multipv=multipv)
 
     def longer(self) -> "Effort":
         """A depth is a promise to the caller, and stays."""
-        movetime = DEFAULT_MOVETIME if self == Effort() else self.movetime
-        return Effort(movetime and movetime * _SECOND_LOOK, self.depth, self.nodes and self.nodes * _SECOND_LOOK)
+        return Effort(
+            self.movetime and self.movetime * _SECOND_LOOK, self.depth, self.nodes and self.nodes * _SECOND_LOOK
+        )
 
 
 class Judgement(NamedTuple):
@@ -86,7 +91,7 @@ def judge_move(
     nodes: int | None = None,
 ) -> Judgement:
     """Judges a move that is about to be played on the board. The limits are those of each search."""
-    move, effort = board.parse_move(move), Effort(movetime, depth, nodes)
+    move, effort = board.parse_move(move), Effort.of(movetime, depth, nodes)
     judgement = _judge(engine, board, move, effort)
     if judgement.mark and effort.longer() != effort:
         return _judge(engine, board, move, effort.longer())
@@ -99,7 +104,7 @@ def hint(
     """The best move, and what is good about it."""
     if not board.legal_moves:
         raise ValueError("the game is over: there is no legal move")
-    best, *others = Effort(movetime, depth, nodes).search(engine, board, multipv=2).lines
+    best, *others = Effort.of(movetime, depth, nodes).search(engine, board, multipv=2).lines
     second = others[0] if others else best if len(board.legal_moves) > 1 else None
     return Hint(best, why_good(board, best, second, second is not None and _stands_alone(best, second)))
 
@@ -124,7 +129,7 @@ def _judge(engine: Engine, board: Board, move: Move, effort: Effort) -> Judgemen
 
 def _rival(engine: Engine, board: Board, moves: list[Move], best: SearchResult, effort: Effort) -> Line:
     """The best line among the moves, searched as deeply as the best move was, so that the scores compare."""
-    nodes = max(best.nodes, _MIN_NODES) if effort.depth is None or best.depth < effort.depth else None
+    nodes = max(best.nodes, _MIN_NODES) if effort.movetime is not None or effort.nodes else None
     # Beside a quick forced win, a slower one must get the chance to show itself.
     depth = effort.depth if best.score.is_proven else max(1, best.depth)
     return engine.search(board, depth=depth, nodes=nodes, multipv=1, searchmoves=moves).lines[0]
@@ -142,5 +147,4 @@ def _is_hard_to_see(best: Line, second: Line) -> bool:
 
     if best.move.is_capture:
         return False
-    wins = best.score.expected + second.score.expected > 1
-    return (wins and is_answered_by_capture(best)) or not is_answered_by_capture(second)
+    return (is_about_winning(best, second) and is_answered_by_capture(best)) or not is_answered_by_capture(second)

@@ -106,6 +106,11 @@ def _achievement(board: Board, color: Color, line: Line, other: Line) -> str:
     return ""
 
 
+def is_about_winning(best: Line, other: Line) -> bool:
+    """Whether the two lines differ more above an even game than below it."""
+    return best.score.expected + other.score.expected > 1
+
+
 def why_bad(board: Board, played: Line, best: Line) -> str:
     """Such as `allows 27-21, which wins two men for one`."""
     after = board.copy()
@@ -118,8 +123,7 @@ def why_bad(board: Board, played: Line, best: Line) -> str:
         allows = f"allows {move_text(after, played.pv[1])}, which {damage}"
     if gain := _achievement(board, board.turn, best, played):
         misses = f"misses {better}, which {gain}"
-    # Was more thrown away above an even game, or below it?
-    if best.score.expected + played.score.expected > 1:
+    if is_about_winning(best, played):
         return misses or allows or f"gives up much of the advantage that {better} keeps"
     return allows or misses or f"leaves a worse position than {better}"
 
@@ -131,7 +135,7 @@ def why_good(board: Board, best: Line, second: Line | None, is_only_good_move: b
         return gain
     if not is_only_good_move:
         return "is the best move that the search finds"
-    aim = "keeps the advantage" if best.score.expected + second.score.expected > 1 else "holds"
+    aim = "keeps the advantage" if is_about_winning(best, second) else "holds"
     damage = _achievement(board, board.turn.opponent, second, best)
     danger = f": after {move_text(board, second.move)}, {board.turn.opponent} {damage}" if damage else ""
     return f"is the only move that {aim}{danger}"

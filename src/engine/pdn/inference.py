@@ -16,7 +16,6 @@ from engine.pdn.writer import comment_text
 from engine.variants import AMERICAN, VARIANTS, Variant, get_variant
 
 _SURVEY_GAMES = 50
-_DECISIVE_LEAD = 2
 
 
 def games_of(drafts: Iterator[Draft], variant: Variant | None) -> Iterator[Game]:
@@ -54,8 +53,10 @@ class _Jury:
         if len(variants) > 1:
             self.has_heard = True
             self._vote({each.variant for each in DIALECTS if each.variant in variants and _fits(draft, each)})
-        first, second = sorted((self._votes[variant] for variant in VARIANTS.values()), reverse=True)[:2]
-        return self.has_heard and first - second < _DECISIVE_LEAD
+        first, second = self._ranking[0], next(d for d in self._ranking if d.variant is not self._ranking[0].variant)
+        # One game settles it for the variant that we prefer anyway. Against it, one game might be a misprint.
+        needed = 1 if DIALECTS.index(first) < DIALECTS.index(second) else 2
+        return self.has_heard and self._votes[first.variant] - self._votes[second.variant] < needed
 
     def _vote(self, variants: set[Variant]) -> None:
         self._votes.update(variants)

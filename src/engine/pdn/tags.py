@@ -26,6 +26,7 @@ _PLAYER_TAGS = (
     ("White", "Wit", "Blancs", "Blanc", "Bianco", "Weiss", "Blancas", "Brancas", "Beyaz"),
     ("Black", "Red", "Zwart", "Noirs", "Noir", "Nero", "Schwarz", "Negras", "Pretas", "Siyah"),
 )
+_LONGEST_NAME = 70
 _GAME_TYPE = re.compile(r"\s*([0-9]{1,4})\s*(?:,|$)")
 _OTHER_SPACE = re.compile(r"[^\S ]")
 
@@ -34,7 +35,7 @@ _OTHER_SPACE = re.compile(r"[^\S ]")
 def tag_name(name: str) -> str:
     """The name as PDN allows it: ASCII letters, digits and underscores, with a capital first."""
     name = _STANDARD_NAMES.get(name.lower()) or re.sub(r"[ .-]", "_", name)
-    name = re.sub(r"[^A-Za-z0-9_]", lambda match: f"U{ord(match[0]):04X}", name)
+    name = re.sub(r"[^A-Za-z0-9_]", lambda match: f"U{ord(match[0]):04X}", name)[:_LONGEST_NAME]
     return name[0].upper() + name[1:] if name[:1].isalpha() else f"Tag{name}"
 
 

@@ -1,0 +1,115 @@
+import itertools
+import json
+import threading
+from html.parser import HTMLParser
+
+import pytest
+from support import crownhead, random_game
+
+from engine import VARIANTS, coach, pdn
+
+HOSTILE = "<script>alert(1)</script>[red]"
+GAME = f"""[Black "{HOSTILE}"] [White "Ann"] [FEN "B:WK23:BK6"]
+{{Intro}} 1. 6-10 {{{HOSTILE}}} 23-18 2. 10-14 {{Oops}} (2. 10-15) 18x9 0-1
+"""
+
+
+@pytest.fixture(scope="module")
+def analysis():
+    return coach.analyse_game(next(pdn.read_text(GAME)), depth=6)
+
+
+def test_annotations_are_added_to_what_the_game_had(analysis):
+    (game,) = pdn.read_text(pdn.write_game(analysis.annotated()))
+    blunder = game.nodes[2]
+    assert (game.comment, game.nodes[0].comment, blunder.mark, game.nodes[3].nags) == ("Intro", HOSTILE, "??", (7,))
+    assert blunder.comment.startswith("Oops Blunder: 10-14 allows 18x9, which wins a king.")
+    assert [str(line.nodes[0].move) for line in blunder.variations] in (["10-15", "10-6"], ["10-15", "10-7"])
+    assert analysis.game == next(pdn.read_text(GAME))
+
+
+def test_a_second_analysis_repeats_nothing(analysis):
+    assert coach.analyse_game(analysis.annotated(), depth=6).annotated() == analysis.annotated()
+
+
+def test_summaries(analysis):
+    rows = [(player.name, player.moves, player.blunders) for player in analysis.summaries()]
+    assert rows == [(HOSTILE, 2, 1), ("Ann", 1, 0)]
+    assert analysis.moves[-1].white_expects == 1
+
+
+def test_the_page_stands_alone_and_keeps_names_as_text(analysis):
+    tags, texts = [], []
+    parser = HTMLParser()
+    parser.handle_starttag, parser.handle_data = lambda tag, items: tags.append((tag, dict(items))), texts.append
+    parser.feed(coach.html_report([analysis, analysis], HOSTILE))
+    names, ids = [tag for tag, _ in tags], {f"#{items['id']}" for _, items in tags if "id" in items}
+    assert not {"script", "link", "img"} & set(names) and HOSTILE in texts
+    assert names.count("svg") == names.count("figure") + 2 >= 4
+    assert {items["href"] for _, items in tags if "href" in items} == ids
+
+
+def test_games_in_parallel_come_in_order_and_agree_with_one_at_a_time():
+    games = [pdn.Game.from_board(random_game(variant, 3, 40 - 5 * index)) for index, variant in enumerate(VARIANTS)]
+    ticks = []
+    analyses = list(coach.analyse_games(games, concurrency=3, depth=3, on_move=lambda: ticks.append(1)))
+    assert analyses == [coach.analyse_game(game, depth=3) for game in games]
+    assert len(ticks) == sum(len(game.nodes) for game in games)
+    for each in analyses:
+        (again,) = pdn.read_text(pdn.write_game(each.annotated()))
+        assert again.nodes == each.annotated().nodes and not again.errors and not again.warnings
+
+
+def test_leaving_early_stops_the_searches():
+    slow = pdn.Game.from_board(random_game("international", 0, 10))
+    before = set(threading.enumerate())
+    analyses = coach.analyse_games(itertools.chain([pdn.Game()], itertools.repeat(slow)), concurrency=2, depth=60)
+    assert next(analyses).moves == []
+    analyses.close()
+    for thread in set(threading.enumerate()) - before:
+        thread.join(60)
+        assert not thread.is_alive()
+
+
+def test_the_command_on_a_file(tmp_path):
+    games, output, page = (tmp_path / name for name in ("in.pdn", "out.pdn", "out.html"))
+    games.write_text(GAME + '[FEN "W:W1:B2"] *\n1. 11-15 11-16 *', "utf-8")
+    done = crownhead("analyse", games, "--depth", 6, "-o", output, "--html", page)
+    assert done.returncode == 1 and "game 2: bad FEN" in done.stderr and "game 3: illegal move" in done.stderr
+    assert HOSTILE in done.stdout and "Blunders" in done.stdout
+    assert [len(game.nodes) for game in pdn.read(output)] == [4, 0, 1]
+    assert "allows 18x9" in page.read_text("utf-8")
+
+
+def test_the_command_pipes_pdn_or_json():
+    done = crownhead("analyse", "-", "--depth", 6, input=GAME)
+    assert next(pdn.read_text(done.stdout)).nodes[2].mark == "??" and "Blunders" in done.stderr
+    report = json.loads(crownhead("analyse", "-", "--depth", 6, "--game", 2, "--json", input=GAME * 2).stdout)
+    assert (report["games"], report["players"][0]["blunders"], report["analyses"][0]["moves"][2]["mark"]) == (
+        1,
+        1,
+        "??",
+    )
+
+
+def test_the_command_on_a_position():
+    lines = crownhead("analyse", "--fen", "W:W31-50:B1-20", "--depth", 3, "--multipv", 2).stdout.splitlines()
+    assert lines[0] == "International draughts (inferred), White to move"
+    assert [line.split(",")[0] for line in lines[1::3]] == ["depth 1", "depth 2", "depth 3"]
+    report = json.loads(crownhead("analyse", "--fen", "W:WK18:BK14", "--depth", 4, "--json").stdout)
+    assert (report["move"], report["lines"][0]["win_in"]) == ("18x9", 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((), "either a FILE"),
+        (("--fen", "W:W99:B1"), "no supported variant"),
+        (("--fen", "start", "--html", "page.html"), "--html is for a FILE"),
+        (("-", "--game", "2"), "there is no game 2"),
+        (("-", "-o", "same", "--html", "same"), "two outputs"),
+    ],
+)
+def test_mistakes_get_one_line(arguments, message, tmp_path):
+    done = crownhead("analyse", *arguments, input=GAME, cwd=tmp_path)
+    assert done.returncode and message in done.stderr and done.stderr.count("\n") == 1

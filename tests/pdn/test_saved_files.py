@@ -1,0 +1,77 @@
+"""One file, saved in the ways that people and their editors save it."""
+
+import io
+import re
+
+import pytest
+
+from engine import pdn
+
+SAMPLE = """[Event "Club night"]
+[White "{white}"]
+[Black "{black}"]
+
+1. 32-28 19-23 {{A quiet
+line}} 2. 28x19 14x23 (2... 13x24 3. 37-32!) 3. 37-32 1-1
+
+[Event "Second board"]
+[FEN "W:Wc3:Bd4,f6,a7"]
+
+1. c3xe5xg7 a7-b6 1-0
+"""
+LATIN = SAMPLE.format(white="José Müller", black="João Conceição")
+CYRILLIC = SAMPLE.format(white="Чижов Д.", black="Ли Ян")
+
+
+def games(data):
+    found = list(pdn.read(io.BytesIO(data)))
+    assert len(found) == 2 and not any(game.errors for game in found)
+    return found
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "code page"])
+@pytest.mark.parametrize(("text", "code_page"), [(LATIN, "latin-1"), (CYRILLIC, "cp1251")], ids=["latin", "cyrillic"])
+def test_encodings(text, code_page, encoding):
+    assert games(text.encode(code_page if encoding == "code page" else encoding)) == list(pdn.read_text(text))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    ("pattern", "replacement"),
+    [
+        ("\n", "\r\n"),
+        ("\n", "\r"),
+        ("\n", "\n\n"),
+        ("\n", "  \n  "),
+        (" ", "\t"),
+        (" ", "\u00a0"),
+        ("-", "\u2013"),
+        ("-", " \u2014 "),
+        ("x", "\u00d7"),
+        ("x", "X"),
+        ("x", ":"),
+        (r"\.\.\.", "\u2026"),
+        ('"(.*)"', "\u201c\\1\u201d"),
+        (r"\Z", "\x1a"),
+        *((r"(?=\[Event)", title + "\n") for title in ("My games (2024)", "2024 finals", "1. Round one", "=====")),
+        *((r"(?=\[Event)", title + "\n\n") for title in ("12-25-24 Christmas cup", "Games 1-10", "(draft copy)")),
+    ],
+)
+def test_typing(pattern, replacement, encoding):
+    assert games(re.sub(pattern, replacement, LATIN).encode(encoding)) == games(LATIN.encode())
+
+
+def test_joined_files_keep_each_its_own_encoding():
+    data = LATIN.encode("latin-1") + CYRILLIC.encode("utf-8-sig") + CYRILLIC.encode("cp1251")
+    assert list(pdn.read(io.BytesIO(data))) == list(pdn.read_text(LATIN + 2 * CYRILLIC))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1251"])
+def test_characters_and_line_ends_that_straddle_chunks(encoding):
+    text = "Жуков\n" * 40_000
+    assert pdn.decode(text.replace("\n", "\r\n").encode(encoding)) == text
+
+
+def test_an_archive_is_refused():
+    with pytest.raises(ValueError, match="not text"):
+        list(pdn.read(io.BytesIO(b"PK\x03\x04rest")))
