@@ -8,7 +8,7 @@ from engine.levels import FULL_STRENGTH, LEVELS
 from engine.limits import MAX_HASH_MB, MAX_THREADS, check_range
 from engine.variants import VARIANTS, get_variant
 
-MAX_ENDGAME_PIECES = 8
+MAX_ENDGAME_PIECES = 8  # as in endgame/_index.pxd, which an engine without databases need not load
 Value = bool | int | str
 _TRUTH = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
 

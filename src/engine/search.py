@@ -11,6 +11,7 @@ from engine._table import TranspositionTable
 from engine._worker import MAX_DEPTH, MAX_LINES, Control, Worker
 from engine.board import Board, rule_set_for
 from engine.deepening import Listener, Plan, Search
+from engine.knowledge import Knowledge
 from engine.levels import LEVELS
 from engine.limits import check_hash_size, check_range
 from engine.options import OPTIONS, Value, find_option
@@ -58,23 +59,30 @@ class Engine:
             variant = get_variant(str(wanted["variant"]))
             # Everything that can fail comes before the first assignment.
             evaluator = Evaluator(rule_set_for(variant)) if "variant" in changed else self._evaluator
-            stale = changed & {"variant", "hash_mb", "selective"}
+            knowledge = Knowledge(wanted) if changed & Knowledge.OPTIONS else self._knowledge
+            stale = changed & {"variant", "hash_mb", "selective", "endgame_pieces", "level"}
             table = TranspositionTable(check_hash_size(int(wanted["hash_mb"]))) if stale else self._table
             kept = [] if stale else self._workers[: int(wanted["threads"])]
             self._workers = kept + [Worker() for _ in range(int(wanted["threads"]) - len(kept))]
             self._evaluator: Evaluator = evaluator
+            self._knowledge: Knowledge = knowledge
             self._table: TranspositionTable = table
             self._options = wanted
             if "seed" in changed:
                 self._rng = random.Random(wanted["seed"] or None)
 
     def new_game(self) -> None:
-        """Forgets earlier searches, so that the next one repeats exactly."""
+        """Forgets earlier searches, so that the next one repeats exactly, and takes up newly built databases."""
         with self._lock:
             self._check_idle()
+            self._knowledge.find_databases()
             self._table.clear()
             for worker in self._workers:
                 worker.forget()
+
+    def take_notices(self) -> list[str]:
+        """What a user should be told and has not been yet, such as that a database file is damaged and goes unused."""
+        return self._knowledge.take_notices()
 
     def evaluate(self, board: Board) -> Score:
         """The static evaluation, with no search. It knows nothing of pending captures."""
@@ -144,6 +152,7 @@ class Engine:
         with self._lock:
             if not self._closed:
                 self._closed, self._search, self._workers = True, None, []
+                self._knowledge.close()
                 del self._table
 
     def __enter__(self) -> "Engine":
@@ -195,6 +204,9 @@ class Engine:
                 line = level.choose(result.lines, self._rng)
                 return result._replace(pv=line.pv, score=line.score, lines=result.lines[:asked_lines])
 
+            known = None if moves else SearchResult((), Score.from_win_in(0))
+            if not (known or infinite or chosen or asked_lines > 1):
+                known = self._knowledge.from_book(board, self._rng)
             plan = Plan(
                 moves,
                 min(depth, level.depth or MAX_DEPTH),
@@ -203,13 +215,13 @@ class Engine:
                 infinite,
                 ponder,
                 conclude,
-                known=None if moves else SearchResult((), Score.from_win_in(0)),
+                known or self._knowledge.from_databases(board, moves, asked_lines),
             )
-            control = Control()
+            control, oracle = Control(), self._knowledge.oracle
             self._table.next_search()
             for worker in self._workers:
                 worker.prepare(
-                    board, self._table, self._evaluator, None, control, chosen, node_limit, bool(options["selective"])
+                    board, self._table, self._evaluator, oracle, control, chosen, node_limit, bool(options["selective"])
                 )
             self._search = Search(plan, self._workers, self._table, control, on_info)
             return self._search

@@ -1,0 +1,169 @@
+"""Looks positions up in the compressed tables."""
+cimport cython
+from libc.stdint cimport uint64_t
+
+from engine._board cimport BoardCore
+from engine._intrinsics cimport Bits, count
+from engine._position cimport MAX_MOVES, Move, play
+from engine._rules cimport can_move
+from engine.endgame cimport _code, _index
+from engine.endgame._code cimport (
+    LOSS,
+    UNKNOWN,
+    WIN,
+    better,
+    is_drawn_outright,
+    is_reversible,
+    one_ply_earlier,
+    value_of,
+)
+from engine.endgame._index cimport Numbering, Placement, index_of, place, position_of
+from engine.endgame._stream cimport DAMAGED, Reader, read_symbol
+
+DRAW = _code.DRAW
+EXACT_PIECES = _code.EXACT_PIECES
+MAX_PIECES = _index.MAX_PIECES
+
+
+cdef int play_out(const Tables* tables, const Position* position, Move* moves, bint with_distance) noexcept nogil:
+    """The code of a position with a capture. With so few pieces, one list has room for a whole line of play."""
+    cdef int index, code, best = LOSS, total = tables.rules.generator.captures(position, moves)
+    cdef bint measured = with_distance and count(position.own | position.foe) <= _code.EXACT_PIECES, unsure = False
+    cdef Position after
+    for index in range(total):
+        play(position, &moves[index], &after)
+        code = one_ply_earlier(look_up(tables, &after, moves + total, measured))
+        if code == WIN:
+            return WIN
+        if code == UNKNOWN:
+            unsure = True
+        else:
+            best = better(best, code)
+    return UNKNOWN if unsure else best if with_distance else value_of(best)
+
+
+cdef int play_out_afresh(const Tables* tables, const Position* position, bint with_distance) noexcept nogil:
+    cdef Move moves[MAX_MOVES]
+    return play_out(tables, position, moves, with_distance)
+
+
+cdef int look_up(const Tables* tables, const Position* position, Move* moves, bint with_distance) noexcept nogil:
+    """`moves` is room for move lists, or NULL if none has been made yet."""
+    cdef Placement placement
+    cdef const Table* table
+    cdef uint64_t index
+    cdef int value, distance
+    if not position.own:
+        return LOSS
+    if not position.foe or is_drawn_outright(tables.rules, position):
+        return LOSS if not can_move(tables.rules, position) else _code.DRAW if position.foe else WIN
+    if not tables.rules.generator.can_capture(position):
+        place(tables.layout, position, &placement)
+        table = tables.by_material[placement.material]
+        if not table:
+            return UNKNOWN
+        index = index_of(tables.layout, &table.shape, &placement)
+        value = read_symbol(table.values[placement.side], index)
+        if value != LOSS and value != WIN:
+            return _code.DRAW if value == DRAW_SYMBOL else UNKNOWN
+        if not with_distance:
+            return value
+        if value == WIN or table.shape.pieces <= _code.EXACT_PIECES:
+            distance = read_symbol(table.distances[placement.side], index)
+            return UNKNOWN if distance == DAMAGED or 2 * distance > _code.MAX_PLIES else 2 * distance + value
+        return loss_distance(tables, position)
+    if moves:
+        return play_out(tables, position, moves, with_distance)
+    return play_out_afresh(tables, position, with_distance)
+
+
+cdef int loss_distance(const Tables* tables, const Position* position) noexcept nogil:
+    """From the wins that the steps of a lost position lead to."""
+    cdef Move moves[MAX_MOVES]
+    cdef Position after
+    cdef int index, code, longest = 0, total = tables.rules.generator.steps(position, moves)
+    for index in range(total):
+        code = WIN
+        if is_reversible(position, &moves[index]):
+            play(position, &moves[index], &after)
+            # Tables that contradict each other must not start an endless chain of losses.
+            if look_up(tables, &after, moves + total, False) != WIN:
+                return UNKNOWN
+            code = look_up(tables, &after, moves + total, True)
+            if code == UNKNOWN:
+                return UNKNOWN
+        longest = max(longest, code + 1)
+    return longest
+
+
+cdef inline bint is_small(const Position* position) noexcept nogil:
+    return count(position.own | position.foe) <= _index.MAX_PIECES
+
+
+cdef int probe_value(const Tables* tables, const Position* position) noexcept nogil:
+    return look_up(tables, position, NULL, False) if is_small(position) else UNKNOWN
+
+
+cdef int probe_distance(const Tables* tables, const Position* position) noexcept nogil:
+    return look_up(tables, position, NULL, True) if is_small(position) else UNKNOWN
+
+
+cdef int longest_distance(const Tables* tables, const Position* position) noexcept nogil:
+    cdef Placement placement
+    place(tables.layout, position, &placement)
+    return tables.by_material[placement.material].longest if tables.by_material[placement.material] else 0
+
+
+@cython.final
+cdef class StoredTable:
+    """Keeps a Table and the buffers behind it alive."""
+    cdef Table table
+    cdef list readers
+
+
+@cython.final
+cdef class Prober:
+    def __cinit__(self, Indexer indexer not None):
+        self.indexer, self.stored = indexer, []
+        self.tables.layout, self.tables.rules = &indexer.layout, &indexer.rules
+
+    def add(self, Numbering numbering not None, list readers not None, int longest):
+        """`readers` are the values and the distances with White to move and, unless the sides are equal, with Black."""
+        cdef StoredTable stored = StoredTable()
+        cdef int side, sides = 1 if numbering.code // 64 == numbering.code % 64 else 2
+        if numbering.indexer is not self.indexer or [each.length for each in readers] != [numbering.size] * 2 * sides:
+            raise ValueError("the streams do not fit the material")
+        stored.readers, stored.table.shape, stored.table.longest = list(readers), numbering.shape, longest
+        for side in range(sides):
+            stored.table.values[side] = &(<Reader?>readers[2 * side]).stream
+            stored.table.distances[side] = &(<Reader?>readers[2 * side + 1]).stream
+        self.stored.append(stored)
+        self.tables.by_material[numbering.code] = &stored.table
+
+    def distance(self, BoardCore board not None):
+        """The board's code, or None."""
+        if board.state() and board.rule_set.rules.generator.captures != self.tables.rules.generator.captures:
+            raise ValueError("the board is of another variant")
+        code = probe_distance(&self.tables, &board.state().position)
+        return None if code == UNKNOWN else code
+
+    def values(self, const uint64_t[:, ::1] positions not None, signed char[::1] found not None):
+        """Fills `found` with 1, 0, -1 or, where unknown, -128, for rows of side to move, White, Black and kings."""
+        cdef Py_ssize_t row
+        cdef Position position
+        cdef Bits white, black, kings
+        cdef const Bits* squares = &self.tables.layout.squares[0]
+        cdef int code
+        if positions.shape[1] != 4 or positions.shape[0] != found.shape[0]:
+            raise ValueError("positions must be rows of four numbers")
+        with nogil:
+            for row in range(positions.shape[0]):
+                white, black, kings = positions[row, 1], positions[row, 2], positions[row, 3]
+                if (
+                    positions[row, 0] > 1 or white & black or kings & ~((white | black) & squares[2])
+                    or (white & ~squares[0] | black & ~squares[1]) & ~kings
+                ):
+                    raise ValueError(f"row {row} is not a position of this variant")
+                position = position_of(white, black, kings, positions[row, 0])
+                code = probe_value(&self.tables, &position)
+                found[row] = -128 if code == UNKNOWN else 0 if code == _code.DRAW else 2 * code - 1

@@ -1,0 +1,199 @@
+"""Run-length coding, with a checksum for each page that is tested when the page is first read."""
+cimport cython
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from libc.string cimport memcpy
+
+from engine._intrinsics cimport fold, lowest
+
+import struct
+
+cdef uint64_t EACH_BYTE = 0x0101010101010101ULL
+
+
+cdef uint64_t checksum(uint64_t total, const uint8_t* data, uint64_t size) noexcept nogil:
+    """Each step can be undone, so no change to a single word goes unseen. `size` is a multiple of 8."""
+    cdef uint64_t word, at
+    for at in range(0, size, 8):
+        memcpy(&word, data + at, 8)
+        total = (total ^ word) * 0x9E3779B97F4A7C15ULL
+        total ^= total >> 29
+    return total
+
+
+cdef uint64_t page_checksum(
+    uint64_t seed, uint64_t number, const Codebook* codebook, const uint8_t* page, uint64_t size
+) noexcept nogil:
+    seed = fold(seed ^ 0x8BB84B93962EACC9ULL, number ^ 0x4B33A62ED433D4A3ULL)
+    return checksum(checksum(seed, <const uint8_t*>codebook, sizeof(Codebook)), page, size)
+
+
+cdef inline const PageEntry* page_entry(const Stream* stream, uint64_t number) noexcept nogil:
+    return <const PageEntry*>(stream.data + sizeof(Codebook)) + number
+
+
+cdef bint is_sound(const Stream* stream, uint64_t number) noexcept nogil:
+    """Tests the bounds as well, so that not even a forged checksum leads outside the file."""
+    cdef const PageEntry* entry = page_entry(stream, number)
+    cdef uint64_t start = entry.start, end = (entry + 1).start
+    cdef const uint16_t* offsets
+    cdef int block
+    if (start | end) % 8 or end > stream.size or start >= end or end - start < PAGE_HEADER:
+        return False
+    offsets = <const uint16_t*>(stream.data + start)
+    for block in range(PAGE_BLOCKS):
+        if not offsets[block] < offsets[block + 1] <= end - start:
+            return False
+    return entry.checksum == page_checksum(
+        stream.seed, number, <const Codebook*>stream.data, stream.data + start, end - start
+    )
+
+
+cdef inline bint trust(Stream* stream, uint64_t number) noexcept nogil:
+    if not stream.damaged and not stream.trusted[number]:
+        if is_sound(stream, number):
+            stream.trusted[number] = True
+        else:
+            stream.damaged = True
+    return not stream.damaged
+
+
+cdef int read_symbol(Stream* stream, uint64_t index) noexcept nogil:
+    cdef const Codebook* codebook = <const Codebook*>stream.data
+    cdef const uint16_t* lengths = &codebook.lengths[0]
+    cdef const uint8_t* page
+    cdef const uint8_t* token
+    cdef const uint8_t* last
+    cdef int four, ahead = index % BLOCK, block = index % PAGE // BLOCK
+    if not trust(stream, index // PAGE):
+        return DAMAGED
+    page = stream.data + page_entry(stream, index // PAGE).start
+    token = page + (<const uint16_t*>page)[block]
+    last = page + (<const uint16_t*>page)[block + 1] - 1
+    while last - token >= 4:
+        four = lengths[token[0]] + lengths[token[1]] + lengths[token[2]] + lengths[token[3]]
+        if four > ahead:
+            break
+        ahead -= four
+        token += 4
+    while token < last and lengths[token[0]] <= ahead:
+        ahead -= lengths[token[0]]
+        token += 1
+    return codebook.symbols[token[0]]
+
+
+def page_count(length):
+    return (length + PAGE - 1) // PAGE
+
+
+@cython.final
+cdef class Reader:
+    """A stream of `length` symbols in a buffer, of which it reads nothing yet."""
+
+    def __cinit__(self, const uint8_t[::1] view not None, uint64_t length, uint64_t seed):
+        cdef uint64_t pages = page_count(length)
+        if <uint64_t>view.shape[0] < sizeof(Codebook) + (pages + 1) * sizeof(PageEntry) or <size_t>&view[0] % 8:
+            raise ValueError("a stream is too short or out of place")
+        self.view, self.length = view, length
+        self.stream = Stream(&view[0], view.shape[0], seed, <uint8_t*>PyMem_Calloc(pages, 1), False)
+        if not self.stream.trusted:
+            raise MemoryError("no memory to open an endgame table")
+
+    def __dealloc__(self):
+        PyMem_Free(self.stream.trusted)
+
+    @property
+    def damaged(self):
+        """Whether a page that was read failed its test."""
+        return self.stream.damaged
+
+    def check(self):
+        """Tests every page now."""
+        cdef uint64_t number, pages = page_count(self.length)
+        with nogil:
+            for number in range(pages):
+                trust(&self.stream, number)
+
+
+cdef inline int run_end(const uint8_t* symbols, int start, int symbol) noexcept nogil:
+    """The first place in the block that is read and holds another symbol. Reads up to 7 bytes beyond the block."""
+    cdef uint64_t word, others
+    while start < BLOCK:
+        memcpy(&word, symbols + start, 8)
+        others = ~word & 0x80 * EACH_BYTE
+        if symbol != ANY_SYMBOL:
+            others &= ((word ^ symbol * EACH_BYTE) & 0x7F * EACH_BYTE) + 0x7F * EACH_BYTE
+        if others:
+            return min(start + lowest(others) // 8, <int>BLOCK)
+        start += 8
+    return BLOCK
+
+
+cdef list run_lengths(int total):
+    """Every short length, then ever wider steps."""
+    lengths = [1]
+    while len(lengths) < total:
+        growth = (<int>BLOCK / <double>lengths[len(lengths) - 1]) ** (1.0 / (total - len(lengths) + 2))
+        lengths.append(max(lengths[len(lengths) - 1] + 1, round(lengths[len(lengths) - 1] * growth)))
+    return lengths
+
+
+@cython.final
+cdef class Encoder:
+    """`weights` says how much of the codebook each symbol deserves."""
+
+    def __cinit__(self, list weights not None, uint64_t seed):
+        cdef int symbol, length, fits, token = 0
+        if not 0 < len(weights) <= ANY_SYMBOL:
+            raise ValueError(f"a stream has up to {ANY_SYMBOL} symbols")
+        self.seed = seed
+        for symbol, weight in enumerate(weights):
+            for length in run_lengths(1 + int((256 - len(weights)) * weight / sum(weights))):
+                self.codebook.lengths[token], self.codebook.symbols[token] = length, symbol
+                for fits in range(length, BLOCK + 1):
+                    self.longest[symbol][fits] = token
+                token += 1
+
+    cdef int encode_block(self, const uint8_t* symbols, uint8_t* tokens) noexcept nogil:
+        cdef int symbol, end, token, filler, total = 0, at = 0, first = run_end(symbols, 0, ANY_SYMBOL)
+        while True:
+            symbol = symbols[first] if first < BLOCK else 0
+            end = run_end(symbols, first, symbol)
+            if end == BLOCK:
+                tokens[total] = self.longest[symbol][1]
+                return total + 1
+            while at <= first or run_end(symbols, at, ANY_SYMBOL) < end:
+                token = self.longest[symbol][end - at]
+                if at < first:  # Symbol 0 has the most lengths, so it may cross a gap in fewer tokens.
+                    filler = self.longest[0][first - at]
+                    token = filler if self.codebook.lengths[filler] > self.codebook.lengths[token] else token
+                tokens[total] = token
+                total += 1
+                at += self.codebook.lengths[token]
+            first = end
+
+    cdef tuple encode_page(self, const uint8_t* symbols, uint64_t number):
+        """The bytes and checksum of a page of symbols, which 8 more readable bytes must follow."""
+        cdef uint8_t page[PAGE_HEADER + PAGE + 8]
+        cdef uint16_t offsets[PAGE_BLOCKS + 1]
+        cdef int block, size = PAGE_HEADER
+        cdef uint64_t total
+        with nogil:
+            offsets[0] = size
+            for block in range(PAGE_BLOCKS):
+                size += self.encode_block(symbols + block * BLOCK, page + size)
+                offsets[block + 1] = size
+            memcpy(page, offsets, PAGE_HEADER)
+            while size % 8:
+                page[size] = 0
+                size += 1
+            total = page_checksum(self.seed, number, &self.codebook, page, size)
+        return page[:size], total
+
+    def join(self, list pages not None):
+        """The stream of these encoded pages."""
+        start = sizeof(Codebook) + (len(pages) + 1) * sizeof(PageEntry)
+        parts = [(<char*>&self.codebook)[:sizeof(Codebook)]]
+        for page, total in [*pages, (b"", 0)]:
+            parts.append(struct.pack("<QQ", start, total))
+            start += len(page)
+        return b"".join(parts + [page for page, _ in pages])

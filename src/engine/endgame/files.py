@@ -1,0 +1,138 @@
+"""A table's file: a short preamble, a JSON header, and the streams that _stream.pxd describes."""
+
+import json
+import mmap
+import struct
+import zlib
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from engine.endgame._stream import Reader
+from engine.endgame.material import Material
+from engine.paths import replacing
+from engine.variants import Variant
+
+FORMAT_VERSION = 1
+SUFFIX = ".egdb"
+_MAGIC = b"CROWNEGD"
+_PREAMBLE = struct.Struct("<8sIIQ")  # the magic, the version, and the header's length and CRC-32
+_MAX_HEADER = 1 << 16
+_TRAITS = (
+    "squares",
+    "orthogonal",
+    "flying_kings",
+    "men_capture_backwards",
+    "majority_capture",
+    "removes_at_once",
+    "crowns_in_passing",
+)
+
+
+class DatabaseError(ValueError):
+    """A file of an endgame database that cannot be trusted."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(path, cause)
+        self.path, self.cause = path, cause
+
+    def __str__(self) -> str:
+        return f"{self.path} {self.cause}; `crownhead endgame build` replaces it"
+
+
+class Tally(NamedTuple):
+    """The positions of a material with White to move, those with a capture included."""
+
+    wins: int
+    draws: int
+    losses: int
+    longest: int  # win, in plies; 0 if there is none
+    longest_fen: str | None
+
+
+class TableFile(NamedTuple):
+    path: Path
+    size: int
+    tallies: list[Tally]  # for the material as it is, and swapped if that differs
+    readers: list[Reader]
+
+    @property
+    def fault(self) -> DatabaseError | None:
+        """Damage in the parts read so far."""
+        damaged = any(reader.damaged for reader in self.readers)
+        return DatabaseError(self.path, "is damaged: a checksum is wrong") if damaged else None
+
+
+def table_path(folder: Path, material: Material) -> Path:
+    return folder / f"{material}{SUFFIX}"
+
+
+def _rules(variant: Variant) -> dict[str, object]:
+    """All that the values depend on."""
+    outright = [[rule.min_pieces, rule.max_pieces] for rule in variant.material_rules if not rule.moves]
+    return {trait: getattr(variant, trait) for trait in _TRAITS} | {"pieces_drawn_outright": outright}
+
+
+def stream_seed(variant: Variant, material: Material, number: int) -> int:
+    """Ties a stream's checksums to its place, so that it cannot pass for another."""
+    return zlib.crc32(json.dumps([_rules(variant), material, number]).encode())
+
+
+def write_table(
+    path: Path, variant: Variant, material: Material, tallies: Sequence[Tally], streams: Sequence[bytes]
+) -> None:
+    fields = {"variant": variant.name, "rules": _rules(variant), "material": material, "tallies": tallies}
+    header = json.dumps(fields | {"streams": [len(stream) for stream in streams]}).encode()
+    header += b" " * (-len(header) % 8)
+    try:
+        with replacing(path) as file:
+            file.writelines([_PREAMBLE.pack(_MAGIC, FORMAT_VERSION, len(header), zlib.crc32(header)), header, *streams])
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def open_table(path: Path, variant: Variant, material: Material) -> TableFile:
+    """Reads the header and maps the rest."""
+    try:
+        with path.open("rb") as file:
+            preamble = file.read(_PREAMBLE.size)
+            if not _MAGIC.startswith(preamble[: len(_MAGIC)]):
+                raise DatabaseError(path, "is not a Crownhead endgame table")
+            if len(preamble) < _PREAMBLE.size:
+                raise DatabaseError(path, "is truncated")
+            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    except OSError as error:
+        raise DatabaseError(path, f"cannot be read: {error.strerror}") from None
+    try:
+        return _parse(path, data, variant, material)
+    except DatabaseError:
+        raise
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise DatabaseError(path, "is damaged: its header makes no sense") from None
+
+
+def _parse(path: Path, data: memoryview, variant: Variant, material: Material) -> TableFile:
+    _, version, length, checksum = _PREAMBLE.unpack_from(data)
+    if version != FORMAT_VERSION:
+        raise DatabaseError(path, f"has format version {version}, not {FORMAT_VERSION}")
+    text = bytes(data[_PREAMBLE.size :][: min(length, _MAX_HEADER)])
+    if zlib.crc32(text) != checksum:
+        raise DatabaseError(path, "is truncated" if len(text) < length else "is damaged: a checksum is wrong")
+    header = json.loads(text)
+    if header["rules"] != _rules(variant):
+        raise DatabaseError(path, f"was built for other rules than those of {variant.title}")
+    if header["material"] != list(material):
+        raise DatabaseError(path, "holds other material than its name says")
+    bounds = list(accumulate(header["streams"], initial=_PREAMBLE.size + length))
+    if bounds[-1] != len(data):
+        raise DatabaseError(path, "is truncated" if bounds[-1] > len(data) else "is damaged: it is too long")
+    readers = [
+        Reader(data[start:end], material.indices(variant), stream_seed(variant, material, number))
+        for number, (start, end) in enumerate(pairwise(bounds))
+    ]
+    tallies = [Tally(*tally) for tally in header["tallies"]]
+    counts_fit = all(isinstance(number, int) and 0 <= number < 2**62 for tally in tallies for number in tally[:4])
+    if not counts_fit or (len(tallies), len(readers)) != (material.sides, 2 * material.sides):
+        raise ValueError("the header does not fit the material")
+    return TableFile(path, len(data), tallies, readers)

@@ -1,0 +1,71 @@
+"""What an Engine knows without searching: its opening book and its endgame databases."""
+
+import os
+import random
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine._board import Move
+from engine._oracle import OracleSource
+from engine.board import Board
+from engine.levels import LEVELS
+from engine.options import Value
+from engine.paths import data_home
+from engine.results import SearchResult
+from engine.variants import Variant, get_variant
+
+if TYPE_CHECKING:
+    from engine.book import Book
+    from engine.endgame.advice import Adviser
+
+
+def endgame_folder(variant: Variant) -> Path:
+    return data_home() / "endgames" / variant.name
+
+
+class Knowledge:
+    """The code for either is loaded only if there is something to read, so that an engine starts at once."""
+
+    OPTIONS = frozenset({"variant", "level", "book", "book_ply", "book_variety", "book_file", "endgame_pieces"})
+
+    def __init__(self, options: Mapping[str, Value]) -> None:
+        studied = LEVELS[str(options["level"])].studied
+        self._options, self._variant = options, get_variant(str(options["variant"]))
+        self._pieces = int(options["endgame_pieces"]) if studied else 0
+        self._told: set[str] = set()
+        self._book: Book | None = None
+        self._adviser: Adviser | None = None
+        if options["book"] and studied:
+            from engine.book import find_book
+
+            self._book = find_book(self._variant, str(options["book_file"]))
+        self.find_databases()
+
+    def find_databases(self) -> None:
+        if self._pieces and os.path.isdir(folder := endgame_folder(self._variant)):
+            from engine.endgame.advice import Adviser
+
+            self._adviser = Adviser(self._variant, folder, self._pieces)
+
+    def close(self) -> None:
+        self._book = self._adviser = None
+
+    @property
+    def oracle(self) -> OracleSource | None:
+        return self._adviser.oracle if self._adviser else None
+
+    def from_book(self, board: Board, rng: random.Random) -> SearchResult | None:
+        if self._book is None:
+            return None
+        line = self._book.choose(board, int(self._options["book_variety"]), int(self._options["book_ply"]), rng)
+        return SearchResult(line.pv, line.score, (line,)) if line else None
+
+    def from_databases(self, board: Board, moves: Sequence[Move], line_count: int) -> SearchResult | None:
+        return self._adviser.advise(board, moves, line_count) if self._adviser else None
+
+    def take_notices(self) -> list[str]:
+        faults = map(str, self._adviser.shelf.faults()) if self._adviser else ()
+        notices = [fault for fault in faults if fault not in self._told]
+        self._told.update(notices)
+        return notices

@@ -1,0 +1,1 @@
+"""Self-play, weight fitting and book building."""
