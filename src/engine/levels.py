@@ -41,6 +41,7 @@ class Level(NamedTuple):
         return rng.choices(lines, [weight(line) for line in lines])[0]
 
 
+DEFAULT_OPPONENT = "easy"  # for people; engines and protocols start at full strength
 FULL_STRENGTH = Level("max", None, 0, studied=True, description="Full strength")
 LEVELS = {
     level.name: level

@@ -1,0 +1,296 @@
+import io
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from engine import coach, pdn
+from engine.board import Board
+from engine.casual import casual_game, describe_outcome, resignation, rules_card
+from engine.cli.common import console, threads_option, variant_option
+from engine.errors import IllegalMoveError, MalformedMoveError, quoted
+from engine.levels import DEFAULT_OPPONENT, LEVELS
+from engine.limits import check_seconds
+from engine.notation import list_moves
+from engine.paths import replacing
+from engine.pieces import Color, Outcome
+from engine.search import Engine
+from engine.text import printable
+from engine.variants import Variant
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+_LIGHT, _MIDDLE, _DARK, _TOUCHED, _LABEL = "#d7af87", "#af875f", "#af5f00", "#5f875f", "#ffd7af"
+_INKS = ("#ffffff", "#000000")
+_HELP = {
+    "hint": "the best move, and why",
+    "undo": "take back your last move",
+    "moves": "list the legal moves",
+    "save [FILE]": "write these games as PDN",
+    "resign": "give up this game",
+    "new": "start the next game",
+    "level NAME": ", ".join(LEVELS),
+    "board": "show the board and its FEN",
+    "flip": "turn the board round",
+    "rules": "the rules in short",
+    "quit": "leave",
+}
+
+
+def _rows(variant: Variant, flipped: bool) -> list[list[int | None]]:
+    order = range(variant.size)[:: -1 if flipped else 1]
+    return [[variant.square_at(file, rank) for file in order] for rank in reversed(order)]
+
+
+def _plain_board(board: Board, flipped: bool) -> str:
+    """Each square is its name, then its piece's letter."""
+    names, letters = board.variant.square_names, {square: piece.symbol for square, piece in board.pieces().items()}
+    return "".join(
+        " ".join(f"{names[at]:>2}:{letters.get(at, '.')}" if at else "    " for at in row).rstrip() + "\n"
+        for row in _rows(board.variant, flipped)
+    )
+
+
+def _coloured_board(board: Board, flipped: bool) -> "Text":
+    """Each square is two lines: its name, then its piece."""
+    from rich.text import Text
+
+    variant, pieces, picture = board.variant, board.pieces(), Text(no_wrap=True, overflow="crop")
+    touched = board.move_stack[-1].path if board.move_stack else ()
+    for y, row in enumerate(_rows(variant, flipped)):
+        names, men = Text(" "), Text(" ")
+        for x, square in enumerate(row):
+            ground = _TOUCHED if square in touched else _DARK if (x + y) % 2 else _MIDDLE if square else _LIGHT
+            names.append(f"{variant.square_names[square or 0]:5}", f"{_LABEL} on {ground}")
+            if piece := pieces.get(square or 0):
+                men.append(" (K) " if piece.king else " (●) ", f"bold {_INKS[piece.color]} on {ground}")
+            else:
+                men.append("     ", f"on {ground}")
+        picture.append_text(names + "\n" + men + "\n")
+    return picture
+
+
+class _Session:
+    """Games against the engine, one after another, and the commands that steer them."""
+
+    def __init__(
+        self, start: Board, human: Color, player: Engine, adviser: Engine, movetime: float, warn: bool
+    ) -> None:
+        self._start, self._player, self._adviser, self._movetime, self._warn = start, player, adviser, movetime, warn
+        self._console = console()
+        self._earlier_games: list[pdn.Game] = []
+        self._saved_to: list[Path] = []
+        self._begin(human)
+
+    def _begin(self, human: Color) -> None:
+        self._board, self._human, self._resigned = self._start.copy(), human, False
+        self._flipped = human is Color.BLACK
+        self._player.new_game()
+
+    def run(self) -> None:
+        self._announce()
+        while True:
+            try:
+                line = input("> " if self._outcome else f"{self._human}> ").strip("\ufeff \t\r")
+            except EOFError:
+                return self._say("")
+            if line.lower() in ("quit", "exit", "q"):
+                return None
+            try:
+                self._obey(line)
+            except IllegalMoveError as error:
+                self._say(f"Refused: {error.reason}.", "yellow")
+            except ValueError as error:
+                self._say(f"Refused: {error}.", "yellow")
+            except OSError as error:
+                self._say(f"Not saved: {error.strerror}.", "yellow")
+
+    def _obey(self, line: str) -> None:
+        word, _, rest = line.partition(" ")
+        word, rest = word.lower(), rest.strip()
+        commands: dict[str, Callable[[], None]] = {
+            "": lambda: None,
+            "hint": self._hint,
+            "undo": self._undo,
+            "moves": self._list_moves,
+            "save": lambda: self._save(rest.strip("\"'")),
+            "resign": self._resign,
+            "new": self._next_game,
+            "level": lambda: self._set_level(rest),
+            "board": self._show_with_fen,
+            "flip": self._flip,
+            "rules": lambda: self._list(rules_card(self._board.variant)),
+            "help": lambda: self._list(_HELP),
+            "?": lambda: self._list(_HELP),
+        }
+        commands.get(word, lambda: self._play(line))()
+
+    @property
+    def _outcome(self) -> Outcome | None:
+        return resignation(self._human) if self._resigned else self._board.outcome()
+
+    def _check_playing(self) -> None:
+        if self._outcome:
+            raise ValueError("the game is over; type new, undo, save or quit")
+
+    def _say(self, text: str, style: str = "") -> None:
+        self._console.print(printable(text), style=style, soft_wrap=True)
+
+    def _list(self, entries: dict[str, str]) -> None:
+        for heading, text in entries.items():
+            self._say(f"  {heading:12} {text}")
+
+    def _show(self, news: str = "") -> None:
+        """The board, what just happened, and what the person must do."""
+        screen = self._console
+        # Sixteen colours have no two browns, on which both sides' pieces would show.
+        in_colour = screen.color_system in ("256", "truecolor") and not screen.no_color and "utf" in screen.encoding
+        screen.print("", (_coloured_board if in_colour else _plain_board)(self._board, self._flipped), sep="\n")
+        if news:
+            self._say(news, "bold")
+        if self._outcome:
+            self._say(f"{describe_outcome(self._outcome)} Type new for the next game, or save, undo or quit.", "bold")
+        elif self._board.legal_moves[0].is_capture:
+            self._say(f"You must capture: {list_moves(self._board.legal_moves)}.")
+
+    def _announce(self) -> None:
+        board, level = self._board, self._player.options["level"]
+        self._say(
+            f"{board.variant.title}, level {level}. You play {self._human}, and {board.turn} moves first.", "bold"
+        )
+        self._say("Type a move, or hint, undo, moves, save, resign, help or quit.")
+        self._show(self._reply())
+
+    def _reply(self) -> str:
+        """Makes the engine's move if it is its turn, and says what it was."""
+        if self._outcome or self._board.turn is self._human:
+            return ""
+        move = self._player.search(self._board, movetime=self._movetime).pv[0]
+        return f"Crownhead plays {self._board.push(move)}."
+
+    def _play(self, text: str) -> None:
+        try:
+            self._check_playing()
+            move = self._board.parse_move(text)
+        except MalformedMoveError:
+            if any(character.isdigit() for character in text):
+                raise
+            raise ValueError(f"{quoted(text)} is neither a move nor a command; help lists the commands") from None
+        judgement = coach.judge_move(self._adviser, self._board, move) if self._warn else None
+        self._board.push(move)
+        self._show(self._reply())
+        if judgement and judgement.verdict == "blunder":
+            self._say(f"Coach: {move} {judgement.reason}. Type undo to take it back.", "yellow")
+
+    def _hint(self) -> None:
+        self._check_playing()
+        hint = coach.hint(self._adviser, self._board, movetime=self._movetime)
+        self._say(f"Hint: {hint.move} {hint.reason}.", "cyan")
+
+    def _undo(self) -> None:
+        if self._resigned:
+            self._resigned = False
+            return self._show("The game goes on.")
+        plies = 2 if self._board.turn is self._human else 1
+        if len(self._board.move_stack) < plies:
+            raise ValueError("you have no move to take back")
+        taken_back = [self._board.pop() for _ in range(plies)]
+        return self._show(f"Took back {taken_back[-1]}.")
+
+    def _list_moves(self) -> None:
+        self._check_playing()
+        self._say(f"Legal moves: {', '.join(map(str, self._board.legal_moves))}")
+
+    def _resign(self) -> None:
+        self._check_playing()
+        self._resigned = True
+        self._show()
+
+    def _next_game(self) -> None:
+        if self._board.move_stack:
+            self._earlier_games.append(self._record())
+        self._begin(self._human.opponent)
+        self._announce()
+
+    def _set_level(self, name: str) -> None:
+        self._player.set_option("level", name)
+        level = LEVELS[str(self._player.options["level"])]
+        self._say(f"Level {level.name}: {level.description.lower()}.")
+
+    def _show_with_fen(self) -> None:
+        self._show(self._board.fen())
+
+    def _flip(self) -> None:
+        self._flipped = not self._flipped
+        self._show()
+
+    def _record(self) -> pdn.Game:
+        names = {self._human: "You", self._human.opponent: f"Crownhead ({self._player.options['level']})"}
+        return casual_game(self._board, names, self._outcome)
+
+    def _save(self, name: str) -> None:
+        """Replaces no file but one that this session wrote."""
+        if name:
+            path = Path(os.path.expanduser(name))
+        else:
+            numbered = (Path(f"crownhead-{number}.pdn") for number in count(1))
+            path = self._saved_to[-1] if self._saved_to else next(each for each in numbered if not each.exists())
+        if path.exists() and path not in self._saved_to:
+            raise ValueError(f"{path} already exists; choose another name")
+        games = self._earlier_games + [self._record()] * bool(self._board.move_stack or not self._earlier_games)
+        with replacing(path) as file:
+            file.write("".join(map(pdn.write_game, games)).encode("utf-8"))
+        self._saved_to.append(path)
+        self._say(f"Saved {len(games)} {'game' if len(games) == 1 else 'games'} to {path}.")
+
+
+@click.command()
+@variant_option()
+@click.option(
+    "--level", type=click.Choice(list(LEVELS), case_sensitive=False), default=DEFAULT_OPPONENT, show_default=True
+)
+@click.option(
+    "--side",
+    type=click.Choice(["white", "black"], case_sensitive=False),
+    help="Your colour in the first game.  [default: the side that moves first]",
+)
+@click.option("--fen", help="Start each game from this position.")
+@click.option(
+    "--movetime",
+    type=click.FloatRange(0, min_open=True),
+    default=1.0,
+    show_default=True,
+    help="Most seconds for a move or a hint.",
+)
+@click.option("--coach/--no-coach", "warn", default=True, show_default=True, help="Warn after a blunder.")
+@click.option("--seed", type=int, default=0, help="Make a level's random choices repeat.")
+@threads_option()
+def command(
+    variant: Variant,
+    level: str,
+    side: str | None,
+    fen: str | None,
+    movetime: float,
+    warn: bool,
+    seed: int,
+    threads: int,
+) -> None:
+    """Play against Crownhead in the terminal."""
+    start, movetime = Board(variant, fen), check_seconds("--movetime", movetime)
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import_module("readline")  # Gives `input` line editing and a history.
+    with (
+        Engine(variant, threads=threads, level=level, book=True, seed=seed) as player,
+        Engine(variant, threads=threads) as adviser,
+    ):
+        _Session(start, Color[side.upper()] if side else start.turn, player, adviser, movetime, warn).run()

@@ -1,0 +1,68 @@
+import os
+import socket
+import threading
+import webbrowser
+
+import click
+
+from engine.cli.common import threads_option, variant_option
+from engine.levels import LEVELS
+from engine.limits import check_seconds
+from engine.variants import Variant
+
+DEFAULT_PORT = 8421
+MAX_MOVETIME = 60
+
+
+def _listen(host: str, port: int | None) -> socket.socket:
+    """With no port, the usual one, where the browser keeps its saved game; any other if that is taken."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, DEFAULT_PORT if port is None else port), family=family)
+    except OSError as error:
+        if port is None:
+            return _listen(host, 0)
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        raise click.ClickException(f"cannot listen on {host} port {port}: {reason}") from None
+
+
+@click.command()
+@variant_option(default=None)
+@click.option("--level", type=click.Choice(list(LEVELS), case_sensitive=False), help="The level to start at.")
+@click.option("--port", type=click.IntRange(0, 65535), help=f"0 takes any free port.  [default: {DEFAULT_PORT}]")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
+@click.option(
+    "--movetime",
+    type=click.FloatRange(0, MAX_MOVETIME, min_open=True),
+    default=1.0,
+    show_default=True,
+    help="Most seconds for a move or a hint.",
+)
+@threads_option()
+def command(
+    variant: Variant | None,
+    level: str | None,
+    port: int | None,
+    host: str,
+    no_browser: bool,
+    movetime: float,
+    threads: int,
+) -> None:
+    """Play and analyse on a board in the browser."""
+    try:
+        from engine.web.app import Settings
+        from engine.web.guard import is_loopback
+        from engine.web.server import serve
+    except ModuleNotFoundError as error:
+        raise click.ClickException(f"serve needs {error.name}: pip install 'crownhead[web]'") from None
+    settings = Settings(variant, level, check_seconds("--movetime", movetime), threads, host)
+    with _listen(host, port) as listener:
+        name = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(host, host)
+        url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/"
+        click.echo(f"Crownhead is at {url} (Ctrl-C stops it)")
+        if not is_loopback(host):
+            click.echo("There is no password: anyone who can reach this address can use it.", err=True)
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()  # A text browser blocks.
+        serve(settings, listener)

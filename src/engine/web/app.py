@@ -1,0 +1,170 @@
+"""The routes. The server keeps no games: each request carries the one it is about."""
+
+import asyncio
+import mimetypes
+from pathlib import Path
+from typing import NamedTuple
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from engine import coach
+from engine.board import Board
+from engine.levels import DEFAULT_OPPONENT, LEVELS
+from engine.limits import check_range
+from engine.options import find_option
+from engine.search import Engine
+from engine.variants import AMERICAN, VARIANTS, Variant, get_variant
+from engine.web import records, views
+from engine.web.guard import Guard, json_response, read_body
+from engine.web.hops import Json, choices, describe_move
+from engine.web.requests import board_of, field, list_field, read_json
+from engine.web.searches import Job, Report, Searches, SearchResponse
+
+ANALYSIS_MOVETIMES = 20  # how much longer than for a move the engine studies a position
+_JUDGING_SHARE = 1 / 8  # of the time for a move; the coach makes up to four searches, and the player is waiting
+_LINES = 3
+_STATIC = Path(__file__).parent / "static"
+
+
+class Settings(NamedTuple):
+    variant: Variant | None = None
+    level: str | None = None
+    movetime: float = 1.0
+    threads: int = 1
+    host: str = "127.0.0.1"
+
+
+async def _game(request: Request) -> Response:
+    body = await read_json(request)
+    return json_response(await asyncio.to_thread(lambda: views.describe_game(board_of(body))))
+
+
+async def _choices(request: Request) -> Response:
+    body = await read_json(request)
+    board = await asyncio.to_thread(board_of, body)
+    squares = board.variant.squares
+    route = [check_range("a square", square, 1, squares) for square in list_field(body, "route", int, squares)]
+    if not route:
+        raise ValueError("route must start with the square of a piece")
+    return json_response(await asyncio.to_thread(choices, board, route))
+
+
+async def _import(request: Request) -> Response:
+    named = request.query_params.get("variant")
+    variant, fallback = (
+        get_variant(named) if named else None,
+        get_variant(request.query_params.get("fallback", AMERICAN)),
+    )
+    data = await read_body(request, records.MAX_FILE_BYTES)
+    return json_response(await asyncio.to_thread(records.read_games, data, variant, fallback))
+
+
+async def _export(request: Request) -> Response:
+    return json_response({"pdn": await asyncio.to_thread(records.write_game, await read_json(request))})
+
+
+async def _playable_board(body: Json) -> Board:
+    board = await asyncio.to_thread(board_of, body)
+    if not board.legal_moves:
+        raise ValueError("the game is over: there is no legal move")
+    return board
+
+
+class _EngineRoutes:
+    """The routes that depend on the settings. No request can change how long a search takes."""
+
+    def __init__(self, settings: Settings, searches: Searches) -> None:
+        self._settings, self._searches = settings, searches
+
+    def _search(self, board: Board, job: Job, **options: object) -> Response:
+        return SearchResponse(self._searches, job, variant=board.variant, threads=self._settings.threads, **options)
+
+    async def setup(self, request: Request) -> Response:
+        variant, level = self._settings.variant, self._settings.level
+        return json_response(
+            {
+                "variants": [views.describe_variant(each) for each in VARIANTS.values()],
+                "levels": [{"name": each.name, "description": each.description} for each in LEVELS.values()],
+                "variant": (variant or AMERICAN).name,
+                "level": level or DEFAULT_OPPONENT,
+                "asked": {"variant": variant is not None, "level": level is not None},
+            }
+        )
+
+    async def move(self, request: Request) -> Response:
+        body = await read_json(request)
+        level = find_option("level").parse(field(body, "level", str, DEFAULT_OPPONENT))
+        board = await _playable_board(body)
+
+        def job(player: Engine, report: Report) -> Json:
+            return describe_move(player.search(board, movetime=self._settings.movetime).pv[0])
+
+        return self._search(board, job, level=level, book=True)
+
+    async def hint(self, request: Request) -> Response:
+        board = await _playable_board(await read_json(request))
+
+        def job(player: Engine, report: Report) -> Json:
+            hint = coach.hint(player, board, movetime=self._settings.movetime)
+            return describe_move(hint.move) | {"text": board.short_text(hint.move), "reason": f"It {hint.reason}."}
+
+        return self._search(board, job)
+
+    async def judge(self, request: Request) -> Response:
+        """The verdict on the game's last move."""
+        board = await asyncio.to_thread(board_of, await read_json(request))
+        if not board.move_stack:
+            raise ValueError("there is no move to judge")
+        move = board.pop()
+
+        def job(player: Engine, report: Report) -> Json:
+            judgement = coach.judge_move(player, board, move, movetime=self._settings.movetime * _JUDGING_SHARE)
+            if judgement.verdict != "blunder":
+                return {"blunder": False}
+            replies = [describe_move(reply) for reply in judgement.played.pv[1:2]]
+            return {"blunder": True, "mark": judgement.mark, "reason": f"It {judgement.reason}.", "replies": replies}
+
+        return self._search(board, job)
+
+    async def analyse(self, request: Request) -> Response:
+        board = await _playable_board(await read_json(request))
+
+        def job(player: Engine, report: Report) -> Json:
+            result = player.search(
+                board,
+                movetime=self._settings.movetime * ANALYSIS_MOVETIMES,
+                multipv=_LINES,
+                on_info=lambda so_far: report(views.describe_analysis(board, so_far)),
+            )
+            return views.describe_analysis(board, result)
+
+        return self._search(board, job)
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return json_response({"error": error.detail}, error.status_code)
+    return json_response({"error": str(error)}, 400)
+
+
+def create_app(settings: Settings, searches: Searches) -> Starlette:
+    # Some Windows registries call .js plain text, and a browser then refuses the modules.
+    for media_type, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
+        mimetypes.add_type(media_type, suffix)
+    engine = _EngineRoutes(settings, searches)
+    posts = (_game, _choices, _import, _export, engine.move, engine.hint, engine.judge, engine.analyse)
+    api = [Route(f"/{post.__name__.lstrip('_')}", post, methods=["POST"]) for post in posts]
+    return Starlette(
+        routes=[
+            Mount("/api", routes=[Route("/setup", engine.setup), *api]),
+            Mount("/", StaticFiles(directory=_STATIC, html=True)),
+        ],
+        middleware=[Middleware(Guard, host=settings.host)],
+        exception_handlers=dict.fromkeys((HTTPException, ValueError, ClientDisconnect), _refusal),
+    )
