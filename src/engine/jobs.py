@@ -50,19 +50,17 @@ def run_jobs(
     *,
     workers: int = 1,
     cluster: str | None = None,
-    isolate: bool = False,
 ) -> AbstractContextManager[Iterator[Result]]:
     """The results of `work(job)`, in the order in which they finish. Leaving the `with` block cancels the rest.
 
     `jobs` is read only as workers become free, so it may be endless. A job's exception is raised to the caller.
-    One worker means the calling process, unless `isolate` asks for another, which closes `work` even if the caller is
-    killed. `cluster` is the address of a Dask scheduler: each of its workers' threads then runs one job at a time,
-    and a job may run twice if a worker is lost, though it gives one result.
+    One worker means the calling process. `cluster` is the address of a Dask scheduler: each of its workers' threads
+    then runs one job at a time, and a job may run twice if a worker is lost, though it gives one result.
     """
     check_range("the number of workers", workers, 1, MAX_WORKERS)
     if cluster is not None:
         return closing(_run_on_cluster(pickle.dumps(work), iter(jobs), cluster))
-    if workers > 1 or isolate:
+    if workers > 1:
         return closing(_run_on_processes(pickle.dumps(work), iter(jobs), workers))
     return closing(_run_here(work, jobs))
 

@@ -49,12 +49,12 @@ def test_leaving_cancels_running_jobs(tmp_path):
 
 
 def test_a_jobs_exception_reaches_the_caller():
-    with pytest.raises(ValueError, match="invalid literal"), run_jobs(int, ["1", "x"], isolate=True) as results:
+    with pytest.raises(ValueError, match="invalid literal"), run_jobs(int, ["1", "x"], workers=2) as results:
         list(results)
 
 
 def test_a_worker_that_dies_is_reported():
-    with pytest.raises(ChildProcessError, match="status 7"), run_jobs(os._exit, [7], isolate=True) as results:
+    with pytest.raises(ChildProcessError, match="status 7"), run_jobs(os._exit, [7], workers=2) as results:
         list(results)
 
 

@@ -86,6 +86,7 @@ def _parsed_option(name: str, parse: Callable[[str], object], **options: Any) ->
     help="Adjudicate a draw when both engines agree on it, as in 5,10,40.",
 )
 @click.option("--max-moves", type=int, metavar="N", help="Adjudicate a draw after so many moves by each side.")
+@click.option("--endgames", is_flag=True, help="Adjudicate by the endgame databases.")
 @click.option("--no-progress-moves", type=int, metavar="N", help="Replace the variant's count of idle moves to a draw.")
 @click.option("--concurrency", type=click.IntRange(1, MAX_WORKERS), default=1, metavar="N", help="Games at once.")
 @click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers, a game to a thread.")

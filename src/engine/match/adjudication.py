@@ -1,10 +1,13 @@
-"""Ends a game early when both engines agree on its result."""
+"""Ends a game early: by both engines' scores, by its length, or by the endgame databases."""
 
 from dataclasses import dataclass
 
+from engine.board import Board
+from engine.endgame import Database
 from engine.limits import check_range
 from engine.pieces import Color, Outcome
 from engine.results import Score
+from engine.variants import Variant
 
 _MAX_VALUE = 100_000
 
@@ -33,6 +36,19 @@ class DrawRule:
         check_range("score", self.score, 0, _MAX_VALUE)
         check_range("moves", self.moves, 1, _MAX_VALUE)
         check_range("after", self.after, 0, _MAX_VALUE)
+
+
+class PositionJudge:
+    def __init__(self, variant: Variant, max_moves: int | None, endgames: bool) -> None:
+        self._max_moves = max_moves
+        self._database = Database(variant) if endgames else None
+        if self._database and not self._database.pieces:
+            raise ValueError(f"--endgames needs databases: run crownhead endgame build --variant {variant} --pieces 4")
+
+    def verdict(self, board: Board) -> Outcome | None:
+        if self._database and (outcome := self._database.adjudicate(board)):
+            return outcome
+        return Outcome(None, "move limit") if self._max_moves and board.ply >= 2 * self._max_moves else None
 
 
 class ScoreJudge:

@@ -22,7 +22,9 @@ _DEFAULT_SETS = {
 }
 _FURTHER_SETS = {AMERICAN.game_type: ("three-move-mail", "three-move-barred")}
 _FORMAT_LINE = re.compile(r"# Crownhead openings, format (\d+)")
-_PDN_SIGN = re.compile(r"^\s*(\[\s*\w+\s*\"|1\s*\.)", re.MULTILINE)
+# A tag, a comment or a game's end. Numbered moves alone are no sign: each line of them is an opening of its own.
+_PDN_SIGN = re.compile(r"^[^#\n]*?(?:[\[{*]|(?<!\S)(?:[012]-[012]|1/2-1/2)(?!\S))", re.MULTILINE)
+_MOVE_NUMBER_OR_COMMA = re.compile(r"\b\d+\.+|[,;]")
 _FEN_SIGN = re.compile(r"\"?\s*[wb?]\s*:", re.IGNORECASE)
 
 
@@ -94,8 +96,8 @@ def _read_file(variant: Variant, path: str) -> list[Opening]:
 def _listed(text: str) -> Iterator[tuple[str, Opening]]:
     for number, line in enumerate(text.split("\n"), 1):
         if entry := line.partition("#")[0].strip().strip("\ufeff\x1a"):
-            is_fen = _FEN_SIGN.match(entry)
-            yield f"line {number}", Opening(entry) if is_fen else Opening(None, tuple(entry.replace(",", " ").split()))
+            moves = tuple(_MOVE_NUMBER_OR_COMMA.sub(" ", entry).split())
+            yield f"line {number}", Opening(entry) if _FEN_SIGN.match(entry) else Opening(None, moves)
 
 
 def _recorded(variant: Variant, text: str, path: str) -> Iterator[tuple[str, Opening]]:

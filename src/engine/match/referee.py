@@ -1,6 +1,8 @@
 """Plays games. Our own rules decide every move and every result, whatever the engines think."""
 
-from engine.match.adjudication import ScoreJudge
+from functools import cached_property
+
+from engine.match.adjudication import PositionJudge, ScoreJudge
 from engine.match.clock import GameClock
 from engine.match.record import CRASH, ILLEGAL_MOVE, STALL, TIME_FORFEIT, Effort, GameRecord
 from engine.match.schedule import Fixture
@@ -52,9 +54,14 @@ class Referee:
         while self._players:
             self._players.pop().close()
 
+    @cached_property
+    def _position_judge(self) -> PositionJudge:
+        """Made on the worker, whose own databases it opens."""
+        return PositionJudge(self._settings.rules, self._settings.max_moves, self._settings.endgames)
+
     def _play(self, fixture: Fixture) -> GameRecord:
         sides = [self._players[fixture.engine_of(color)] for color in Color]
-        game = _Game(self._settings, fixture, sides)
+        game = _Game(self._settings, fixture, sides, self._position_judge)
         try:
             for game.active in Color:
                 self._prepare(sides[game.active])
@@ -79,10 +86,12 @@ class Referee:
 
 
 class _Game:
-    def __init__(self, settings: MatchSettings, fixture: Fixture, sides: list[Player]) -> None:
-        self._settings, self._sides = settings, sides
+    def __init__(
+        self, settings: MatchSettings, fixture: Fixture, sides: list[Player], position_judge: PositionJudge
+    ) -> None:
+        self._settings, self._sides, self._position_judge = settings, sides, position_judge
         self._clocks = [GameClock(player.spec.limits, settings.margin) for player in sides]
-        self._judge = ScoreJudge(settings.resign, settings.draw)
+        self._score_judge = ScoreJudge(settings.resign, settings.draw)
         self.board = fixture.opening.board(settings.rules, settings.no_progress_moves)
         self.active = self.board.turn  # the side being waited for, and so at fault if an engine fails
         self.efforts = (Effort(), Effort())
@@ -90,7 +99,7 @@ class _Game:
 
     def play(self) -> Outcome:
         board, verdict = self.board, None
-        while not (outcome := board.outcome() or verdict or self._position_verdict()):
+        while not (outcome := board.outcome() or verdict or self._position_judge.verdict(board)):
             self.active = board.turn
             forced = len(board.legal_moves) == 1
             result = self._ask(self.active)
@@ -98,12 +107,8 @@ class _Game:
             self.results.append(result)
             if not forced:
                 self.efforts[self.active].count(result)
-                verdict = self._judge.verdict(self.active, result.score, board.ply)
+                verdict = self._score_judge.verdict(self.active, result.score, board.ply)
         return outcome
-
-    def _position_verdict(self) -> Outcome | None:
-        max_moves = self._settings.max_moves
-        return Outcome(None, "move limit") if max_moves and self.board.ply >= 2 * max_moves else None
 
     def _ask(self, mover: Color) -> PlayResult:
         player, clock, patience = self._sides[mover], self._clocks[mover], self._settings.stall_timeout
@@ -113,6 +118,6 @@ class _Game:
             self.board, clock=clock.reading, opponent_clock=self._clocks[1 - mover].reading, timeout=timeout
         )
         if allowed is not None and result.seconds > allowed:
-            raise _LateMoveError(f"{player.name} took {result.seconds:.3f} s of {allowed:.3f} s, margin included")
+            raise _LateMoveError(f"{player.name} took {result.seconds:.4f} s of {allowed:.4f} s, margin included")
         clock.charge(result.seconds)
         return result

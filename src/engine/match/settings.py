@@ -38,6 +38,7 @@ class MatchSettings:
     resign: ResignRule | None = None
     draw: DrawRule | None = None
     max_moves: int | None = None
+    endgames: bool = False
     no_progress_moves: int | None = None
 
     def __post_init__(self) -> None:

@@ -33,7 +33,7 @@ def fingerprint(settings: MatchSettings, openings: Sequence[Opening]) -> str:
         [tuple(opening) for opening in openings],
         (settings.pairings, settings.sprt and astuple(settings.sprt)),
         (settings.margin, settings.stall_timeout),
-        (settings.resign and astuple(settings.resign), settings.draw and astuple(settings.draw), settings.max_moves),
+        ([rule and astuple(rule) for rule in (settings.resign, settings.draw)], settings.max_moves, settings.endgames),
     )
     return " ".join([_FORMAT, *(hashlib.sha256(ascii(part).encode()).hexdigest()[:6] for part in parts)])
 
