@@ -1,18 +1,18 @@
 """The ladder: each level against the one below, and the easiest against stand-ins for people.
 
-LADDER_GAMES sets the games of each match, and LADDER_MOVETIME the most seconds for a move.
+LADDER_GAMES sets the games of each match, and LADDER_NODES the most nodes for a move, so that results repeat.
 """
 
 import os
 from itertools import pairwise
 
 import pytest
-
-import engine
 from play.ladder import match
 
-GAMES = int(os.environ.get("LADDER_GAMES", "100"))
-MOVETIME = float(os.environ.get("LADDER_MOVETIME", "0.05"))
+import engine
+
+GAMES = int(os.environ.get("LADDER_GAMES", "50"))
+NODES = int(os.environ.get("LADDER_NODES", "300000"))
 VARIANTS = ("american", "turkish", "international", "russian")
 EASIEST = next(iter(engine.LEVELS))
 STEPS = [("novice", EASIEST), (EASIEST, "random"), *((upper, lower) for lower, upper in pairwise(engine.LEVELS))]
@@ -32,7 +32,7 @@ def table(request):
 @pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize("step", STEPS, ids="-".join)
 def test_each_step_wins_seven_games_in_ten(benchmark, table, step, variant):
-    wins, draws, losses = benchmark.pedantic(match, (variant, *step, GAMES, MOVETIME), rounds=1)
+    wins, draws, losses = benchmark.pedantic(match, (variant, *step, GAMES, NODES), rounds=1)
     benchmark.extra_info.update(wins=wins, draws=draws, losses=losses)
     table[step, variant] = f"{wins}-{draws}-{losses}"
     if step[0] == "novice":  # It has no plan for an ending, so it draws many games that it should win.

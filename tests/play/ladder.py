@@ -24,18 +24,18 @@ def novice_move(board, rng):
     return max(board.legal_moves, key=gain)
 
 
-def mover(name, variant, seed, movetime):
+def mover(name, variant, seed, nodes):
     """A function from a board to the move of a level, of `random` or of `novice`."""
     if name not in engine.LEVELS:
         rng = random.Random(seed)
         return lambda board: {"random": random_move, "novice": novice_move}[name](board, rng)
     player = engine.Engine(variant, hash_mb=16, level=name, seed=seed)
-    return lambda board: player.search(board, movetime=movetime).move
+    return lambda board: player.search(board, nodes=nodes).move
 
 
-def match(variant, first, second, games, movetime):
+def match(variant, first, second, games, nodes):
     """The first player's wins, draws and losses. Each random opening is played with both colours."""
-    movers, results = [mover(name, variant, seed, movetime) for seed, name in enumerate((first, second), 1)], Counter()
+    movers, results = [mover(name, variant, seed, nodes) for seed, name in enumerate((first, second), 1)], Counter()
     for game in range(games):
         board, rng, color = engine.Board(variant), random.Random(game // 2), engine.Color(game % 2)
         for _ in range(OPENING_PLIES):

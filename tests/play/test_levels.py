@@ -45,5 +45,5 @@ def test_a_seed_makes_the_choices_repeat():
 @pytest.mark.parametrize("variant", ["american", "turkish", "international"])
 @pytest.mark.parametrize("step", [("novice", "beginner"), ("beginner", "random"), ("easy", "beginner")], ids="-".join)
 def test_the_foot_of_the_ladder_is_in_order(variant, step):
-    wins, _, losses = match(variant, *step, games=30, movetime=60)
+    wins, _, losses = match(variant, *step, games=30, nodes=100_000)
     assert wins > losses

@@ -2,25 +2,22 @@ import json
 import signal
 import socket
 import sys
+from contextlib import contextmanager
 
 import httpx
 import pytest
-from starlette.testclient import TestClient
 from support import crownhead
-from web.serving import ask_for_a_move, finds_room, serving
+from web.serving import ask_for_a_move, finds_room, serving, serving_in_thread
 
 import engine
-from engine.web.app import Settings, create_app
 from engine.web.records import MAX_FILE_BYTES, MAX_GAMES
 from engine.web.requests import MAX_PLIES, MAX_REQUEST_BYTES
-from engine.web.searches import Searches
-
-HOME = "http://127.0.0.1:8421"
 
 
+@contextmanager
 def client_of(**settings):
-    """Calls the application in this process, with no socket."""
-    return TestClient(create_app(Settings(**settings), Searches()), HOME)
+    with serving_in_thread(**settings) as url, httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
+        yield client
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +49,7 @@ def test_the_page_may_load_only_its_own_files(client):
         ("127.0.0.1", {"Host": "192.0.2.7:8421"}, 403),
         ("127.0.0.1", {"Host": ""}, 403),
         ("127.0.0.1", {"Origin": "http://other.example"}, 403),
-        ("127.0.0.1", {"Origin": "http://127.0.0.1:9999"}, 403),
+        ("127.0.0.1", {"Origin": "http://127.0.0.1:1"}, 403),
         ("127.0.0.1", {"Origin": "null"}, 403),
         ("0.0.0.0", {"Host": "192.0.2.7:8421"}, 200),
         ("0.0.0.0", {"Host": "other.example"}, 403),
@@ -60,7 +57,8 @@ def test_the_page_may_load_only_its_own_files(client):
     ],
 )
 def test_foreign_hosts_and_origins_are_refused(listening, headers, status):
-    assert client_of(host=listening).post("/api/game", json={}, headers=headers).status_code == status
+    with client_of(host=listening) as client:
+        assert client.post("/api/game", json={}, headers=headers).status_code == status
 
 
 @pytest.mark.parametrize(

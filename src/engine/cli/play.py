@@ -27,7 +27,7 @@ from engine.variants import Variant
 if TYPE_CHECKING:
     from rich.text import Text
 
-_LIGHT, _MIDDLE, _DARK, _TOUCHED, _LABEL = "#d7af87", "#af875f", "#af5f00", "#5f875f", "#ffd7af"
+_LIGHT, _MIDDLE, _DARK, _TOUCHED, _LABEL = "#d7af87", "#d78700", "#af5f00", "#5f875f", "#ffd7af"
 _INKS = ("#ffffff", "#000000")
 _HELP = {
     "hint": "the best move, and why",

@@ -147,5 +147,6 @@ byId("level").value = state.level;
 byId("coach").checked = state.coach;
 byId("numbers").checked = state.numbers;
 showGameList(file, state.chosen);
+if (!isReload) keep("file", file); // This tab takes its own copy.
 await begin();
 connect();
