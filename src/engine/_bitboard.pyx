@@ -116,7 +116,7 @@ cdef inline void add_capture(Kind* kind, CaptureList* found, int target, Bits ca
             return
         if victims > found.longest:
             found.longest, found.size, found.overflowed = victims, 0, False
-    if victims > 2:  # Two routes to one result take at least three pieces.
+    if victims >= (2 if orthogonal(kind) else 3):  # With fewer, a result has only one route.
         for index in range(found.size - 1, -1, -1):
             move = &found.moves[index]
             if move.origin != found.origin:
