@@ -3,6 +3,7 @@
 # The check is the key's low bits and the bucket comes from its high bits. A false match can cost a score but never
 # legality: the stored move only picks among generated ones.
 from libc.stdint cimport int16_t, uint64_t
+from libc.string cimport memset
 
 from engine._intrinsics cimport high_product, load, store
 from engine._position cimport Move
@@ -29,7 +30,6 @@ cdef struct Entry:
 cdef class TranspositionTable:
     cdef Table table
     cdef size_t size
-    cdef int allocate(self) except -1
 
 
 cdef inline int move_code(const Move* move) noexcept nogil:
@@ -79,6 +79,11 @@ cdef inline void save(const Table* table, uint64_t key, Entry entry) noexcept no
         key << 40 | <uint64_t>(entry.score & 0xFFFF) << 24 | entry.move << 12 | entry.depth << 5 | entry.bound << 3
         | table.age,
     )
+
+
+cdef inline void clear(Table* table) noexcept nogil:
+    memset(table.entries, 0, table.buckets * BUCKET * sizeof(uint64_t))
+    table.age = 0
 
 
 cdef inline void grow_older(Table* table) noexcept nogil:

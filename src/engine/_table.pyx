@@ -10,23 +10,18 @@ cdef class TranspositionTable:
         if megabytes == 0:
             raise ValueError("a hash table needs at least 1 MB")
         self.size = <size_t>megabytes << 20
-        self.allocate()
+        self.table = Table(<uint64_t*>reserve(self.size), self.size // (BUCKET * sizeof(uint64_t)), 0)
+        if not self.table.entries:
+            raise MemoryError(f"no memory for a hash table of {megabytes} MB")
+        prefer_huge_pages(self.table.entries, self.size)
 
     def __dealloc__(self):
         release(self.table.entries, self.size)
 
-    cdef int allocate(self) except -1:
-        cdef void* memory = reserve(self.size)
-        if not memory:
-            raise MemoryError(f"no memory for a hash table of {self.size >> 20} MB")
-        prefer_huge_pages(memory, self.size)
-        release(self.table.entries, self.size)
-        self.table = Table(<uint64_t*>memory, self.size // (BUCKET * sizeof(uint64_t)), 0)
-        return 0
-
     def clear(self):
-        """Fresh pages come zeroed, so this takes no time however large the table is. No search may be running."""
-        self.allocate()
+        """Also takes the page faults of a new table, which would otherwise be charged to the first move."""
+        with nogil:
+            clear(&self.table)
 
     def next_search(self):
         grow_older(&self.table)
