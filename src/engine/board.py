@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache, lru_cache
+from typing import Any
 
 from engine._board import BoardCore, Move
 from engine._rules import RuleSet
@@ -125,6 +126,15 @@ class Board(BoardCore):
     def perft(self, depth: int, *, routes: bool = False, threads: int = 1, hash_mb: int = 0) -> int:
         """The number of move sequences of `depth` plies, ignoring draws."""
         return Perft(routes=routes, threads=threads, hash_mb=hash_mb).total(self, depth)
+
+    def svg(self, **options: Any) -> str:
+        """A drawing of the position. The options are those of `engine.svg.board_svg`."""
+        from engine.svg import board_svg
+
+        return board_svg(self, **options)
+
+    def _repr_svg_(self) -> str:
+        return self.svg(arrows=self.move_stack[-1:])
 
     def __str__(self) -> str:
         variant, pieces = self.variant, self.pieces()

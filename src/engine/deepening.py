@@ -91,6 +91,8 @@ class Search:
                 helper.start()
                 helpers.append(helper)
             result = self._plan.known or self._deepen()
+            if self._on_info and result is self._plan.known and result.lines:
+                self._on_info(result)
             self._control.stop()
             self._may_answer.wait()
             self._outcome = self._plan.conclude(result)
