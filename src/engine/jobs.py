@@ -9,6 +9,7 @@ one job after another, so an object can keep engines running between jobs. Its `
 """
 
 import _thread
+import logging
 import os
 import pickle
 import queue
@@ -230,17 +231,30 @@ def _run_on_cluster(work: bytes, jobs: Iterator[Any], address: str) -> Generator
 
     def threads() -> int:
         if client.status != "running":
-            raise ConnectionError(f"lost the Dask scheduler at {address}")
+            raise dask.comm.CommClosedError
         return max(1, sum(client.nthreads().values()))
 
-    with client:
+    with _silenced("distributed.client"), client:  # It would log tracebacks of what is raised here in one line.
         try:
             yield from _as_finished(submit, jobs, threads)
-        except (dask.KilledWorker, dask.CancelledError) as error:
-            raise ConnectionError(f"the cluster at {address} gave up a job: {error}") from None
+        except dask.KilledWorker:
+            raise ConnectionError(f"the cluster at {address} gave up a job whose workers kept dying") from None
+        except (dask.comm.CommClosedError, dask.CancelledError):
+            raise ConnectionError(f"lost the Dask scheduler at {address}") from None
         finally:
             if client.status == "running":
-                client.run(_end_run, run_id, on_error="ignore")
+                with suppress(OSError):
+                    client.run(_end_run, run_id, on_error="ignore")
+
+
+@contextmanager
+def _silenced(name: str) -> Iterator[None]:
+    logger = logging.getLogger(name)
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled
 
 
 class _Lease:

@@ -1,12 +1,13 @@
 import json
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import psutil
 import pytest
 from match.playing import PAIR, SHALLOW, games_begun, play, refusal, saved_games, scripted, started
 from match.watching import is_gone, wait_until
+from support import CROWNHEAD
 
 from engine.jobs import run_jobs
 from engine.match import Match, MatchSettings
@@ -14,10 +15,9 @@ from engine.match import Match, MatchSettings
 distributed = pytest.importorskip("distributed")
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    """The address of a real scheduler on loopback, and the processes of its two workers."""
-    folder = tmp_path_factory.mktemp("dask")
+@contextmanager
+def running_cluster(folder, worker_count):
+    """The address of a real scheduler on loopback, its workers' processes, and its own."""
     contact = folder / "scheduler.json"
     with ExitStack() as stack:
 
@@ -28,13 +28,20 @@ def cluster(tmp_path_factory):
             stack.callback(process.kill)
             return process
 
-        start("scheduler", "--port", "0")
-        workers = [start("worker", "--no-nanny", "--nthreads", "1", "--local-directory", folder) for _ in range(2)]
+        scheduler = start("scheduler", "--port", "0")
+        worker = ("worker", "--no-nanny", "--nthreads", "1", "--local-directory", folder)
+        workers = [start(*worker) for _ in range(worker_count)]
         wait_until(lambda: contact.exists() and contact.read_text(encoding="utf-8").rstrip().endswith("}"))
         address = json.loads(contact.read_text(encoding="utf-8"))["address"]
         with distributed.Client(address) as client:
-            client.wait_for_workers(2, timeout=120)
-        yield address, workers
+            client.wait_for_workers(worker_count, timeout=120)
+        yield address, workers, scheduler
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with running_cluster(tmp_path_factory.mktemp("dask"), 2) as running:
+        yield running
 
 
 def test_jobs_arrive_as_they_were_sent(cluster):
@@ -51,7 +58,7 @@ def test_an_unfit_engine_is_refused_and_no_engine_is_left(capsys, tmp_path, clus
 
 
 def test_a_match_survives_the_loss_of_a_worker(capsys, tmp_path, cluster):
-    address, workers = cluster
+    address, workers, _ = cluster
     path, orphans = tmp_path / "cluster.pdn", []
 
     def kill_a_busy_worker(record):
@@ -65,3 +72,19 @@ def test_a_match_survives_the_loss_of_a_worker(capsys, tmp_path, cluster):
     assert saved_games(path) == saved_games(tmp_path / "local.pdn")
     assert orphans
     wait_until(lambda: all(map(is_gone, orphans)))
+
+
+@pytest.mark.slow
+def test_losing_the_scheduler_ends_the_match_with_one_line(tmp_path):
+    path = tmp_path / "out.pdn"
+    with running_cluster(tmp_path, 1) as (address, _, scheduler):
+        command = [*CROWNHEAD, "match", *PAIR, "--games", "5000", "--cluster", address, "--pdn", path]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as match:
+            try:
+                wait_until(lambda: games_begun(path))
+                scheduler.kill()
+                _, error = match.communicate(timeout=120)
+            finally:
+                match.kill()
+    assert match.returncode == 1 and len(error.splitlines()) == 1 and address in error, error
+    assert saved_games(path)

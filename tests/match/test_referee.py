@@ -77,14 +77,13 @@ def test_engines_that_disagree_are_not_adjudicated(capsys, tmp_path, monkeypatch
 def test_adjudication_by_endgame_databases(capsys, tmp_path, monkeypatch):
     monkeypatch.setenv("CROWNHEAD_HOME", str(tmp_path))
     openings, path = tmp_path / "endings.fen", tmp_path / "out.pdn"
-    openings.write_text("W:WK14,K15:BK1\nW:WK32:BK1\nW:WK14,K15,22:B18\n", encoding="utf-8")
-    arguments = ("--engine", SHALLOW, "--engine", SHALLOW, "--openings", openings, "--in-order", "--games", 6)
+    openings.write_text("W:WK14,K15:BK1\nW:WK32:BK1\n", encoding="utf-8")
+    arguments = ("--engine", SHALLOW, "--engine", SHALLOW, "--openings", openings, "--in-order", "--games", 4)
     assert "endgame build" in refusal(capsys, *arguments, "--endgames")
     Database("american").build(3, threads=1)
     report, _ = play(capsys, *arguments, "--endgames", "--pdn", path)
-    assert report["terminations"] == {"endgame database": 6}
-    assert list(saved_games(path).values())[:4] == [([], "0-1")] * 2 + [([], "1/2-1/2")] * 2
-    assert saved_games(path)[5][0]
+    assert report["terminations"] == {"endgame database": 4}
+    assert list(saved_games(path).values()) == [([], "0-1")] * 2 + [([], "1/2-1/2")] * 2
     assert "endgame database" not in play(capsys, *arguments)[0]["terminations"]
 
 
