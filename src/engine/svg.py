@@ -86,10 +86,10 @@ class _Layout:
                 x, y = self._corner(index, index)
                 labels += [(x + _CELL // 2, self.width - 7, "abcdefghij"[index]), (11, y + 30, str(index + 1))]
         else:
-            style = f'font-size="12" fill="{_LABEL}"'
+            style = f'font-size="11" fill="{_LABEL}"'
             for square in range(1, variant.squares + 1):
                 x, y = self._corner(*variant.coordinates(square))
-                labels.append((x + 1, y + 11, str(square)))
+                labels.append((x + 1, y + 10, str(square)))
         texts = "".join(f'<text x="{x}" y="{y}">{text}</text>' for x, y, text in labels)
         return f'<g font-family="sans-serif" {style}>{texts}</g>'
 
@@ -98,7 +98,7 @@ def _piece(centre: Point, piece: Piece) -> str:
     face, rings, crown = _PIECE_COLORS[piece.color]
     x, y = centre
     place = f'cx="{x:g}" cy="{y:g}"'
-    disc = f'<circle {place} r="17.5" fill="{face}" stroke="{_LABEL}" stroke-width="1.5"/>'
+    disc = f'<circle {place} r="17" fill="{face}" stroke="{_LABEL}" stroke-width="1.5"/>'
     if piece.king:
         return f'{disc}<path d="M{x:g} {y:g}{_CROWN}" fill="{crown}"/>'
     return f'{disc}<circle {place} r="11" fill="none" stroke="{rings}" stroke-opacity=".6"/>'

@@ -3,23 +3,14 @@ from pathlib import Path
 
 import click
 
+from engine.cli import records
 from engine.cli.common import json_option, print_json, variant_option
-from engine.cli.records import (
-    GAME_FILE,
-    OUTPUT_FILE,
-    STANDARD_STREAM,
-    Census,
-    check_outputs,
-    counted,
-    read_games,
-    say,
-    writing,
-)
+from engine.cli.records import STANDARD_STREAM, Census, check_outputs, counted, read_games, say, writing
 from engine.pdn import Game, fens, game_json, write_game
 from engine.variants import Variant
 
 _FORMATS = ("pdn", "jsonl", "fen")
-_files_argument = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=GAME_FILE)
+_files_argument = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=records.GAME_FILE)
 
 
 @click.group()
@@ -49,7 +40,7 @@ def check(files: tuple[str, ...], variant: Variant | None, as_json: bool) -> int
 @command.command()
 @_files_argument
 @variant_option(default=None)
-@click.option("-o", "--output", type=OUTPUT_FILE, help="Write here instead of to standard output.")
+@click.option("-o", "--output", type=records.OUTPUT_FILE, help="Write here instead of to standard output.")
 @click.option(
     "--to",
     "--format",

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from engine._board import Move
 from engine.board import Board
-from engine.coach.judge import Effort, Judgement, judge_move
+from engine.coach.judge import MISTAKE, Effort, Judgement, judge_move
 from engine.limits import MAX_THREADS, check_range
 from engine.pdn.game import FORCED, Game, Node, Variation
 from engine.pdn.writer import move_label, move_text
 from engine.pieces import Color
+from engine.results import Score
 from engine.search import Engine
 from engine.version import __version__
 
@@ -171,15 +172,25 @@ class _Coach:
             if self._cancelled:
                 raise CancelledError
             board.pop()
-            judgement = judge_move(engine, board, node.move, **self._effort._asdict())
-            if judgement.forced and moves and not node.setup:  # A forced move is only searched briefly.
-                line = judgement.played._replace(score=-moves[-1].judgement.best.score)
-                judgement = judgement._replace(played=line, best=line)
+            hindsight = -moves[-1].judgement.best.score if moves and not node.setup else None
+            judgement = self._judge(engine, board, node.move, hindsight)
             position = Board.from_bitboards(game.variant, board.turn, *board.bitboards)
             moves.append(JudgedMove(position, number, judgement))
             if self._on_move:
                 self._on_move()
         return moves
+
+    def _judge(self, engine: Engine, board: Board, move: Move, hindsight: Score | None) -> Judgement:
+        """`hindsight` is the move's score by the search of the next position."""
+        judgement = judge_move(engine, board, move, **self._effort._asdict())
+        if hindsight is None:
+            return judgement
+        if judgement.forced:  # It was only searched briefly.
+            line = judgement.played._replace(score=hindsight)
+            return judgement._replace(played=line, best=line)
+        if not judgement.mark and judgement.played.score.expected - hindsight.expected >= MISTAKE:
+            return judge_move(engine, board, move, **self._effort.longer()._asdict())
+        return judgement
 
     def cancel(self) -> None:
         self._cancelled = True

@@ -115,19 +115,21 @@ def _judge(engine: Engine, board: Board, move: Move, effort: Effort) -> Judgemen
     best = result.lines[0]
     if len(legal) == 1:
         return Judgement(best, best, forced=True)
+    if len(best.pv) == 1:  # The search was cut off just as it changed its mind, before it had a line to show.
+        best = _best_among(engine, board, [best.move], result, effort)
     if move == best.move:
-        second = _rival(engine, board, [other for other in legal if other != move], result, effort)
+        second = _best_among(engine, board, [other for other in legal if other != move], result, effort)
         if _stands_alone(best, second) and _is_hard_to_see(best, second):
             return Judgement(best, best, "!", why_good(board, best, second, True))
         return Judgement(best, best)
-    played = _rival(engine, board, [move], result, effort)
+    played = _best_among(engine, board, [move], result, effort)
     judgement = Judgement(played, best if best.score > played.score else played)
     if judgement.loss < MISTAKE:
         return judgement
     return judgement._replace(mark="??" if judgement.loss >= BLUNDER else "?", reason=why_bad(board, played, best))
 
 
-def _rival(engine: Engine, board: Board, moves: list[Move], best: SearchResult, effort: Effort) -> Line:
+def _best_among(engine: Engine, board: Board, moves: list[Move], best: SearchResult, effort: Effort) -> Line:
     """The best line among the moves, searched as deeply as the best move was, so that the scores compare."""
     nodes = max(best.nodes, _MIN_NODES) if effort.movetime is not None or effort.nodes else None
     # Beside a quick forced win, a slower one must get the chance to show itself.

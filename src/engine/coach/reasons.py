@@ -83,7 +83,7 @@ def _tallies(board: Board, pv: Sequence[Move]) -> list[_Tally]:
 
 
 def _settled(board: Board, line: Line) -> _Tally:
-    """The first moment from which the balance of captures stays as it is at the line's end, with the end's kings."""
+    """The first moment from which the balance of captures stays as it is, with the kings of the line's end."""
     tallies = _tallies(board, line.pv)
     last = tallies[-1]
     while len(tallies) > 1 and tallies[-2].lead(Color.WHITE) == last.lead(Color.WHITE):
@@ -102,7 +102,8 @@ def _achievement(board: Board, color: Color, line: Line, other: Line) -> str:
     if line.score.is_proven and sign * line.score.value > 0:
         return "wins by force"
     if tally.new_kings[color] > max(0, tally.new_kings[color.opponent], other_tally.new_kings[color]):
-        return "gets a king"
+        soon = any(each.new_kings[color] > 0 for each in _tallies(board, line.pv[:_COMBINATION_PLIES]))
+        return "gets a king" if soon else "in time gets a king"
     return ""
 
 

@@ -28,6 +28,7 @@ h2{margin:2.5rem 0 0;padding-top:1rem;border-top:1px solid var(--rule)}h3{margin
 a{color:inherit}.soft{color:var(--soft)}p{margin:.3rem 0}
 .scroll{overflow-x:auto}table{border-collapse:collapse;margin:.8rem 0;overflow-wrap:normal}
 th,td{padding:.2rem .7rem;text-align:right;border-bottom:1px solid var(--rule)}tr>:first-child{text-align:left}
+@media(max-width:40rem){table{font-size:.75rem}th,td{padding:.2rem .3rem}}
 svg{display:block;width:100%;height:auto}
 .diagrams{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(23rem,100%),1fr));gap:1rem}
 figure{margin:0;padding:.7rem;background:var(--card);border:1px solid var(--rule);border-radius:8px}

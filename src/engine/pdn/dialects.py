@@ -24,6 +24,7 @@ class Dialect:
     def __init__(self, variant: Variant) -> None:
         self.variant = variant
         self.squares: Callable[[str], tuple[int, ...]] = lru_cache(maxsize=1 << 13)(self._parse_squares)
+        self._known_board = lru_cache(maxsize=16)(self._parse_board)  # Some sites give every game the same FEN.
 
     def _parse_squares(self, move: str) -> tuple[int, ...]:
         return parse_squares(self.variant, move)
@@ -38,6 +39,9 @@ class Dialect:
         return all(name in self.variant.squares_by_name for name in _ANY_SQUARE.findall(listings))
 
     def board(self, fen: str | None) -> Board:
+        return self._known_board(fen).copy()
+
+    def _parse_board(self, fen: str | None) -> Board:
         return Board(self.variant, self.own_fen(fen) if fen else None)
 
 

@@ -23,7 +23,7 @@ _TAG_VALUES = (
 )
 _KINDS = {
     "result": _RESULT,
-    "move": _MOVE,
+    "move": rf"[0-9][0-9]?[-x][0-9][0-9]?(?=\s[0-9])|{_MOVE}",  # the commonest spelling first, for speed
     "tag": rf"\[\s*(?P<name>[^\W\d][\w.-]{{0,80}})\s*(?:{'|'.join(_TAG_VALUES)})\s*\]",
     "broken_tag": rf"{_TAG_NAME}[^\S\n]*[{_QUOTES}][^\n]*",
     # A comment that was never closed ends where the next game's tags begin.
@@ -41,7 +41,8 @@ _KINDS = {
 }
 # A token takes in the blanks and the move number before it, so that a plain move costs one match.
 TOKEN = re.compile(
-    rf"[{_BLANKS}]*(?:(?!0\.5)(?P<number>[0-9]{{1,6}})(?: ?[.\u2026]|(?=[ \t]+{_MOVE}))[{_BLANKS}]*){{0,3}}"
+    rf"[{_BLANKS}]*(?:(?![0-9][0-9]?[-x]|0\.5)(?P<number>[0-9]{{1,6}})"
+    rf"(?: ?[.\u2026]|(?=[ \t]+{_MOVE}))[{_BLANKS}]*){{0,3}}"
     f"(?:{'|'.join(f'(?P<{kind}>{pattern})' for kind, pattern in _KINDS.items())})"
 )
 NUMBERED_MOVE = re.compile(rf"(?<![0-9])[0-9]{{1,6}}\.[ \t.]{{0,8}}{_MOVE}")
