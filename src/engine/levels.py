@@ -46,8 +46,8 @@ FULL_STRENGTH = Level("max", None, 0, studied=True, description="Full strength")
 LEVELS = {
     level.name: level
     for level in (
-        Level("beginner", 1, 45, 0.5, description="Often leaves a piece to be taken"),
-        Level("easy", 2, 28, 0.15, description="Falls for simple shots, and sometimes drops a piece"),
+        Level("beginner", 1, 45, 0.6, description="Often leaves a piece to be taken"),
+        Level("easy", 2, 24, 0.1, description="Falls for simple shots, and sometimes drops a piece"),
         Level("medium", 4, 16, 0.02, description="Sees short shots, and misses longer ones"),
         Level("hard", 7, 8, studied=True, description="Punishes loose play, and slips only a little"),
         FULL_STRENGTH,

@@ -296,6 +296,8 @@ def test_a_phone_fits_the_page_and_plays_by_touch(visit):
     for name in ("11", "15"):
         square(page, name).tap()
     expect(moves(page).first).to_contain_text("11-15")
+    page.set_viewport_size({"width": 844, "height": 390})
+    expect(page.locator("#undo")).to_be_in_viewport()
 
 
 def test_closing_the_tab_stops_its_search(visit, one_search_server):
@@ -305,3 +307,10 @@ def test_closing_the_tab_stops_its_search(visit, one_search_server):
     assert ask_for_a_move(one_search_server) == 429
     page.close()
     assert finds_room(one_search_server)
+
+
+def test_the_command_line_chooses_the_first_game(visit):
+    with serving("--variant", "dama", "--level", "hard") as (_, url):
+        page = visit(url)
+        expect(page.locator(".piece")).to_have_count(32)
+        expect(page.locator("#top-player small")).to_have_text("hard")
