@@ -14,7 +14,8 @@ from engine.text import printable
 HUNG_UP = "hung up"
 _KEPT_LINES = 40
 _SHOWN_CHARACTERS = 400
-_MAX_WAITING_CHUNKS = 64
+_MAX_WAITING_BYTES = 1 << 18
+_BYTES_PER_WAITING_CHUNK = 256  # what one costs even when it is nearly empty
 _BACKLOG_PAUSE_SECONDS = 0.002
 _SIGNAL_POLL_SECONDS = 0.1
 
@@ -117,7 +118,8 @@ class Channel:
             while not self._closed and (chunk := read()):
                 self._incoming.put((time.perf_counter(), chunk))
                 # An engine that floods us has to wait until we listen again.
-                while self._incoming.qsize() > _MAX_WAITING_CHUNKS and not self._closed:
+                allowed = _MAX_WAITING_BYTES // (len(chunk) + _BYTES_PER_WAITING_CHUNK)
+                while self._incoming.qsize() > allowed and not self._closed:
                     time.sleep(_BACKLOG_PAUSE_SECONDS)
         self._incoming.put((0.0, b""))
 

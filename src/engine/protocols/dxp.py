@@ -203,6 +203,8 @@ class DxpSession:
             self._send(dxp.MoveMessage.of(move, time.perf_counter() - game.turn_began))
             game.spent[game.board.ply] = time.perf_counter() - game.turn_began
             game.board.push(move)
+            for notice in self._engine.take_notices():
+                self._log(printable(notice))
 
     def _cancel_search(self) -> None:
         search, self._search = self._search, None

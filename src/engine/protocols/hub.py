@@ -31,6 +31,7 @@ _PARAMETERS = {
     for option in OPTIONS
     if option.keyword not in ("variant", "hash_mb", "multipv")
 }
+_NEEDLESS_PARAMETERS = ("ponder", "initial-time")  # which bots send unasked
 _ENTRIES_PER_MB_LOG = 16  # Scan's entries take 16 bytes.
 _TT_SIZE = Option("tt-size", "hash_mb", 22, "The table holds 2 to this power entries", _ENTRIES_PER_MB_LOG, 36)
 _NUDGE_SECONDS = 0.01
@@ -107,13 +108,17 @@ class HubServer(Server):
     def _error_line(self, message: str) -> str:
         return f"error message={format_value(message)}"
 
+    def _notice_line(self, message: str) -> str:
+        """Not an `error`, which makes some clients give up the game, and not an `info`, which must be numeric."""
+        return f"notice message={format_value(message)}"
+
     def _conclude(self, *lines: str) -> None:
         """Says something that the client is waiting for."""
         self._heard.set()
         if self._nudge:
             self._heard = threading.Event()
             threading.Thread(target=self._keep_nudging, args=(self._heard,), daemon=True).start()
-        self._say(*lines)
+        self._say(*self._notices(), *lines)
 
     def _keep_nudging(self, heard: threading.Event) -> None:
         for _ in range(_NUDGES):
@@ -147,7 +152,7 @@ class HubServer(Server):
         elif name in _PARAMETERS:
             option = _PARAMETERS[name]
             self._engine.set_option(option.keyword, option._replace(name=name).parse(value))
-        elif name != "ponder":  # Scan wants to be told; we are always ready to.
+        elif name not in _NEEDLESS_PARAMETERS:
             names = ", ".join(["variant", _TT_SIZE.name, *_PARAMETERS])
             raise ValueError(f"unknown parameter {quoted(name)}: choose from {names}")
 

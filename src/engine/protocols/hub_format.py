@@ -126,6 +126,8 @@ DEFAULT_DIALECT = DIALECTS["normal"]
 
 
 def get_dialect(name: str) -> Dialect:
+    if name.lower() == "standard":  # as lidraughts and pydraughts call it
+        return DEFAULT_DIALECT
     try:
         return DIALECTS.get(name.lower()) or DIALECTS[get_variant(name).name]
     except ValueError:

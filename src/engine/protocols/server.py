@@ -86,6 +86,9 @@ class Server(ABC):
     def _error_line(self, message: str) -> str: ...
 
     @abstractmethod
+    def _notice_line(self, message: str) -> str: ...
+
+    @abstractmethod
     def _info_lines(self, result: SearchResult) -> list[str]: ...
 
     @abstractmethod
@@ -102,6 +105,9 @@ class Server(ABC):
                 self._finished = True
                 self._drop_waiting()
                 self._stop()
+
+    def _notices(self) -> list[str]:
+        return [self._notice_line(printable(notice)) for notice in self._engine.take_notices()]
 
     def _complain(self, error: BaseException) -> None:
         self._say(self._error_line(printable(str(error) or "out of memory")))

@@ -86,7 +86,7 @@ class UciServer(Server):
         self._no_progress_moves: int | None = None
         self._commands = {
             "uci": self._introduce,
-            "isready": lambda line: self._say("readyok"),
+            "isready": lambda line: self._say(*self._notices(), "readyok"),
             "setoption": self._set_option,
             "ucinewgame": lambda line: self._engine.new_game(),
             "position": self._position,
@@ -103,6 +103,9 @@ class UciServer(Server):
 
     def _error_line(self, message: str) -> str:
         return f"{ERROR_PREFIX}: {message}"
+
+    def _notice_line(self, message: str) -> str:
+        return f"info string {message}"
 
     def _introduce(self, line: str) -> None:
         current = [option._replace(default=self._engine.options[option.keyword]) for option in OPTIONS]
@@ -194,4 +197,4 @@ class UciServer(Server):
         ]
 
     def _answer(self, pv: tuple[Move, ...]) -> None:
-        self._say(f"bestmove {' ponder '.join(map(str, pv[:2])) or '(none)'}")
+        self._say(*self._notices(), f"bestmove {' ponder '.join(map(str, pv[:2])) or '(none)'}")
