@@ -36,7 +36,8 @@ class Knowledge:
         self._told: set[str] = set()
         self._book: Book | None = None
         self._adviser: Adviser | None = None
-        if options["book"] and studied:
+        self._wants_book = studied and bool(options["book"])
+        if self._wants_book:
             from engine.book import find_book
 
             self._book = find_book(self._variant, str(options["book_file"]))
@@ -49,7 +50,7 @@ class Knowledge:
             self._adviser = Adviser(self._variant, folder, self._pieces)
 
     def close(self) -> None:
-        self._book = self._adviser = None
+        self._book, self._adviser, self._wants_book = None, None, False
 
     @property
     def oracle(self) -> OracleSource | None:
@@ -65,7 +66,9 @@ class Knowledge:
         return self._adviser.advise(board, moves, line_count) if self._adviser else None
 
     def take_notices(self) -> list[str]:
-        faults = map(str, self._adviser.shelf.faults()) if self._adviser else ()
-        notices = [fault for fault in faults if fault not in self._told]
+        notices = [str(fault) for fault in self._adviser.shelf.faults()] if self._adviser else []
+        if self._wants_book and self._book is None:
+            notices.append(f"there is no book for {self._variant}; `crownhead book` builds one")
+        notices = [notice for notice in notices if notice not in self._told]
         self._told.update(notices)
         return notices

@@ -6,7 +6,7 @@ import click
 from engine.board import Board
 from engine.book import MAX_POSITIONS, find_book, own_book_path
 from engine.cli.common import json_option, print_json, progress_bar, threads_option, variant_option
-from engine.endgame.database import available_cores
+from engine.jobs import usable_cores
 from engine.learn.book import BookBuilder
 from engine.text import printable
 from engine.variants import Variant
@@ -26,7 +26,7 @@ from engine.variants import Variant
 @click.option(
     "--nodes", type=click.IntRange(1, 10**12), default=500_000, show_default=True, help="To search for each move."
 )
-@threads_option(available_cores())
+@threads_option(usable_cores())
 @click.option("--fresh", is_flag=True, help="Start again instead of adding to the book that is there.")
 @click.option("--show", is_flag=True, help="Build nothing, and list the book's moves.")
 @click.option("--fen", help="Show this position instead of the start.")

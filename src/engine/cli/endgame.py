@@ -10,8 +10,7 @@ from engine.cli.common import json_option, print_json, progress_bar, threads_opt
 from engine.endgame import Database, Entry, Material, Tally, Value
 from engine.endgame._probe import MAX_PIECES
 from engine.endgame.advice import piece_count
-from engine.endgame.builder import Progress
-from engine.endgame.database import available_cores
+from engine.endgame.builder import Progress, all_threads
 from engine.text import printable
 from engine.variants import Variant
 
@@ -47,7 +46,7 @@ def _showing_progress() -> Iterator[Progress]:
 @command.command()
 @click.option("--pieces", type=_PIECES, required=True, help="The most pieces on the board.")
 @variant_option()
-@threads_option(available_cores())
+@threads_option(all_threads())
 @click.option("--dry-run", is_flag=True, help="Give the estimate and build nothing.")
 @json_option
 def build(pieces: int, variant: Variant, threads: int, dry_run: bool, as_json: bool) -> None:
@@ -170,7 +169,7 @@ def _print_table(heading: str, rows: dict[str, Tally]) -> None:
 @command.command()
 @click.option("--pieces", type=_PIECES, default=MAX_PIECES, help="Leave out the tables with more pieces.")
 @variant_option()
-@threads_option(available_cores())
+@threads_option(all_threads())
 @json_option
 def verify(pieces: int, variant: Variant, threads: int, as_json: bool) -> None:
     """Confirm every checksum, and every value and distance by the moves of its position."""

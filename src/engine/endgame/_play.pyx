@@ -15,7 +15,7 @@ from engine.endgame._probe cimport Prober, Tables, longest_distance, probe_dista
 cdef enum:
     TOO_SLOW_SCORE = 25  # for a win that the move count draws, but only against the best defence
     PROVEN_SCORE = 2000  # above KNOWN_WIN, leaving room for plies and material
-    MEMORY = 1 << 14
+    MEMORY = 1 << 16
     # Whether a win is in time.
     NO = 0
     UNSURE = 1
@@ -78,17 +78,25 @@ cdef inline bint has_time_for(const Rules* rules, const State* state, int distan
     return count_verdict(rules, &last) == PLAYING
 
 
+cdef inline uint64_t state_key(const Rules* rules, const State* state) noexcept nogil:
+    """Covers the position and every count that can matter."""
+    cdef uint64_t counts = rules.no_progress_plies - state.counters.idle
+    if count(state.position.own | state.position.foe) <= rules.max_material_pieces:
+        counts |= <uint64_t>state.counters.settled << 16 | <uint64_t>state.counters.held << 32
+    return fold(state.key ^ counts, 0xD6E8FEB86659FD93ULL)
+
+
 @cython.final
 cdef class Lookahead:
-    """Short searches through the tables under a game's draw rules. They give up after about `probes` in all."""
+    """Short searches through the tables under a game's draw rules. They remember what they prove."""
     cdef Prober prober
     cdef const Rules* rules
-    cdef long probes_left
+    cdef public long probes_left  # after which answers are unsure
     cdef Move moves[2 * MAX_MOVES]  # the lists of a whole line
     cdef uint64_t memory[MEMORY]  # keys of states whose answer is sure, with YES in the lowest bit
 
-    def __cinit__(self, Prober prober not None, long probes):
-        self.prober, self.probes_left = prober, probes
+    def __cinit__(self, Prober prober not None):
+        self.prober = prober
 
     cdef const State* enter(self, BoardCore board) except NULL:
         self.prober.distance(board)  # refuses another variant
@@ -107,8 +115,7 @@ cdef class Lookahead:
         return None if length == UNKNOWN else length
 
     cdef int prove(self, const State* state, int code, Move* moves) noexcept:
-        cdef uint64_t counters = state.counters.idle | <uint64_t>state.counters.settled << 16
-        cdef uint64_t key = fold(state.key ^ (counters | <uint64_t>state.counters.held << 32), 0xD6E8FEB86659FD93ULL)
+        cdef uint64_t key = state_key(self.rules, state)
         cdef uint64_t* slot = &self.memory[(key >> 1) % MEMORY]
         cdef int answer
         if code == LOSS:

@@ -13,7 +13,7 @@ from engine.endgame.shelf import shared_shelf
 from engine.results import Line, Score, SearchResult
 from engine.variants import Variant
 
-_PROBES = 40_000  # for one move: a few milliseconds
+_PROBES = 20_000  # for one move: a few milliseconds
 _LOOKAHEAD_PLIES = 4
 _LINE_PLIES = 30
 
@@ -67,10 +67,10 @@ def _share_of_losing_replies(prober: Prober, board: Board) -> float:
 class _Judge:
     """Scores moves under the draw rules of the game."""
 
-    def __init__(self, prober: Prober, board: Board) -> None:
-        self._prober, self._board = prober, board
+    def __init__(self, prober: Prober, lookahead: Lookahead, board: Board) -> None:
+        self._prober, self._lookahead, self._board = prober, lookahead, board
         self._exact = piece_count(board) <= EXACT_PIECES
-        self._lookahead = Lookahead(prober, _PROBES)
+        lookahead.probes_left = _PROBES
         # A game that is played on past a draw is still played to win.
         self._rules_apply = not board.is_game_over()
 
@@ -102,6 +102,7 @@ class Adviser:
     def __init__(self, variant: Variant, folder: Path, pieces: int) -> None:
         self.shelf = shared_shelf(variant, folder)
         self._pieces = min(pieces, max((material.pieces for material in self.shelf.files), default=0))
+        self._lookahead = Lookahead(self.shelf.prober)
         self.oracle = SearchOracle(self.shelf.prober, self._pieces)
 
     def advise(self, board: Board, moves: Sequence[Move], line_count: int) -> SearchResult | None:
@@ -109,7 +110,7 @@ class Adviser:
         if piece_count(board) > self._pieces:
             return None
         prober, board, started = self.shelf.prober, board.copy(), time.perf_counter()
-        judge, lines = _Judge(prober, board), list[Line]()
+        judge, lines = _Judge(prober, self._lookahead, board), list[Line]()
         ranks = {option.move: judge.rank(option) for option in _options(prober, board, moves)}
         for move in sorted(ranks, key=ranks.__getitem__, reverse=True)[:line_count]:
             score = ranks[move][0]

@@ -19,6 +19,7 @@ from engine.endgame._workspace import Unpacked, Workspace
 from engine.endgame.files import SUFFIX, DatabaseError, Tally, stream_seed, table_path, write_table
 from engine.endgame.material import Material, materials
 from engine.endgame.shelf import Shelf
+from engine.jobs import usable_cores
 from engine.limits import MAX_THREADS, check_range, physical_memory
 from engine.pieces import Color
 from engine.variants import Variant
@@ -29,8 +30,12 @@ Result = TypeVar("Result")
 _JOB_INDICES = 1 << 19
 _JOB_PAGES = 64
 _ABANDONED_SECONDS = 60
-_NANOSECONDS_PER_INDEX = {False: 35, True: 70}  # by whether kings fly
-_BYTES_PER_INDEX = {False: 0.12, True: 0.4}  # by whether distances are to the end of the game
+_NANOSECONDS_PER_INDEX = {False: 35, True: 55}  # by whether kings fly
+_BYTES_PER_INDEX = {False: 0.05, True: 0.25}  # by whether distances are to the end of the game
+
+
+def all_threads() -> int:
+    return min(usable_cores(), MAX_THREADS)
 
 
 class Estimate(NamedTuple):
@@ -45,9 +50,9 @@ class Estimate(NamedTuple):
 class _Run:
     """Works through a list of tables, holding in memory only those that the rest of the list leads to."""
 
-    def __init__(self, variant: Variant, folder: Path, pieces: int, threads: int) -> None:
+    def __init__(self, variant: Variant, folder: Path, pieces: int, threads: int | None) -> None:
         self.variant, self.pieces = variant, check_range("pieces", pieces, 2, MAX_PIECES)
-        self.threads = check_range("threads", threads, 1, MAX_THREADS)
+        self.threads = all_threads() if threads is None else check_range("threads", threads, 1, MAX_THREADS)
         self.shelf = Shelf(variant, folder, checked_pieces=pieces)
         self.workspace = Workspace(self.shelf.indexer)
 
@@ -111,7 +116,7 @@ def _held(todo: Sequence[Material]) -> list[set[Material]]:
 class Builder(_Run):
     """The tables of up to `pieces` that are missing from a folder, or damaged there."""
 
-    def __init__(self, variant: Variant, folder: Path, pieces: int, threads: int) -> None:
+    def __init__(self, variant: Variant, folder: Path, pieces: int, threads: int | None) -> None:
         super().__init__(variant, folder, pieces, threads)
         self.todo = [material for material in materials(pieces) if material not in self.shelf.files]
 
@@ -175,7 +180,7 @@ class Builder(_Run):
 
 
 class Verifier(_Run):
-    """Confirms every stored value and distance by the moves of its position, with no part of the solver."""
+    """Confirms every stored value and distance by the legal moves of its position."""
 
     def verify(self, progress: Progress | None = None) -> int:
         """Returns the number of positions, or raises DatabaseError for the first fault."""

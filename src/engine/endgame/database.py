@@ -14,7 +14,6 @@ from engine.endgame.files import DatabaseError, Tally
 from engine.endgame.material import Material, materials
 from engine.endgame.shelf import shared_shelf
 from engine.knowledge import endgame_folder
-from engine.limits import MAX_THREADS
 from engine.pieces import Outcome
 from engine.variants import Variant, get_variant
 
@@ -51,11 +50,6 @@ class Entry(NamedTuple):
     value: Value
     plies: int | None
     to_end: bool
-
-
-def available_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_THREADS)
 
 
 class Database:
@@ -114,7 +108,9 @@ class Database:
 
     def is_in_time(self, board: Board) -> bool | None:
         """Whether a win or a loss comes about before a move count draws this game. None if that is unsure."""
-        return Lookahead(self._shelf.prober, _ADJUDICATION_PROBES).is_in_time(board)
+        lookahead = Lookahead(self._shelf.prober)
+        lookahead.probes_left = _ADJUDICATION_PROBES
+        return lookahead.is_in_time(board)
 
     def adjudicate(self, board: Board) -> Outcome | None:
         """How the game ends with perfect play under its draw rules, or None if the tables cannot tell."""
@@ -129,7 +125,7 @@ class Database:
         """A build that has not begun: it has an `estimate()`, and `build(progress)` runs it."""
         from engine.endgame.builder import Builder
 
-        builder = Builder(self.variant, self.folder, pieces, available_cores() if threads is None else threads)
+        builder = Builder(self.variant, self.folder, pieces, threads)
         self._shelf = builder.shelf
         return builder
 
@@ -141,6 +137,4 @@ class Database:
         """Confirms every value and distance by the position's moves. Returns how many, or raises DatabaseError."""
         from engine.endgame.builder import Verifier
 
-        return Verifier(self.variant, self.folder, pieces, available_cores() if threads is None else threads).verify(
-            progress
-        )
+        return Verifier(self.variant, self.folder, pieces, threads).verify(progress)

@@ -1,0 +1,40 @@
+"""Random endings and games between perfect players, for the endgame tests and benchmarks."""
+
+import json
+from pathlib import Path
+
+from engine import Board, Color, Engine, Piece
+
+
+def published(name):
+    return json.loads((Path(__file__).parent / "endgame/data" / f"{name}.json").read_text(encoding="utf-8"))["rows"]
+
+
+def random_ending(variant, pieces, rng):
+    """Both sides have a piece."""
+    colors = [Color.WHITE, Color.BLACK, *rng.choices(list(Color), k=pieces - 2)]
+    squares = rng.sample(range(1, variant.squares + 1), pieces)
+    placed = {
+        square: Piece(color, rng.random() < 0.5 or variant.crowns_on(square, color))
+        for square, color in zip(squares, colors, strict=True)
+    }
+    return Board.from_pieces(variant, rng.choice(list(Color)), placed)
+
+
+def won_endings(database, pieces, total, rng):
+    """Wins for the side to move that take more than a shot, and that the draw rules are not known to spoil."""
+    while total:
+        board = random_ending(database.variant, pieces, rng)
+        entry = database.probe(board)
+        if entry.value == "win" and not board.legal_moves[0].is_capture and database.is_in_time(board) is not False:
+            total -= 1
+            yield board
+
+
+def play_out(board, attacker: Engine, defender: Engine):
+    """The outcome, with the attacker to move."""
+    board = board.copy()
+    players = {board.turn: attacker, board.turn.opponent: defender}
+    while not board.is_game_over():
+        board.push(players[board.turn].search(board, depth=4).move)
+    return board.outcome()
