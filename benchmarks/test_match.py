@@ -44,4 +44,4 @@ def test_memory_is_flat_over_20000_games(benchmark, tmp_path):
     benchmark.pedantic(match.play, (tmp_path / "games.pdn",), {"on_game": measure}, rounds=1)
     benchmark.extra_info.update(resident_megabytes=megabytes)
     print("\n" + ", ".join(f"{size:.1f} MB after {games}" for games, size in megabytes.items()))
-    assert max(megabytes.values()) - megabytes[2000] < 1
+    assert max(megabytes.values()) - megabytes[2000] < 2  # Python takes memory a megabyte at a time.

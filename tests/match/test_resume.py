@@ -19,7 +19,8 @@ def launch(*arguments):
 
 def test_a_killed_match_resumes_with_no_game_lost_or_doubled(capsys, tmp_path):
     whole, broken = tmp_path / "whole.pdn", tmp_path / "broken.pdn"
-    for games in (5, 20):
+    for _ in range(2):
+        games = games_begun(broken) + 5
         with launch(*PAIR, "--games", 5000, "--concurrency", 2, "--pdn", broken, "--resume") as process:
             try:
                 wait_until(lambda games=games: games_begun(broken) >= games)
