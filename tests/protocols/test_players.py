@@ -16,10 +16,18 @@ from engine.protocols import (
     EngineStallError,
     Limits,
     open_player,
+    wires,
 )
 
 SHALLOW = Limits(depth=1)
 QUICK = Limits(movetime=0.01)
+
+
+@pytest.fixture(params=["native", "threaded"])
+def each_wire(request, monkeypatch):
+    """Windows' way of reading a pipe works everywhere, so it is tested everywhere."""
+    if request.param == "threaded":
+        monkeypatch.setattr(wires, "open_wire", wires.ThreadedWire)
 
 
 def play_out(player, board):
@@ -132,7 +140,7 @@ def test_is_refused_at_the_start(spec, variant, cause):
         ("no-move", EngineIllegalMoveError, "though .* is legal"),
     ],
 )
-def test_each_misbehaviour_has_its_own_error(protocol, behaviour, error, cause):
+def test_each_misbehaviour_has_its_own_error(each_wire, protocol, behaviour, error, cause):
     board = Board("american" if protocol == ["uci"] else "international")
     with open_player(scripted(behaviour, *protocol, extra="name=bad"), board.variant) as player:
         with pytest.raises(error, match=f"^bad .*{cause}") as caught:
@@ -156,7 +164,7 @@ def test_silence_at_the_start_is_a_stall():
 
 
 @pytest.mark.parametrize("behaviour", ["flood", "endless-line"])
-def test_a_flood_ends_at_the_deadline_and_is_not_kept(behaviour):
+def test_a_flood_ends_at_the_deadline_and_is_not_kept(each_wire, behaviour):
     with open_player(scripted(behaviour)) as player:
         tracemalloc.start()
         try:
@@ -176,12 +184,20 @@ def test_noise_does_not_spoil_a_move(behaviour, protocol):
         assert player.play(board, SHALLOW).move in board.legal_moves
 
 
-def test_an_engine_that_stops_reading_cannot_block_us():
+def test_an_engine_that_stops_reading_cannot_block_us(each_wire):
     board = Board("american", "W:WK32:BK1")
     for move in ["32-28", "1-5", "28-32", "5-1"] * 8000:
         board.push(move)
     with open_player(scripted("deaf")) as player, pytest.raises(EngineStallError):
         player.play(board, timeout=0.1)
+
+
+def test_a_game_longer_than_a_pipe_arrives_whole(each_wire):
+    board = Board("american", "W:WK32:BK1")
+    for move in ["32-28", "1-5", "28-32", "5-1"] * 4000 + ["32-27"]:
+        board.push(move)
+    with open_player(ours("uci")) as player:
+        assert str(player.play(board, SHALLOW, timeout=60).move) in ("1-5", "1-6")
 
 
 def test_a_dxp_engine_that_claims_a_draw_is_asked_again():
@@ -192,7 +208,7 @@ def test_a_dxp_engine_that_claims_a_draw_is_asked_again():
 
 
 @pytest.mark.parametrize("spec", ["", scripted("stall")], ids=["local", "program"])
-def test_another_thread_can_break_off_a_move(spec):
+def test_another_thread_can_break_off_a_move(each_wire, spec):
     with open_player(spec) as player, pytest.raises(EngineCrashError):
         threading.Timer(0.05, player.kill).start()
         player.play(Board(), Limits(movetime=200))

@@ -3,7 +3,6 @@
 import socket
 import time
 from contextlib import suppress
-from functools import partial
 from typing import TypeVar
 
 from engine.board import Board
@@ -17,7 +16,6 @@ from engine.protocols.errors import (
     EngineRefusedError,
     EngineStallError,
 )
-from engine.protocols.framing import CHUNK_BYTES
 from engine.protocols.player import PlayResult, Request
 from engine.protocols.process import EngineProcess
 from engine.protocols.remote import RemotePlayer
@@ -59,7 +57,6 @@ class DxpPlayer(RemotePlayer):
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
             self.channel.close()
-            self.channel.join(1.0)
             connection.close()
         super().kill()
 
@@ -102,7 +99,9 @@ class DxpPlayer(RemotePlayer):
             raise EngineRefusedError(f"has no option {quoted(name)}: DXP has none, so put its settings in cmd")
         self._game = None
         self._connection = connection = self._connect()
-        self._channel = Channel(partial(connection.recv, CHUNK_BYTES), connection.sendall, dxp.TERMINATOR, dxp.ENCODING)
+        self._channel = Channel(
+            connection.makefile("rb", 0), connection.makefile("wb", 0), dxp.TERMINATOR, dxp.ENCODING
+        )
         # Only a game request makes an engine say its name, and it plays nothing in a game where we move first.
         board = Board(self.variant)
         self.request_game(dxp.GameRequest(dxp.OUR_NAME, board.turn.opponent, 1, 0, board))

@@ -195,6 +195,7 @@ class HubServer(Server):
         mode, go = parse_line(line)[1], self._level
         if "analyze" in mode or "analyse" in mode:
             go = go if go.is_limited and not self._level_is_used else Go(infinite=True)
+            go = go._replace(searchmoves=tuple(self._board.legal_moves))  # Naming them keeps the book out of it.
         elif not go.is_limited and not go.infinite:
             go = Go(DEFAULT_MOVETIME)
         self._level_is_used = True

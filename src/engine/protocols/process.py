@@ -53,7 +53,8 @@ class EngineProcess:
         self._errors = b""
         self._drainer = threading.Thread(target=self._drain, name="crownhead-stderr", daemon=True)
         self._drainer.start()
-        self.channel = Channel(self._read, self._write) if talks else None
+        assert self._process.stdout and self._process.stdin
+        self.channel = Channel(self._process.stdout, self._process.stdin) if talks else None
 
     @property
     def error_lines(self) -> tuple[str, ...]:
@@ -82,23 +83,13 @@ class EngineProcess:
         self._process.wait()
         if self.channel:
             self.channel.close()
+        else:
+            self.close_input()
         self._drainer.join(_EXIT_SECONDS)
-        # A descendant that left the group may hold the pipes, and closing one under a blocked thread is not safe.
-        if (not self.channel or self.channel.join(_EXIT_SECONDS)) and not self._drainer.is_alive():
-            for pipe in filter(None, (self._process.stdin, self._process.stdout, self._process.stderr)):
-                pipe.close()
-
-    def _read(self) -> bytes:
-        assert self._process.stdout
-        return os.read(self._process.stdout.fileno(), CHUNK_BYTES)
-
-    def _write(self, data: bytes) -> None:
-        assert self._process.stdin
-        while data:
-            data = data[self._process.stdin.write(data) :]
 
     def _drain(self) -> None:
         pipe = self._process.stderr or self._process.stdout
-        with suppress(OSError, ValueError):
-            while pipe and (chunk := pipe.read(CHUNK_BYTES)):
+        assert pipe
+        with suppress(OSError), pipe:
+            while chunk := pipe.read(CHUNK_BYTES):
                 self._errors = (self._errors + chunk[-_KEPT_ERROR_BYTES:])[-_KEPT_ERROR_BYTES:]
