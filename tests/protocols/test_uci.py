@@ -171,9 +171,12 @@ def test_stop_ends_the_searches_that_wait_too(session):
 
 
 def test_end_of_input_finishes_a_limited_search_and_stops_an_endless_one():
-    done = crownhead("uci", input="\ufeffposition startpos\r\n\r\ngo depth 8\r\ngo infinite", timeout=PATIENCE)
+    done = crownhead(
+        "uci", input="\ufeffposition startpos\u00a0moves\t9-13\r\n\r\ngo depth 8\rgo infinite", timeout=PATIENCE
+    )
     lines = done.stdout.splitlines()
     assert (done.returncode, done.stderr, len(best_moves(lines))) == (0, "", 2)
+    assert not starting(ERROR, lines)
     assert lines[lines.index(starting("bestmove", lines)[0]) - 1].startswith("info depth 8 ")
 
 

@@ -42,6 +42,6 @@ def decode_line(line: bytes) -> str:
     if len(line) > MAX_LINE_BYTES:
         raise ValueError("a line is at most 1 MB")
     try:
-        return line.decode("utf-8").strip().lstrip("\ufeff")
+        return line.decode("utf-8").replace("\t", " ").replace("\u00a0", " ").strip().lstrip("\ufeff")
     except UnicodeDecodeError:
         raise ValueError("the line is not UTF-8") from None

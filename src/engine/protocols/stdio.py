@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from functools import partial
 
 from engine.protocols.framing import read_messages
 
@@ -10,7 +9,8 @@ _INPUT, _OUTPUT = 0, 1
 
 
 def input_lines() -> Iterator[bytes]:
-    return read_messages(partial(os.read, _INPUT))
+    """A carriage return ends a line too. The blank line that it leaves before a line feed means nothing."""
+    return read_messages(lambda size: os.read(_INPUT, size).replace(b"\r", b"\n"))
 
 
 def write_output(data: bytes) -> None:

@@ -118,7 +118,7 @@ class UciServer(Server):
         )
 
     def _set_option(self, line: str) -> None:
-        match = _SETOPTION.fullmatch(line.replace("\t", " "))
+        match = _SETOPTION.fullmatch(line)
         if not match:
             raise ValueError("write it like: setoption name Hash value 64")
         name, value = match[1].strip(), match[2] or ""
@@ -142,7 +142,7 @@ class UciServer(Server):
         return Board(self._engine.variant, fen, no_progress_moves=self._no_progress_moves)
 
     def _position(self, line: str) -> None:
-        setup, _, moves = (line.replace("\t", " ") + " ").partition(" moves ")
+        setup, _, moves = (line + " ").partition(" moves ")
         words = setup.split()[1:]
         if words != ["startpos"] and (len(words) < 2 or words[0] != "fen"):
             raise ValueError("write it like: position startpos [moves ...], or position fen FEN [moves ...]")
