@@ -39,9 +39,7 @@ def test_build(benchmark, tmp_path, monkeypatch, variant, pieces, limit_seconds)
     output = benchmark.pedantic(subprocess.check_output, ([sys.executable, "-c", MEASURE, *build],))
     seconds, memory = json.loads(output)
     disk = sum(path.stat().st_size for path in tmp_path.rglob("*.egdb"))
-    print(
-        f"{variant} {pieces}: {seconds:.1f} s of processor, {memory / 1e6:.0f} MB of memory, {disk / 1e6:.1f} MB of disk"
-    )
+    print(f"{variant} {pieces}: {seconds:.1f} CPU s, {memory / 1e6:.0f} MB of memory, {disk / 1e6:.1f} MB of disk")
     assert Database(variant).pieces == pieces
     assert benchmark.stats["max"] < limit_seconds
     assert memory < 8e9

@@ -77,9 +77,6 @@ class Book:
             file.write(_HEADER.pack(_MAGIC, FORMAT_VERSION, self.variant.name.encode(), len(self.records)))
             file.write(zlib.compress(body, 9))
 
-    def __contains__(self, board: Board) -> bool:
-        return book_key(board) in self.records
-
     def scores(self, board: Board) -> dict[Move, Score]:
         """Best first. Empty if the position is not in the book."""
         record = self.records.get(book_key(board))

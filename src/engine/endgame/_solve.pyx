@@ -22,6 +22,7 @@ from engine.endgame._code cimport (
     WIN,
     better,
     is_drawn_outright,
+    is_reversible,
     one_ply_earlier,
     value_of,
 )
@@ -73,7 +74,7 @@ cdef int list_advances(const Slice* part, const Bits* men, int side, uint64_t st
     start -= rank(part.space.layout, side, men[side]) * stride
     for index in range(generator.steps(&position, steps)):
         origin, target = bit(steps[index].origin), bit(steps[index].target)
-        if target != origin << 1 and target != origin >> 1:
+        if not is_reversible(&position, &steps[index]):
             found[total] = Advance(origin, target, NULL)
             if not steps[index].king:
                 found[total].codes = part.table.by_side[side ^ 1] + start
