@@ -30,7 +30,7 @@ Result = TypeVar("Result")
 _JOB_INDICES = 1 << 19
 _JOB_PAGES = 64
 _ABANDONED_SECONDS = 60
-_NANOSECONDS_PER_INDEX = {False: 35, True: 55}  # by whether kings fly
+_NANOSECONDS_PER_INDEX = {False: 40, True: 55}  # by whether kings fly
 _BYTES_PER_INDEX = {False: 0.05, True: 0.25}  # by whether distances are to the end of the game
 
 
