@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
-CORE := $(shell find src -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
+CORE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
 
 .PHONY: match test test-slow test-checked test-sanitized lint benchmark clean
 

@@ -1,8 +1,9 @@
 """Move generation and perft, specialised at compile time for each variant and colour."""
 from libc.stdint cimport uint64_t
 
-from engine._intrinsics cimport Bits, bit, count, high_product, highest, load, lowest, store
-from engine._position cimport BLACK, MAX_MOVES, TOO_MANY_MOVES, WHITE, Move, Position, play, position_key
+from engine cimport _inline  # no-cython-lint
+from engine._intrinsics cimport Bits, bit, count, highest, lowest
+from engine._position cimport BLACK, MAX_MOVES, TOO_MANY_MOVES, WHITE, Move, Position
 from engine._traits cimport (
     American,
     Black,
@@ -217,20 +218,6 @@ cdef int list_chains(
     return TOO_MANY_MOVES if found.overflowed else found.size
 
 
-cdef inline int count_single_jumps(Kind* kind, Side* side, Bits men, Bits foes, Bits empty) noexcept nogil:
-    """The number of captures by `men` if each is surely one jump, which is the usual case; otherwise 0."""
-    cdef Bits landings, every_landing = 0, onward = takeoffs(kind, side, foes, empty)
-    cdef int direction, total = 0
-    for direction in range(4):
-        if may_jump(kind, side, direction):
-            landings = step(kind, step(kind, men, direction) & foes, direction) & empty
-            every_landing |= landings
-            total += count(landings)
-    if crowns_in_passing(kind):
-        onward |= crown_row(kind, side)
-    return 0 if every_landing & onward else total
-
-
 cdef inline int list_captures(Kind* kind, Side* side, const Position* position, Move* moves) noexcept nogil:
     cdef Bits empty = empty_squares(kind, position)
     cdef Bits men = capturing_men(kind, side, position, empty), kings = capturing_kings(kind, position, empty)
@@ -290,76 +277,7 @@ cdef inline int number_of_steps(Kind* kind, Side* side, const Position* position
     return total
 
 
-cdef uint64_t count_chains(
-    Kind* kind, Side* side, const Position* position, Bits men, Bits kings, Move* moves, PerftState* state
-) noexcept nogil:
-    cdef int index, total = list_chains(kind, side, position, men, kings, moves)
-    cdef uint64_t routes = 0
-    if total == TOO_MANY_MOVES:
-        state.overflowed = True
-        return 0
-    if not state.routes:
-        return total
-    for index in range(total):
-        routes += moves[index].weight
-    return routes
-
-
-cdef inline uint64_t count_leaves(
-    Kind* kind, Side* side, const Position* position, Move* moves, PerftState* state
-) noexcept nogil:
-    cdef Bits empty = empty_squares(kind, position)
-    cdef Bits men = capturing_men(kind, side, position, empty), kings = capturing_kings(kind, position, empty)
-    cdef int singles
-    if not men | kings:
-        return number_of_steps(kind, side, position)
-    singles = 0 if kings else count_single_jumps(kind, side, men, position.foe, empty)
-    return singles if singles else count_chains(kind, side, position, men, kings, moves, state)
-
-
-cdef inline uint64_t perft_after(
-    Kind* kind, Side* side, const Position* position, int depth, Move* moves, PerftState* state
-) noexcept nogil:
-    """Perft of a position that `side` has just moved to."""
-    if Side is White:
-        if depth == 1:
-            return count_leaves(kind, <Black*>NULL, position, moves, state)
-        return perft_below(kind, <Black*>NULL, position, depth, moves, state)
-    else:
-        if depth == 1:
-            return count_leaves(kind, <White*>NULL, position, moves, state)
-        return perft_below(kind, <White*>NULL, position, depth, moves, state)
-
-
-cdef uint64_t perft_below(
-    Kind* kind, Side* side, const Position* position, int depth, Move* moves, PerftState* state
-) noexcept nogil:
-    cdef uint64_t key = 0, leaves = 0, below
-    cdef uint64_t* slot = NULL
-    cdef Position after
-    cdef int index, total
-    if depth > 2:
-        if load(state.stop):
-            return 0
-        if state.table:
-            key = position_key(position) + <uint64_t>depth * 0x9E3779B97F4A7C15ULL
-            slot = &state.table[2 * high_product(key, state.slots)]
-            below = load(&slot[1])
-            if load(&slot[0]) ^ below == key:  # Also fails if two threads tore the pair.
-                return below
-    total = list_captures(kind, side, position, moves)
-    if total == 0:
-        total = list_steps(kind, side, position, moves)
-    elif total == TOO_MANY_MOVES:
-        state.overflowed = True
-    for index in range(total):
-        play(position, &moves[index], &after)
-        below = perft_after(kind, side, &after, depth - 1, moves + total, state)
-        leaves += below * moves[index].weight if state.routes else below
-    if slot:
-        store(&slot[0], key ^ leaves)
-        store(&slot[1], leaves)
-    return leaves
+include "_leaves.pxi"
 
 
 # The entry points read their position through the tag's pointer, so every variant's have the same machine signature.
