@@ -20,3 +20,22 @@ def random_game(variant, seed, plies=400):
     while board.ply < plies and not board.is_game_over():
         board.push(rng.choice(board.legal_moves))
     return board
+
+
+def random_position(variant, seed):
+    """Pieces scattered anywhere, with more kings and captures than games have."""
+    variant, rng = engine.get_variant(variant), random.Random(seed)
+    squares = rng.sample(range(1, variant.squares + 1), rng.randint(2, variant.men + 4))
+    share_of_kings, share_of_white = rng.random(), rng.uniform(0.2, 0.8)
+    pieces = {}
+    for square in squares:
+        color = engine.Color.WHITE if rng.random() < share_of_white else engine.Color.BLACK
+        if sum(piece.color is color for piece in pieces.values()) < variant.men:
+            pieces[square] = engine.Piece(color, variant.crowns_on(square, color) or rng.random() < share_of_kings)
+    return engine.Board.from_pieces(variant, rng.choice(list(engine.Color)), pieces)
+
+
+def play(board, moves):
+    for move in moves.split():
+        board.push(move)
+    return board

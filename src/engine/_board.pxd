@@ -1,3 +1,4 @@
+from engine._bitboard cimport Geometry
 from engine._position cimport Move as CMove, Position
 from engine._rules cimport RuleSet, State
 
@@ -18,4 +19,5 @@ cdef class BoardCore:
     cdef int generate(self, CMove* moves) except -1
 
 cdef Move wrap_move(RuleSet rule_set, const Position* position, const CMove* move)
+cdef bint is_position(const Geometry* geometry, const Position* position, int max_pieces) noexcept nogil
 cdef int refuse_too_many_moves() except -1

@@ -3,7 +3,7 @@ cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
 from libc.string cimport memcpy
 
-from engine._bitboard cimport Geometry, legal_moves
+from engine._bitboard cimport legal_moves
 from engine._intrinsics cimport Bits, bit, count, lowest
 from engine._position cimport MAX_MOVES, TOO_MANY_MOVES, WHITE, same_move
 from engine._route cimport MAX_ROUTE, OUTLINE, START, WHOLE, Fit, Route, find_route
@@ -26,6 +26,15 @@ cdef tuple COLORS = (Color.WHITE, Color.BLACK)
 
 cdef int refuse_too_many_moves() except -1:
     raise ValueError(f"a position has more than {MAX_MOVES} legal moves, which is the limit")
+
+
+cdef bint is_position(const Geometry* geometry, const Position* position, int max_pieces) noexcept nogil:
+    cdef Bits own = position.own, foe = position.foe, kings = position.kings
+    return not (
+        <unsigned>position.side > 1 or own & foe or kings & ~(own | foe) or (own | foe) & ~geometry.squares
+        or ((own & geometry.crown_row[position.side]) | (foe & geometry.crown_row[position.side ^ 1])) & ~kings
+        or max(count(own), count(foe)) > max_pieces
+    )
 
 
 cdef tuple square_numbers(RuleSet rule_set, Bits bits):
@@ -149,13 +158,7 @@ cdef class BoardCore:
 
     def __init__(self, RuleSet rule_set not None, int turn, Bits white, Bits black, Bits kings):
         cdef Position position = Position(black if turn else white, white if turn else black, kings, turn)
-        cdef const Geometry* geometry = rule_set.rules.generator.geometry
-        if (
-            turn not in (0, 1) or white & black or kings & ~(white | black)
-            or (white | black) & ~geometry.squares
-            or ((white & geometry.crown_row[0]) | (black & geometry.crown_row[1])) & ~kings
-            or max(count(white), count(black)) > rule_set.variant.max_pieces
-        ):
+        if not is_position(rule_set.rules.generator.geometry, &position, rule_set.variant.max_pieces):
             raise ValueError("the bitboards are not a position of this variant")
         self.reserve(1)
         self.ply = 0
@@ -228,6 +231,12 @@ cdef class BoardCore:
     def reversible_plies(self):
         """How many of the last moves could be undone by play: no position before them can recur."""
         return self.state().counters.reversible
+
+    @property
+    def draw_counters(self):
+        """The plies that the draw rules count: `idle`, `settled` and `held` of _rules.pxd."""
+        cdef const State* state = self.state()
+        return state.counters.idle, state.counters.settled, state.counters.held
 
     def repetitions(self):
         """How often the position has occurred, this time included."""

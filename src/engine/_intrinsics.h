@@ -72,4 +72,17 @@ static inline void ch_prefer_huge_pages(void *memory, size_t size) {
 }
 #endif
 
+/* 0 for the baseline, 1 with AVX2, BMI2 and FMA, 2 with AVX-512 and VNNI as well. */
+static inline int ch_instruction_level(void) {
+#if defined(_M_X64) && defined(_MSC_VER)
+    return IsProcessorFeaturePresent(40) != 0; /* PF_AVX2_INSTRUCTIONS_AVAILABLE */
+#elif defined(__x86_64__)
+#define CH_HAS __builtin_cpu_supports
+    if (!(CH_HAS("avx2") && CH_HAS("bmi") && CH_HAS("bmi2") && CH_HAS("fma"))) return 0;
+    return 1 + (CH_HAS("avx512f") && CH_HAS("avx512bw") && CH_HAS("avx512vl") && CH_HAS("avx512vnni"));
+#else
+    return 0;
+#endif
+}
+
 #endif

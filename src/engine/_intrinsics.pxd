@@ -15,6 +15,7 @@ cdef extern from "_intrinsics.h" nogil:
     void* reserve "ch_reserve"(size_t size) noexcept
     void release "ch_release"(void* memory, size_t size) noexcept
     void prefer_huge_pages "ch_prefer_huge_pages"(void* memory, size_t size) noexcept
+    int instruction_level "ch_instruction_level"() noexcept
 
 
 cdef inline Bits bit(int square) noexcept nogil:
@@ -24,6 +25,11 @@ cdef inline Bits bit(int square) noexcept nogil:
 cdef inline uint64_t fold(uint64_t a, uint64_t b) noexcept nogil:
     """Both halves of the 128-bit product, mixed."""
     return (a * b) ^ high_product(a, b)
+
+
+cdef inline uint64_t random_stream(uint64_t seed, uint64_t number) noexcept nogil:
+    """The starting state for one of many numbered uses of a seed."""
+    return fold(seed ^ 0x8BB84B93962EACC9ULL, number ^ 0x4B33A62ED433D4A3ULL)
 
 
 cdef inline uint64_t next_random(uint64_t* state) noexcept nogil:

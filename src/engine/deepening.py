@@ -9,12 +9,12 @@ from engine._board import Move
 from engine._table import TranspositionTable
 from engine._worker import MAX_DEPTH, Control, Worker
 from engine.results import Line, Score, SearchResult
+from engine.threads import SIGNAL_POLL_SECONDS
 from engine.timing import Budget
 
 Listener = Callable[[SearchResult], object]
 _FORCED_MOVE_DEPTH = 6  # enough for a score and a move to ponder on
 _PROOF_MARGIN = 4  # plies searched beyond a proven end, in case reductions hid a faster one
-_SIGNAL_POLL_SECONDS = 0.05
 
 
 class Plan(NamedTuple):
@@ -73,7 +73,7 @@ class Search:
     def wait(self) -> SearchResult:
         """Blocks until the search ends. Ctrl-C stops it."""
         try:
-            while not self._finished.wait(_SIGNAL_POLL_SECONDS):  # Windows cannot interrupt an endless wait.
+            while not self._finished.wait(SIGNAL_POLL_SECONDS):
                 pass
         except BaseException:
             self.stop()

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from engine._board import BoardCore, Move
 from engine._perft import MAX_DEPTH, LeafCounter
 from engine.limits import MAX_THREADS, check_hash_size, check_range
+from engine.threads import map_in_threads
 
 _INSTANT_DEPTH = 2
-_SIGNAL_POLL_SECONDS = 0.05
 
 
 class Perft:
@@ -30,25 +30,16 @@ class Perft:
 
     def divide(self, board: BoardCore, depth: int) -> dict[Move, int]:
         """The leaves below each legal move."""
-        from concurrent.futures import ThreadPoolExecutor, wait
-
         check_range("perft depth", depth, 1, MAX_DEPTH)
         # Jobs of two plies keep several threads busy to the end.
         split = 2 if self._threads > 1 and depth > _INSTANT_DEPTH else 1
+        subtrees = list(self._subtrees(board, split))
+        counts = map_in_threads(
+            lambda subtree: self._counter.count(subtree[2], depth - split), subtrees, self._threads, self.stop
+        )
         leaves = dict.fromkeys(board.legal_moves, 0)
-        with ThreadPoolExecutor(self._threads) as pool:
-            try:
-                jobs = [
-                    (line[0], weight, pool.submit(self._counter.count, after, depth - split))
-                    for line, weight, after in self._subtrees(board, split)
-                ]
-                for move, weight, job in jobs:
-                    while not wait([job], _SIGNAL_POLL_SECONDS).done:  # Windows cannot interrupt an endless wait.
-                        pass
-                    leaves[move] += weight * job.result()
-            except BaseException:
-                self.stop()
-                raise
+        for (line, weight, _), count in zip(subtrees, counts, strict=True):
+            leaves[line[0]] += weight * count
         return leaves
 
     def _subtrees(self, board: BoardCore, plies: int) -> Iterator[tuple[tuple[Move, ...], int, BoardCore]]:

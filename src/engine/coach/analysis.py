@@ -16,12 +16,12 @@ from engine.pdn.writer import move_label, move_text
 from engine.pieces import Color
 from engine.results import Score
 from engine.search import Engine
+from engine.threads import SIGNAL_POLL_SECONDS
 from engine.version import __version__
 
 DEFAULT_HASH_MB = 64
 _SHOWN_PLIES = 8
 _GAMES_AHEAD = 4  # for each thread, so that one long game does not leave the others idle
-_POLL_SECONDS = 0.05
 
 
 class JudgedMove(NamedTuple):
@@ -197,7 +197,7 @@ class _Coach:
         while self._engines:
             for engine in list(self._engines):
                 engine.stop()
-            time.sleep(_POLL_SECONDS)
+            time.sleep(SIGNAL_POLL_SECONDS)
 
 
 def analyse_game(
@@ -235,6 +235,6 @@ def analyse_games(
 
 
 def _result(future: Future[Analysis]) -> Analysis:
-    while not wait([future], _POLL_SECONDS).done:  # Windows cannot interrupt an endless wait.
+    while not wait([future], SIGNAL_POLL_SECONDS).done:
         pass
     return future.result()

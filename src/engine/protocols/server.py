@@ -15,12 +15,12 @@ from engine.protocols.history import HistoryReader
 from engine.results import SearchResult
 from engine.search import Engine
 from engine.text import printable
+from engine.threads import SIGNAL_POLL_SECONDS
 from engine.timing import Clock
 
 AUTHOR = "the Crownhead authors"
 _MAX_WAITING_LINES = 100_000
 _MAX_WAITING_CHARACTERS = 16 * MAX_LINE_BYTES
-_SIGNAL_POLL_SECONDS = 0.05
 
 
 class Go(NamedTuple):
@@ -223,7 +223,7 @@ class Server(ABC):
         if seconds is not None:
             self._lock.wait_for(lambda: not self._job, seconds)
         while self._job and seconds is None:
-            self._lock.wait(_SIGNAL_POLL_SECONDS)  # Windows cannot interrupt an endless wait.
+            self._lock.wait(SIGNAL_POLL_SECONDS)
 
 
 def _command_of(line: str) -> str:
