@@ -18,32 +18,36 @@ if BUILD not in SANITIZERS:
     raise SystemExit(f"CROWNHEAD_BUILD must be one of {', '.join(SANITIZERS)}, not {BUILD!r}")
 CHECKED = BUILD != "release"
 
+PLATFORM = sysconfig.get_platform()
 
-def compiler_flags() -> list[str]:
-    platform = sysconfig.get_platform()
-    if platform.startswith("win"):
-        return ["/O2"]
-    # Wider instruction sets are chosen at run time, so a wheel runs on any x86-64-v2 processor.
-    baseline = ["-march=x86-64-v2"] if platform.endswith("x86_64") else []
-    return ["-O2" if CHECKED else "-O3", "-g0", "-fno-math-errno", *baseline, *SANITIZERS[BUILD]]
-
-
-def extension(path: Path) -> Extension:
-    return Extension(
-        ".".join(path.relative_to(SOURCE).with_suffix("").parts),
-        [path.as_posix()],
-        include_dirs=["src/engine"],
-        define_macros=[("CROWNHEAD_CHECKED", str(int(CHECKED)))],
-        extra_compile_args=compiler_flags(),
-        extra_link_args=SANITIZERS[BUILD],
-    )
+# These modules are compiled again for wider instruction sets, and engine._processor picks among them at run time.
+WIDENED = [SOURCE / "engine" / name for name in ("_forward.pyx", "learn/_fit.pyx")]
+AVX2 = ["-mavx2", "-mbmi", "-mbmi2", "-mfma"]
+AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512vnni", "-mprefer-vector-width=512"]
+if PLATFORM.startswith("win"):
+    FLAGS, WIDER = ["/O2"], {"_avx2": ["/arch:AVX2"]} if PLATFORM == "win-amd64" else {}
+else:
+    FLAGS, WIDER = ["-O2" if CHECKED else "-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", *SANITIZERS[BUILD]], {}
+    if PLATFORM.endswith("x86_64"):
+        FLAGS, WIDER = [*FLAGS, "-march=x86-64-v2"], {"_avx2": AVX2, "_avx512": AVX512}
 
 
-setup(
-    ext_modules=cythonize(
-        [extension(path) for path in sorted(SOURCE.rglob("*.pyx"))],
-        build_dir=f"build/cython-{BUILD}",
+def extensions(paths: list[Path], suffix: str, flags: list[str]) -> list[Extension]:
+    return cythonize(
+        [
+            Extension(
+                ".".join(path.relative_to(SOURCE).with_suffix("").parts) + suffix,
+                [path.as_posix()],
+                include_dirs=["src/engine"],
+                define_macros=[("CROWNHEAD_CHECKED", str(int(CHECKED)))],
+                extra_compile_args=FLAGS + flags,
+                extra_link_args=SANITIZERS[BUILD],
+            )
+            for path in paths
+        ],
+        build_dir=f"build/cython-{BUILD}{suffix}",
         include_path=[str(SOURCE)],
+        quiet=True,
         compiler_directives={
             "language_level": 3,
             "boundscheck": CHECKED,
@@ -52,6 +56,13 @@ setup(
             "cdivision": True,
             "auto_pickle": False,
         },
-    ),
+    )
+
+
+modules = extensions(sorted(SOURCE.rglob("*.pyx")), "", [])
+for suffix, flags in WIDER.items():
+    modules += extensions(WIDENED, suffix, flags)
+setup(
+    ext_modules=modules,
     options={"build": {"build_base": f"build/{BUILD}"}, "build_ext": {"parallel": os.cpu_count()}},
 )

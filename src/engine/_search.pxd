@@ -1,7 +1,8 @@
-from libc.stdint cimport int16_t, uint8_t, uint64_t
+from libc.stdint cimport uint64_t
 
-from engine._evaluate cimport Evaluation
+from engine._network cimport Accumulator, Network
 from engine._oracle cimport Oracle
+from engine._ordering cimport History
 from engine._position cimport MAX_MOVES, Move
 from engine._rules cimport Rules, State
 from engine._score cimport MAX_PLY
@@ -22,16 +23,13 @@ cdef struct Line:
     int length
     Move moves[MAX_PLY]
 
-cdef struct Ply:
-    int killers[2]  # move codes
-    Line line
-
 # One thread's search. It starts zeroed; the owner fills in the first group, then calls `prepare`.
 cdef struct Thread:
+    Accumulator accumulator  # first, for its alignment
     Rules rules
     Table table
     Oracle oracle
-    const Evaluation* evaluation
+    const Network* network
     Signals* signals
     bint selective  # without it the search returns the plain minimax value
     uint64_t node_limit  # or 0
@@ -40,6 +38,7 @@ cdef struct Thread:
     uint64_t nodes
     uint64_t next_poll
     uint64_t oracle_hits
+    int root_depth
     int seldepth
     bint aborted
     bint overflowed  # aborted by a position with more than MAX_MOVES moves
@@ -49,9 +48,10 @@ cdef struct Thread:
     Move root_moves[MAX_MOVES]  # best first
     Line lines[MAX_LINES]
 
-    int16_t history[2][4096]  # by side and move code
-    uint8_t reductions[64][64]  # by depth and move index
-    Ply plies[MAX_PLY + 1]
+    History history
+    int steps[MAX_PLY + 3]  # the step_index of the move made at each ply, from two plies before the root
+    int killers[MAX_PLY + 1]  # move codes
+    Line variations[MAX_PLY + 1]  # the best line from each ply
     State states[MAX_HISTORY + MAX_PLY + 1]  # the root is at MAX_HISTORY
     Move arena[(MAX_PLY + 1) * MAX_MOVES]  # the move lists of the current line, end to end
 

@@ -3,28 +3,44 @@ from libc.math cimport log
 from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 
-from engine._bitboard cimport legal_moves
-from engine._evaluate cimport evaluate
+from engine cimport _inline  # no-cython-lint
+from engine._bitboard cimport is_threatened, legal_moves
 from engine._intrinsics cimport count, load, now, prefetch, require
+from engine._ordering cimport Context, bring_forward, pick_next, rank_moves, reward, step_index
 from engine._position cimport TOO_MANY_MOVES
 from engine._rules cimport PLAYING, advance, can_move, count_verdict
 from engine._score cimport INFINITE, KNOWN_WIN, NO_SCORE, WIN, seen_from_root
 from engine._table cimport EXACT, LOWER, UPPER, Entry, bucket_of, move_code, probe, save
 
 cdef enum:
+    FIRST_POLL_NODES = 64
     POLL_NODES = 1024
     SLOW_CHAIN = 8  # a dama position with a capture this long can take milliseconds to generate
-    HISTORY_LIMIT = 16384
     ASPIRATION_DEPTH = 5
     ASPIRATION_WINDOW = 12
+    BASE_MARGIN = 10
+    MARGIN_PER_PLY = 15
+    STANDING_DEPTH = 6
+    FUTILITY_DEPTH = 3
+    SINGULAR_DEPTH = 6
+    SINGULAR_MARGIN = 30
+
+cdef struct Node:
+    int ply
+    int depth
+    int alpha
+    int beta
+    int standing  # the evaluation, where it may be used to prune; otherwise NO_SCORE
+    int excluded  # the code of a move to leave out, or 0
+    bint principal
+
+cdef int logarithms[64]  # in 32nds; constant after import
+for number in range(1, 64):
+    logarithms[number] = <int>(32 * log(number))
 
 
 cdef void forget(Thread* thread) noexcept nogil:
-    cdef int depth, index
-    memset(thread.history, 0, sizeof(thread.history))
-    for depth in range(1, 64):
-        for index in range(1, 64):
-            thread.reductions[depth][index] = <int>(0.4 + log(depth) * log(index) / 2.2)
+    memset(&thread.history, 0, sizeof(thread.history))
 
 
 cdef void prepare(Thread* thread, const State* root) noexcept nogil:
@@ -36,21 +52,26 @@ cdef void prepare(Thread* thread, const State* root) noexcept nogil:
         # The game is being played on past a draw, so every move would otherwise score alike.
         state.counters.idle = state.counters.settled = state.counters.held = 0
     thread.nodes = thread.oracle_hits = thread.seldepth = 0
-    thread.next_poll = min(thread.node_limit, <uint64_t>POLL_NODES) if thread.node_limit else POLL_NODES
+    schedule_poll(thread)
     thread.aborted = thread.overflowed = False
     thread.root_count = checked_count(thread, legal_moves(&thread.rules.generator, &state.position, thread.root_moves))
     for index in range(min(max(thread.root_count, 1), <int>MAX_LINES)):
         thread.lines[index].depth = thread.lines[index].length = 0
-    for index in range(MAX_PLY + 1):
-        thread.plies[index].killers[0] = thread.plies[index].killers[1] = 0
+    memset(thread.killers, 0, sizeof(thread.killers))
+
+
+cdef inline void schedule_poll(Thread* thread) noexcept nogil:
+    """The first nodes are the slowest, since they touch memory for the first time."""
+    thread.next_poll = thread.nodes + min(FIRST_POLL_NODES + thread.nodes // 4, <uint64_t>POLL_NODES)
+    if thread.node_limit:
+        thread.next_poll = min(thread.next_poll, thread.node_limit)
 
 
 cdef void poll(Thread* thread) noexcept nogil:
     cdef uint64_t deadline = load(&thread.signals.deadline)
-    thread.next_poll = thread.nodes + POLL_NODES
-    if thread.node_limit:
-        thread.next_poll = min(thread.next_poll, thread.node_limit)
-        thread.aborted |= thread.nodes >= thread.node_limit
+    schedule_poll(thread)
+    if thread.node_limit and thread.nodes >= thread.node_limit:
+        thread.aborted = True
     if load(&thread.signals.stop) or (deadline and now() * 1e6 >= deadline):
         thread.aborted = True
     if not thread.aborted and thread.interrupted and thread.interrupted(thread):
@@ -71,6 +92,10 @@ cdef inline int list_captures(Thread* thread, const State* state, Move* moves) n
     return total
 
 
+cdef inline int evaluate(Thread* thread, const State* state) noexcept nogil:
+    return thread.network.evaluate(thread.network, &thread.accumulator, &state.position)
+
+
 cdef inline bint is_repetition(const State* state, int ply) noexcept nogil:
     """Once is enough inside the tree, since the side that chose it can choose it again."""
     cdef int back
@@ -88,9 +113,11 @@ cdef inline int enter(Thread* thread, const State* state, int ply) noexcept nogi
     cdef int score
     require(0 < ply <= MAX_PLY)
     thread.nodes += 1
-    thread.plies[ply].line.length = 0
+    thread.variations[ply].length = 0
     if thread.nodes >= thread.next_poll:
         poll(thread)
+        if thread.aborted:
+            return 0
     if is_repetition(state, ply):
         return 0
     if count_verdict(&thread.rules, state) != PLAYING:
@@ -101,7 +128,7 @@ cdef inline int enter(Thread* thread, const State* state, int ply) noexcept nogi
             thread.oracle_hits += 1
             return seen_from_root(score, ply)
     if ply == MAX_PLY:
-        return evaluate(thread.evaluation, &state.position)
+        return evaluate(thread, state)
     return NO_SCORE
 
 
@@ -110,6 +137,11 @@ cdef inline void extend_line(Line* line, const Move* move, const Line* rest) noe
     line.moves[0] = move[0]
     memcpy(&line.moves[1], rest.moves, rest.length * sizeof(Move))
     line.length = rest.length + 1
+
+
+cdef inline void descend(Thread* thread, State* state, const Move* move, int ply) noexcept nogil:
+    advance(&thread.rules, state, move, state + 1)
+    thread.steps[ply + 2] = step_index(move)
 
 
 cdef int quiesce(Thread* thread, State* state, Move* moves, int ply, int alpha, int beta) noexcept nogil:
@@ -122,7 +154,7 @@ cdef int quiesce(Thread* thread, State* state, Move* moves, int ply, int alpha, 
     if not total:
         if not thread.rules.generator.count_steps(&state.position):
             return ply - WIN
-        return evaluate(thread.evaluation, &state.position)
+        return evaluate(thread, state)
     for index in range(total):
         advance(&thread.rules, state, &moves[index], state + 1)
         score = -quiesce(thread, state + 1, moves + total, ply + 1, -beta, -max(alpha, best))
@@ -133,43 +165,8 @@ cdef int quiesce(Thread* thread, State* state, Move* moves, int ply, int alpha, 
             if score >= beta:
                 break
             if score > alpha:
-                extend_line(&thread.plies[ply].line, &moves[index], &thread.plies[ply + 1].line)
+                extend_line(&thread.variations[ply], &moves[index], &thread.variations[ply + 1])
     return best
-
-
-cdef inline void rank_moves(Thread* thread, int side, Move* moves, int total, int ply, int table_move) noexcept nogil:
-    cdef int index, code
-    for index in range(total):
-        code = move_code(&moves[index])
-        moves[index].weight = (
-            thread.history[side][code]
-            + 2 * HISTORY_LIMIT * count(moves[index].captured)
-            + 2 * HISTORY_LIMIT * (2 * (code == thread.plies[ply].killers[0]) + (code == thread.plies[ply].killers[1]))
-            + (1 << 24) * (code == table_move)
-        )
-
-
-cdef inline void pick_next(Move* moves, int first, int total) noexcept nogil:
-    cdef int index, chosen = first, best = moves[first].weight
-    for index in range(first + 1, total):
-        chosen = index if moves[index].weight > best else chosen
-        best = max(best, moves[index].weight)
-    moves[first], moves[chosen] = moves[chosen], moves[first]
-
-
-cdef inline void nudge(int16_t* history, int bonus) noexcept nogil:
-    history[0] += bonus - history[0] * abs(bonus) // <int>HISTORY_LIMIT
-
-
-cdef inline void reward(Thread* thread, int side, const Move* moves, int best, int ply, int depth) noexcept nogil:
-    """Learns from a cutoff by moves[best], after the moves before it failed."""
-    cdef int index, code = move_code(&moves[best]), bonus = min(32 * depth * depth, 2000)
-    cdef int* killers = thread.plies[ply].killers
-    if killers[0] != code:
-        killers[0], killers[1] = code, killers[0]
-    nudge(&thread.history[side][code], bonus)
-    for index in range(best):
-        nudge(&thread.history[side][move_code(&moves[index])], -bonus)
 
 
 cdef inline bint settles(const Thread* thread, const Entry* entry, int depth, int beta) noexcept nogil:
@@ -184,64 +181,151 @@ cdef inline int search_child(
     """The score of the move that led to `state`. Later moves must first beat alpha cheaply."""
     cdef int score
     if not first:
-        score = -search(thread, state, moves, ply, depth - reduction, -alpha - 1, -alpha)
-        if score > alpha and reduction:
-            score = -search(thread, state, moves, ply, depth, -alpha - 1, -alpha)
-        if score <= alpha or score >= beta:
+        score = -search(thread, state, moves, ply, depth - reduction, -alpha - 1, -alpha, 0)
+        if score > alpha and reduction and not thread.aborted:
+            score = -search(thread, state, moves, ply, depth, -alpha - 1, -alpha, 0)
+        if score <= alpha or score >= beta or thread.aborted:
             return score
-    return -search(thread, state, moves, ply, depth, -beta, -alpha)
+    return -search(thread, state, moves, ply, depth, -beta, -alpha, 0)
 
 
-cdef int search(Thread* thread, State* state, Move* moves, int ply, int depth, int alpha, int beta) noexcept nogil:
-    cdef bint principal = beta - alpha > 1, capturing
-    cdef int index, total, score, reduction, side = state.position.side
-    cdef Entry entry, result = Entry(-INFINITE, 0, depth, UPPER)
+cdef inline int margin(int score, int depth) noexcept nogil:
+    """How far a search may move an evaluation. Scores spread out as they grow, and so does this."""
+    return BASE_MARGIN + MARGIN_PER_PLY * depth + abs(score) // 8
+
+
+cdef inline bint stands_above(Thread* thread, const State* state, const Node* node) noexcept nogil:
+    """Whether the evaluation is so far above beta, with nothing hanging, that no search is needed."""
+    return (
+        node.depth <= STANDING_DEPTH and node.standing >= node.beta + margin(node.beta, node.depth)
+        and not is_threatened(&thread.rules.generator, &state.position)
+    )
+
+
+cdef inline int reduction_for(const Node* node, int index) noexcept nogil:
+    """0.4 + 0.45 log(depth) log(moves tried)."""
+    cdef int lateness
+    if index < 2 + node.principal:
+        return 0
+    lateness = logarithms[min(node.depth, 63)] * logarithms[min(index + 1, 63)]
+    return max(0, min((400 + lateness * 45 // 100) // 1024, node.depth - 2))
+
+
+cdef inline bint is_futile(Thread* thread, const Node* node, const State* after, int index, int depth) noexcept nogil:
+    """Whether a step near the leaves is too late or from too far behind. A sacrifice may be a shot, so is not."""
+    if node.standing == NO_SCORE or node.depth > FUTILITY_DEPTH:
+        return False
+    if index < 4 + node.depth * node.depth and node.standing + margin(node.alpha, depth) > node.alpha:
+        return False
+    return not thread.rules.generator.can_capture(&after.position)
+
+
+cdef inline bint is_singular(Thread* thread, State* state, Move* moves, const Node* node, Entry entry) noexcept nogil:
+    """Whether a shallow search finds every other move clearly worse than the table's."""
+    cdef int bound = entry.score - SINGULAR_MARGIN, score
+    if node.depth < SINGULAR_DEPTH or entry.depth < node.depth - 3 or node.ply >= 2 * thread.root_depth:
+        return False
+    if not entry.bound & LOWER or abs(entry.score) >= KNOWN_WIN:
+        return False
+    score = search(thread, state, moves, node.ply, (node.depth - 1) // 2, bound - 1, bound, entry.move)
+    thread.variations[node.ply].length = 0
+    return score < bound
+
+
+cdef inline Entry try_moves(
+    Thread* thread, State* state, Move* moves, int total, Node* node, Entry entry
+) noexcept nogil:
+    """Searches the table's move, the killer, and then the rest by their history."""
+    cdef int index, score, reduction = 0, extension = 0, ply = node.ply, side = state.position.side
+    cdef bint stepping = moves[0].captured == 0
+    cdef int placed = bring_forward(moves, 0, total, entry.move)
+    cdef Entry result = Entry(-INFINITE, 0, node.depth, UPPER)
+    cdef Context context = Context(
+        &thread.history.alone[side][0],
+        &thread.history.after[side][0][thread.steps[ply + 1]][0],
+        &thread.history.after[side][1][thread.steps[ply]][0],
+    )
+    if placed and total > 1 and thread.selective and not node.excluded:
+        extension = is_singular(thread, state, moves + total, node, entry)
+    if stepping:
+        placed += bring_forward(moves, placed, total, thread.killers[ply])
+    for index in range(total):
+        if thread.aborted:
+            break
+        if index == placed:
+            rank_moves(&context, moves, index, total)
+        if index >= placed:
+            pick_next(moves, index, total)
+        if node.excluded and move_code(&moves[index]) == node.excluded:
+            continue
+        descend(thread, state, &moves[index], ply)
+        if thread.selective and stepping:
+            reduction = reduction_for(node, index)
+            if result.score > -KNOWN_WIN and is_futile(thread, node, state + 1, index, node.depth - reduction):
+                continue
+        score = search_child(
+            thread, state + 1, moves + total, ply + 1, node.depth - 1 + (extension if index == 0 else 0), reduction,
+            node.alpha, node.beta, index == 0,
+        )
+        result.score = max(result.score, score)
+        if score > node.alpha and not thread.aborted:
+            node.alpha = score
+            result.move = move_code(&moves[index])
+            result.bound = LOWER if score >= node.beta else EXACT
+            if node.principal:
+                extend_line(&thread.variations[ply], &moves[index], &thread.variations[ply + 1])
+            if score >= node.beta:
+                if stepping:
+                    thread.killers[ply] = result.move
+                    reward(&context, moves, index, node.depth)
+                break
+    return result
+
+
+cdef int search(
+    Thread* thread, State* state, Move* moves, int ply, int depth, int alpha, int beta, int excluded
+) noexcept nogil:
+    """There is no null move, because zugzwang is everywhere in draughts."""
+    cdef Node node = Node(ply, depth, alpha, beta, NO_SCORE, excluded, beta - alpha > 1)
+    cdef int total, score
+    cdef Entry entry
     if depth <= 0:
         return quiesce(thread, state, moves, ply, alpha, beta)
+    prefetch(bucket_of(&thread.table, state.key))  # Generating and evaluating hide the wait for it.
     score = enter(thread, state, ply)
-    if score != NO_SCORE or thread.aborted:
+    if score != NO_SCORE:
         return score
     if alpha >= WIN - ply - 1:  # A faster win is already known.
         return WIN - ply - 1
 
-    entry = probe(&thread.table, state.key)
-    entry.score = seen_from_root(entry.score, ply)
-    if not principal and settles(thread, &entry, depth, beta):
-        return entry.score
-
     total = list_captures(thread, state, moves)
-    capturing = total != 0
-    if not capturing:
+    if total == 1:  # A forced capture costs no depth, and is not worth a place in the table.
+        descend(thread, state, moves, ply)
+        score = -search(thread, state + 1, moves + 1, ply + 1, depth - (not thread.selective), -beta, -alpha, 0)
+        if node.principal:
+            extend_line(&thread.variations[ply], moves, &thread.variations[ply + 1])
+        return score
+    if not total:
         total = thread.rules.generator.steps(&state.position, moves)
         if not total:
             return ply - WIN
-    rank_moves(thread, side, moves, total, ply, entry.move)
+        if thread.selective and not node.principal and abs(beta) < KNOWN_WIN:
+            node.standing = evaluate(thread, state)
+            if not excluded and stands_above(thread, state, &node):
+                return (node.standing + beta) // 2
 
-    for index in range(total):
-        pick_next(moves, index, total)
-        advance(&thread.rules, state, &moves[index], state + 1)
-        prefetch(bucket_of(&thread.table, (state + 1).key))
-        reduction = 0
-        if thread.selective and depth >= 3 and index >= 2 + principal and not capturing:
-            reduction = min(thread.reductions[min(depth, 63)][min(index, 63)], depth - 2)
-        score = search_child(thread, state + 1, moves + total, ply + 1, depth - 1, reduction, alpha, beta, index == 0)
-        if thread.aborted:
-            return 0
-        result.score = max(result.score, score)
-        if score > alpha:
-            alpha = score
-            result.move = move_code(&moves[index])
-            result.bound = LOWER if score >= beta else EXACT
-            if principal:
-                extend_line(&thread.plies[ply].line, &moves[index], &thread.plies[ply + 1].line)
-            if score >= beta:
-                if not capturing:
-                    reward(thread, side, moves, index, ply, depth)
-                break
+    entry = probe(&thread.table, state.key)
+    entry.score = seen_from_root(entry.score, ply)
+    if not node.principal and not excluded and settles(thread, &entry, depth, beta):
+        return entry.score
 
-    score = result.score
-    result.score = seen_from_root(score, -ply)
-    save(&thread.table, state.key, result)
+    entry = try_moves(thread, state, moves, total, &node, entry)
+    if thread.aborted:
+        return 0
+    score = entry.score
+    if not excluded:
+        entry.score = seen_from_root(score, -ply)
+        save(&thread.table, state.key, entry)
     return score
 
 
@@ -258,7 +342,7 @@ cdef int search_root(Thread* thread, int depth, int first, int alpha, int beta) 
     cdef Line* line = &thread.lines[first]
     cdef int index, score, best = -INFINITE
     for index in range(first, thread.root_count):
-        advance(&thread.rules, root, &thread.root_moves[index], root + 1)
+        descend(thread, root, &thread.root_moves[index], 0)
         score = search_child(thread, root + 1, thread.arena, 1, depth - 1, 0, alpha, beta, index == first)
         if thread.aborted:
             return 0
@@ -266,7 +350,7 @@ cdef int search_root(Thread* thread, int depth, int first, int alpha, int beta) 
         if score > alpha:
             alpha = line.score = score
             line.depth = depth
-            extend_line(line, &thread.root_moves[index], &thread.plies[1].line)
+            extend_line(line, &thread.root_moves[index], &thread.variations[1])
             promote(thread.root_moves, index, first)
             if score >= beta:
                 break
@@ -291,6 +375,7 @@ cdef void aspire(Thread* thread, int depth, int first) noexcept nogil:
 
 cdef void iterate(Thread* thread, int depth, int line_count) noexcept nogil:
     cdef int first, place
+    thread.root_depth = depth
     require(0 < depth <= MAX_DEPTH and line_count <= MAX_LINES)
     for first in range(min(line_count, thread.root_count)):
         aspire(thread, depth, first)

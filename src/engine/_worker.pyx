@@ -5,6 +5,7 @@ from libc.stdint cimport uint64_t
 from engine cimport _score, _search
 from engine._board cimport BoardCore, Move, refuse_too_many_moves, wrap_move
 from engine._intrinsics cimport load, now, release, reserve, store
+from engine._network cimport clear_accumulator
 from engine._oracle cimport Oracle
 from engine._position cimport Position, play, same_move
 from engine._search cimport MAX_HISTORY, Line, forget, iterate, prepare
@@ -77,7 +78,8 @@ cdef class Worker:
         thread.rules = board.rule_set.rules
         thread.table = table.table
         thread.oracle = Oracle(NULL, NULL, 0) if oracle is None else oracle.oracle
-        thread.evaluation = &evaluator.evaluation
+        thread.network = evaluator.network
+        clear_accumulator(thread.network, &thread.accumulator)
         thread.signals = &control.signals
         thread.selective = selective
         thread.node_limit = node_limit

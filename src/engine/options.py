@@ -52,6 +52,7 @@ OPTIONS = (
     Option("Level", "level", FULL_STRENGTH.name, "Playing strength", choices=tuple(LEVELS)),
     Option("Seed", "seed", 0, "Makes random choices repeat; 0 leaves them random", 0, 2**31 - 1),
     Option("MoveOverhead", "move_overhead_ms", 10, "Milliseconds of clock kept back for delays", 0, 10_000),
+    Option("Weights", "weights", "", "A file from `crownhead train`; empty for the shipped weights"),
     Option("Selective", "selective", True, "Reductions, pruning and extensions; without them, plain minimax"),
     Option("Book", "book", False, "Play from the opening book"),
     Option("BookPly", "book_ply", 100, "Leave the book after so many plies of a game", 0, 1000),

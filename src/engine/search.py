@@ -9,7 +9,7 @@ from engine._board import Move
 from engine._evaluate import Evaluator
 from engine._table import TranspositionTable
 from engine._worker import MAX_DEPTH, MAX_LINES, Control, Worker
-from engine.board import Board, rule_set_for
+from engine.board import Board
 from engine.deepening import Listener, Plan, Search
 from engine.knowledge import Knowledge
 from engine.levels import LEVELS
@@ -18,6 +18,7 @@ from engine.options import OPTIONS, Value, find_option
 from engine.results import Score, SearchResult
 from engine.timing import Clock, allocate
 from engine.variants import Variant, get_variant
+from engine.weights import load_weights
 
 DEFAULT_MOVETIME = 1.0
 _MAX_NODES = 2**63 - 1
@@ -58,9 +59,13 @@ class Engine:
             changed = {key for key, value in parsed.items() if value != self._options.get(key)}
             variant = get_variant(str(wanted["variant"]))
             # Everything that can fail comes before the first assignment.
-            evaluator = Evaluator(rule_set_for(variant)) if "variant" in changed else self._evaluator
+            evaluator = (
+                load_weights(variant, str(wanted["weights"])).evaluator()
+                if "variant" in changed or "weights" in parsed  # The same path may hold new weights.
+                else self._evaluator
+            )
             knowledge = Knowledge(wanted) if changed & Knowledge.OPTIONS else self._knowledge
-            stale = changed & {"variant", "hash_mb", "selective", "endgame_pieces", "level"}
+            stale = "weights" in parsed or changed & {"variant", "hash_mb", "selective", "endgame_pieces", "level"}
             table = TranspositionTable(check_hash_size(int(wanted["hash_mb"]))) if stale else self._table
             kept = [] if stale else self._workers[: int(wanted["threads"])]
             self._workers = kept + [Worker() for _ in range(int(wanted["threads"]) - len(kept))]
@@ -198,11 +203,15 @@ class Engine:
             chosen = list(dict.fromkeys(board.parse_move(move) for move in searchmoves or ())) or None
             moves = chosen or board.legal_moves
 
+            def as_asked(result: SearchResult) -> SearchResult:
+                """A weak level scores every move, but reports no more than were asked for."""
+                return result._replace(lines=result.lines[:asked_lines])
+
             def conclude(result: SearchResult) -> SearchResult:
                 if not result.lines:
                     return result
                 line = level.choose(result.lines, self._rng)
-                return result._replace(pv=line.pv, score=line.score, lines=result.lines[:asked_lines])
+                return as_asked(result)._replace(pv=line.pv, score=line.score)
 
             known = None if moves else SearchResult((), Score.from_win_in(0))
             if not (known or infinite or chosen or asked_lines > 1):
@@ -223,5 +232,6 @@ class Engine:
                 worker.prepare(
                     board, self._table, self._evaluator, oracle, control, chosen, node_limit, bool(options["selective"])
                 )
-            self._search = Search(plan, self._workers, self._table, control, on_info)
+            listener = (lambda result: on_info(as_asked(result))) if on_info and level.carelessness else on_info
+            self._search = Search(plan, self._workers, self._table, control, listener)
             return self._search

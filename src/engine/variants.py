@@ -42,6 +42,7 @@ class Variant:
     removes_at_once: bool = False
     crowns_in_passing: bool = False  # a man that reaches the far row in a capture goes on as a king
     pdn_capture_mark: str = "x"
+    shares_weights_with: str = ""  # a variant so close that its evaluation serves here too
 
     @cached_property
     def squares(self) -> int:
@@ -135,6 +136,7 @@ TURKISH_FEDERATION = replace(
     name="turkish-federation",
     title="Turkish dama, federation rules",
     aliases=(),
+    shares_weights_with=TURKISH.name,
     crowns_in_passing=False,
     material_rules=(MaterialRule("one piece each", 0, 2, 2),),
 )

@@ -1,0 +1,146 @@
+"""Runs the network. Compiled once for each instruction set, with identical results."""
+from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint16_t
+
+from engine._intrinsics cimport Bits, lowest, require
+from engine._network cimport (
+    ACTIVATION_SHIFT,
+    HIDDEN,
+    HIDDEN_WEIGHT_SHIFT,
+    LANES,
+    LOGIT_SHIFT,
+    LOGIT_STEPS,
+    MAX_ACTIVATION,
+    PATTERN_ENTRIES,
+    PATTERNS,
+    PRODUCTS,
+    TAIL,
+    TAIL_SHIFT,
+    WIDTH,
+    Accumulator,
+    Network,
+)
+from engine._position cimport WHITE, Position
+
+cdef extern from "_vectors.h" nogil:
+    ctypedef struct Vector "ch_vector":  # read and written in place, so its data must be 64-byte aligned
+        pass
+    enum:
+        SHORTS "(int)(sizeof(ch_vector) / 2)"  # in a vector
+        INTS "(int)(sizeof(ch_vector) / 4)"
+    int32_t four_bytes "ch_four_bytes"(const void*) noexcept
+    Vector repeat32 "ch_repeat32"(int32_t) noexcept
+    Vector add16 "ch_add16"(Vector, Vector) noexcept
+    Vector subtract16 "ch_subtract16"(Vector, Vector) noexcept
+    Vector add32 "ch_add32"(Vector, Vector) noexcept
+    Vector shift_left32 "ch_shift_left32"(Vector, int) noexcept
+    Vector shift_right32 "ch_shift_right32"(Vector, int) noexcept
+    Vector clip32 "ch_clip32"(Vector, int low, int high) noexcept
+    Vector multiply "ch_multiply"(Vector values, Vector weights) noexcept  # both 16-bit; a weight's upper half is 0
+    Vector widen "ch_widen"(const int8_t* bytes) noexcept  # to 32 bits
+    Vector product "ch_product"(Vector, Vector) noexcept  # of 16-bit lanes clipped to 0..255, scaled to 0..127
+    Vector interleave "ch_interleave"(Vector even, Vector odd) noexcept  # as bytes
+    Vector dot4 "ch_dot4"(Vector sums, const uint8_t* inputs, Vector weights) noexcept  # four bytes into each lane
+    int32_t sum32 "ch_sum32"(Vector) noexcept
+    void spill "ch_spill"(Vector* array) noexcept
+
+cdef enum:
+    TILE = 9  # vectors kept in registers; LANES is a multiple of nine vectors at every width
+
+
+cdef inline const Vector* row(const Network* network, int at, Bits black, Bits kings) noexcept nogil:
+    return <const Vector*>network.rows[(black >> at & 1) + 2 * (kings >> at & 1)][at]
+
+
+cdef inline void update(const Network* network, Accumulator* accumulator, const Position* position) noexcept nogil:
+    cdef Bits occupied = position.own | position.foe, kings = position.kings
+    cdef Bits black = position.foe if position.side == WHITE else position.own
+    cdef Bits changed = (occupied ^ accumulator.occupied) | (black ^ accumulator.black) | (kings ^ accumulator.kings)
+    cdef Bits pieces
+    cdef Vector* lanes = <Vector*>accumulator.lanes
+    cdef const Vector* weights
+    cdef Vector sums[TILE]
+    cdef int tile, index
+    for tile in range(LANES // SHORTS // TILE):
+        for index in range(TILE):
+            sums[index] = lanes[TILE * tile + index]
+        pieces = changed & occupied
+        while pieces:
+            weights = row(network, lowest(pieces), black, kings) + TILE * tile
+            pieces &= pieces - 1
+            for index in range(TILE):
+                sums[index] = add16(sums[index], weights[index])
+        pieces = changed & accumulator.occupied
+        while pieces:
+            weights = row(network, lowest(pieces), accumulator.black, accumulator.kings) + TILE * tile
+            pieces &= pieces - 1
+            for index in range(TILE):
+                sums[index] = subtract16(sums[index], weights[index])
+        for index in range(TILE):
+            lanes[TILE * tile + index] = sums[index]
+    accumulator.occupied, accumulator.black, accumulator.kings = occupied, black, kings
+
+
+cdef inline void multiply_pairs(const int16_t* view, Vector* products) noexcept nogil:
+    """Product i is lane i times lane i + WIDTH / 2. The first half come out as the even bytes, the rest as the odd."""
+    cdef const Vector* sums = <const Vector*>view
+    cdef int index, quarter = WIDTH // SHORTS // 4
+    for index in range(quarter):
+        products[index] = interleave(
+            product(sums[index], sums[index + 2 * quarter]), product(sums[index + quarter], sums[index + 3 * quarter])
+        )
+
+
+cdef inline Vector hidden_column(
+    const Network* network, const uint8_t* products, const uint16_t* indices, int column
+) noexcept nogil:
+    cdef const Vector* weights = <const Vector*>network.hidden
+    cdef Vector looked_up = repeat32(0), total
+    cdef Vector chains[4]  # independent, to hide the multiplier's latency
+    cdef int pattern, turn, group, chain
+    for pattern in range(PATTERNS):
+        require(indices[pattern] < PATTERN_ENTRIES)
+        looked_up = add32(looked_up, widen(&network.patterns[pattern][indices[pattern]][INTS * column]))
+    for chain in range(4):
+        chains[chain] = repeat32(0) if chain else (<const Vector*>network.hidden_bias)[column]
+    for turn in range(PRODUCTS // 16):
+        for chain in range(4):
+            group = 4 * turn + chain
+            chains[chain] = dot4(chains[chain], products + 4 * group, weights[group * (HIDDEN // INTS) + column])
+    total = add32(add32(chains[0], chains[1]), add32(chains[2], chains[3]))
+    total = shift_right32(add32(total, shift_left32(looked_up, HIDDEN_WEIGHT_SHIFT)), ACTIVATION_SHIFT)
+    return clip32(total, -4 * MAX_ACTIVATION, 4 * MAX_ACTIVATION)
+
+
+cdef inline Vector tail_column(const Network* network, const uint8_t* active, int column) noexcept nogil:
+    cdef Vector total = (<const Vector*>network.tail_bias)[column], values
+    cdef int unit
+    for unit in range(HIDDEN):
+        values = repeat32(four_bytes(active + 4 * unit))
+        total = add32(total, multiply(values, (<const Vector*>network.tail[unit])[column]))
+    return clip32(shift_right32(total, TAIL_SHIFT), 0, MAX_ACTIVATION)
+
+
+cdef int evaluate(const Network* network, Accumulator* accumulator, const Position* position) noexcept nogil:
+    cdef Vector products[PRODUCTS >> 4]  # both sized for the narrowest vectors
+    cdef Vector active[HIDDEN >> 2]
+    cdef Vector values, logit = repeat32(0)
+    cdef const uint16_t* indices = <const uint16_t*>&accumulator.lanes[2 * WIDTH + PATTERNS * position.side]
+    cdef int column, step
+    update(network, accumulator, position)
+    multiply_pairs(&accumulator.lanes[WIDTH * position.side], products)
+    multiply_pairs(&accumulator.lanes[WIDTH * (position.side ^ 1)], products + WIDTH // SHORTS // 4)
+    spill(products)
+    for column in range(HIDDEN // INTS):
+        values = hidden_column(network, <const uint8_t*>products, indices, column)
+        logit = add32(logit, multiply(values, (<const Vector*>network.bypass)[column]))
+        active[column] = clip32(values, 0, MAX_ACTIVATION)
+    spill(active)
+    for column in range(TAIL // INTS):
+        values = tail_column(network, <const uint8_t*>active, column)
+        logit = add32(logit, multiply(values, (<const Vector*>network.output)[column]))
+    step = (sum32(logit) + network.output_bias) >> LOGIT_SHIFT
+    return network.scores[max(0, min(step + <int>LOGIT_STEPS, <int>2 * LOGIT_STEPS))]
+
+
+def evaluate_address():
+    return <size_t>&evaluate

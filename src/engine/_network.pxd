@@ -1,0 +1,86 @@
+# The evaluation: a small quantised network, fed by every piece and by pattern tables.
+#
+#   pieces   -> WIDTH sums from each side's view -> clipped and multiplied in pairs -> \
+#   patterns -> each of PATTERNS regions of men looks up HIDDEN numbers            ->  HIDDEN -> TAIL -> log-odds
+#
+# A view has its own side at the bottom: Black's turns the board round, bit b becoming last_bit - b.
+from libc.math cimport asinh
+from libc.stdint cimport int8_t, int16_t, int32_t
+from libc.string cimport memcpy
+
+from engine._intrinsics cimport Bits
+from engine._position cimport Position
+
+cdef enum:
+    KINDS = 4  # in a view: own man, foe's man, own king, foe's king
+    WIDTH = 128
+    PRODUCTS = WIDTH  # half as many from each view, the mover's first
+    HIDDEN = 16
+    TAIL = 32
+    PATTERNS = 16
+    PATTERN_SQUARES = 8
+    PATTERN_ENTRIES = 6561  # each square is empty (or a king), an own man or a foe's man
+    LANES = 2 * WIDTH + 2 * PATTERNS  # White's sums, Black's sums, White's pattern indices, Black's
+
+    # The integer that stands for 1.0 at each stage.
+    SUM_ONE = 255
+    PRODUCT_ONE = 127
+    HIDDEN_WEIGHT_SHIFT = 6
+    HIDDEN_WEIGHT_ONE = 1 << HIDDEN_WEIGHT_SHIFT
+    PATTERN_ONE = PRODUCT_ONE  # so an entry counts like a product with weight 1.0
+    ACTIVATION_SHIFT = 3
+    ACTIVATION_ONE = PRODUCT_ONE * HIDDEN_WEIGHT_ONE >> ACTIVATION_SHIFT
+    MAX_ACTIVATION = 2 * ACTIVATION_ONE
+    TAIL_SHIFT = 9
+    TAIL_WEIGHT_ONE = 1 << TAIL_SHIFT
+    LOGIT_SHIFT = 12  # leaves about 127 steps to one unit of log-odds
+    LOGIT_STEPS = 1280  # each side of zero
+
+cdef packed struct Weights:  # the payload of a weights file, little-endian
+    int16_t pieces[KINDS][64][WIDTH]
+    int16_t piece_bias[WIDTH]
+    int8_t hidden[PRODUCTS][HIDDEN]
+    int16_t hidden_bias[HIDDEN]  # in ACTIVATION_ONE, like the other biases
+    int16_t tail[HIDDEN][TAIL]
+    int16_t tail_bias[TAIL]
+    int16_t output[TAIL]
+    int16_t bypass[HIDDEN]  # from the unclipped hidden layer straight to the output
+    int16_t output_bias
+    int8_t patterns[PATTERNS][PATTERN_ENTRIES][HIDDEN]
+
+# The sums for the last position evaluated. The next differs by a few pieces wherever it is in the tree, so the
+# search keeps no stack of these. Must be 64-byte aligned.
+cdef struct Accumulator:
+    int16_t lanes[LANES]
+    Bits occupied
+    Bits black
+    Bits kings
+
+cdef struct Network
+
+# For the side to move, within MAX_EVALUATION. Meaningful only where that side has no capture.
+ctypedef int (*Evaluate)(const Network*, Accumulator*, const Position*) noexcept nogil
+
+cdef struct Network:  # Weights rearranged for speed; the vector data comes first, for its alignment
+    int16_t rows[KINDS][64][LANES]  # what one piece adds to an accumulator, by its kind in White's view
+    int16_t empty_board[LANES]
+    int8_t hidden[PRODUCTS >> 2][HIDDEN][4]
+    int32_t hidden_bias[HIDDEN]
+    int32_t tail[HIDDEN][TAIL]  # like output and bypass, a 16-bit weight with zeros above it
+    int32_t tail_bias[TAIL]
+    int32_t output[TAIL]
+    int32_t bypass[HIDDEN]
+    int8_t patterns[PATTERNS][PATTERN_ENTRIES][HIDDEN]
+    int32_t output_bias
+    int16_t scores[2 * LOGIT_STEPS + 1]  # score = amplitude * sinh(log-odds / 2), which keeps growing in won games
+    double amplitude
+    Evaluate evaluate
+
+
+cdef inline void clear_accumulator(const Network* network, Accumulator* accumulator) noexcept nogil:
+    memcpy(accumulator.lanes, network.empty_board, sizeof(accumulator.lanes))
+    accumulator.occupied = accumulator.black = accumulator.kings = 0
+
+
+cdef inline double logit_of(const Network* network, int score) noexcept nogil:
+    return 2 * asinh(score / network.amplitude)

@@ -1,0 +1,92 @@
+/* The integer vector operations of the evaluation, at the widest size that the compiler's flags allow.
+   _forward.pyx says what each does. Every version gives the same numbers. */
+#ifndef CROWNHEAD_VECTORS_H
+#define CROWNHEAD_VECTORS_H
+
+#include <stdint.h>
+#include <string.h>
+
+static inline int32_t ch_four_bytes(const void *bytes) { int32_t word; memcpy(&word, bytes, 4); return word; }
+
+#if defined(__SSE4_1__) || defined(_M_X64)
+#include <immintrin.h>
+#if defined(__AVX512VNNI__)
+typedef __m512i ch_vector;
+#define CH_OP(name) _mm512_##name
+#define CH_QUARTER(bytes) _mm_loadu_si128((const __m128i *)(bytes))
+#elif defined(__AVX2__)
+typedef __m256i ch_vector;
+#define CH_OP(name) _mm256_##name
+#define CH_QUARTER(bytes) _mm_loadl_epi64((const __m128i *)(bytes))
+#else
+typedef __m128i ch_vector;
+#define CH_OP(name) _mm_##name
+#define CH_QUARTER(bytes) _mm_cvtsi32_si128(ch_four_bytes(bytes))
+#endif
+
+#define ch_repeat32 CH_OP(set1_epi32)
+#define ch_add16 CH_OP(add_epi16)
+#define ch_subtract16 CH_OP(sub_epi16)
+#define ch_add32 CH_OP(add_epi32)
+#define ch_shift_left32 CH_OP(slli_epi32)
+#define ch_shift_right32 CH_OP(srai_epi32)
+#define ch_multiply CH_OP(madd_epi16)
+#define ch_widen(bytes) CH_OP(cvtepi8_epi32)(CH_QUARTER(bytes))
+#define ch_clip32(a, low, high) CH_OP(min_epi32)(CH_OP(max_epi32)(a, ch_repeat32(low)), ch_repeat32(high))
+#define ch_clip16(a) CH_OP(min_epi16)(CH_OP(max_epi16)(a, ch_repeat32(0)), CH_OP(set1_epi16)(255))
+#define ch_product(a, b) CH_OP(mulhrs_epi16)(CH_OP(slli_epi16)(ch_clip16(a), 6), ch_clip16(b))
+#define ch_interleave(even, odd) ch_add16(even, CH_OP(slli_epi16)(odd, 8))
+
+static inline ch_vector ch_dot4(ch_vector sums, const uint8_t *inputs, ch_vector weights) {
+    ch_vector repeated = ch_repeat32(ch_four_bytes(inputs));
+#if defined(__AVX512VNNI__)
+    return _mm512_dpbusd_epi32(sums, repeated, weights);
+#else
+    return ch_add32(sums, ch_multiply(CH_OP(maddubs_epi16)(repeated, weights), CH_OP(set1_epi16)(1)));
+#endif
+}
+
+#else /* Plain C, for ARM64 and anything else. */
+typedef union
+#ifdef __GNUC__
+    __attribute__((may_alias))
+#endif
+{ int8_t i8[16]; int16_t i16[8]; int32_t i32[4]; } ch_vector;
+
+#define CH_EACH16(value) { ch_vector r; for (int i = 0; i < 8; i++) r.i16[i] = (int16_t)(value); return r; }
+#define CH_EACH32(value) { ch_vector r; for (int i = 0; i < 4; i++) r.i32[i] = (value); return r; }
+static inline int ch_clip(int a, int low, int high) { return a < low ? low : a > high ? high : a; }
+static inline ch_vector ch_repeat32(int32_t a) CH_EACH32(a)
+static inline ch_vector ch_add16(ch_vector a, ch_vector b) CH_EACH16(a.i16[i] + b.i16[i])
+static inline ch_vector ch_subtract16(ch_vector a, ch_vector b) CH_EACH16(a.i16[i] - b.i16[i])
+static inline ch_vector ch_add32(ch_vector a, ch_vector b) CH_EACH32(a.i32[i] + b.i32[i])
+static inline ch_vector ch_shift_left32(ch_vector a, int bits) CH_EACH32(a.i32[i] * (1 << bits))
+static inline ch_vector ch_shift_right32(ch_vector a, int bits) CH_EACH32(a.i32[i] >> bits)
+static inline ch_vector ch_multiply(ch_vector a, ch_vector b) CH_EACH32(a.i32[i] * (int16_t)b.i32[i])
+static inline ch_vector ch_widen(const int8_t *bytes) CH_EACH32(bytes[i])
+static inline ch_vector ch_clip32(ch_vector a, int low, int high) CH_EACH32(ch_clip(a.i32[i], low, high))
+static inline ch_vector ch_product(ch_vector a, ch_vector b)
+    CH_EACH16((ch_clip(a.i16[i], 0, 255) * ch_clip(b.i16[i], 0, 255) + 256) >> 9)
+static inline ch_vector ch_interleave(ch_vector even, ch_vector odd) CH_EACH16(even.i16[i] | odd.i16[i] << 8)
+static inline ch_vector ch_dot4(ch_vector sums, const uint8_t *in, ch_vector w)
+    CH_EACH32(sums.i32[i] + in[0] * w.i8[4 * i] + in[1] * w.i8[4 * i + 1] + in[2] * w.i8[4 * i + 2] + in[3] * w.i8[4 * i + 3])
+#endif
+
+static inline int32_t ch_sum32(ch_vector a) {
+#ifdef __AVX512VNNI__
+    return _mm512_reduce_add_epi32(a);
+#else
+    int32_t sum = 0;
+    for (size_t at = 0; at < sizeof a; at += 4) sum += ch_four_bytes((const char *)&a + at);
+    return sum;
+#endif
+}
+
+/* Makes the compiler read a buffer back from memory, which is far cheaper than picking registers apart. */
+#ifdef __GNUC__
+#define ch_spill(buffer) __asm__("" : "+m"(buffer))
+#else
+#define ch_spill(buffer) ((void)0)
+#endif
+
+#endif

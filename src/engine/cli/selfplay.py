@@ -1,0 +1,54 @@
+import time
+from pathlib import Path
+
+import click
+
+from engine.cli.common import json_option, print_json, progress_bar, variant_option
+from engine.jobs import MAX_WORKERS, usable_cores
+from engine.text import printable
+from engine.variants import Variant
+from engine.weights import load_weights
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@variant_option()
+@click.option("--games", type=int, default=10_000, show_default=True, help="How many the folder should end up with.")
+@click.option("--nodes", type=int, default=1000, show_default=True, help="Start no iteration after so many nodes.")
+@click.option("--weights", type=click.Path(path_type=Path), help="Play with these instead of the shipped weights.")
+@click.option("--seed", type=int, default=1, show_default=True)
+@click.option("--concurrency", type=click.IntRange(1, MAX_WORKERS), default=usable_cores, help="[default: all cores]")
+@click.option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+@json_option
+def command(
+    folder: Path,
+    variant: Variant,
+    games: int,
+    nodes: int,
+    weights: Path | None,
+    seed: int,
+    concurrency: int,
+    cluster: str | None,
+    as_json: bool,
+) -> None:
+    """Play training games into FOLDER. Run it again to resume, or with more --games to add to it."""
+    from engine.learn.records import played_games
+    from engine.learn.selfplay import Player, self_play
+
+    player = Player(variant, load_weights(variant, weights), seed, nodes)
+    earlier = sum(map(len, played_games(folder))) if folder.is_dir() else 0
+    played = positions = 0
+    started = time.perf_counter()
+    with progress_bar() as progress:
+        task = progress.add_task("games", total=games, completed=earlier)
+        for new_games, new_positions in self_play(player, folder, games, workers=concurrency, cluster=cluster):
+            played, positions = played + new_games, positions + new_positions
+            progress.update(task, advance=new_games, description=f"games, {positions:,} new positions")
+    seconds = time.perf_counter() - started
+    if as_json:
+        print_json({"games": earlier + played, "new_games": played, "new_positions": positions, "seconds": seconds})
+    else:
+        click.echo(
+            f"{played:,} new games and {positions:,} positions in {seconds:.0f} s; "
+            f"{printable(str(folder))} holds {earlier + played:,} games"
+        )

@@ -1,0 +1,65 @@
+import os
+import time
+from pathlib import Path
+
+import click
+
+from engine.cli.common import json_option, print_json, progress_bar, variant_option
+from engine.text import printable
+from engine.variants import Variant
+from engine.weights import Weights, load_weights
+
+
+@click.command()
+@click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--output", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The weights file."
+)
+@variant_option(default=None)
+@click.option("--start", default="shipped", show_default=True, help="A weights file to go on from, or 'random'.")
+@click.option("--epochs", type=click.IntRange(1, 10_000), default=2, show_default=True)
+@click.option("--rate", type=float, default=0.001, show_default=True, help="The peak learning rate.")
+@click.option(
+    "--lookahead", type=float, default=0.8, show_default=True, help="0 fits search scores alone, 1 game results alone."
+)
+@click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
+@click.option("--overwrite", is_flag=True, help="Replace the output file if it exists.")
+@json_option
+def command(
+    folders: tuple[Path, ...],
+    output: Path,
+    variant: Variant | None,
+    start: str,
+    epochs: int,
+    rate: float,
+    lookahead: float,
+    seed: int,
+    overwrite: bool,
+    as_json: bool,
+) -> None:
+    """Fit the evaluation to the self-play in FOLDERS. Load the result with the Weights option."""
+    from engine.learn.records import load_records
+    from engine.learn.train import Settings, Training
+
+    if output.exists() and not overwrite:
+        raise ValueError(f"{output} exists: name another file, or pass --overwrite")
+    if not os.access(output.parent, os.W_OK):
+        raise ValueError(f"cannot write {output}: its folder is missing or read-only")
+    variant, records = load_records(folders, variant)
+    initial = None if start == "random" else load_weights(variant) if start == "shipped" else Weights.read(Path(start))
+    training = Training(variant, records, Settings(epochs, rate, lookahead, seed), initial)
+    started = time.perf_counter()
+    reports = [training.report(0)]
+    with progress_bar() as progress:
+        task = progress.add_task(str(reports[0]), total=training.steps)
+        for report in training.epochs(lambda: progress.advance(task)):
+            reports.append(report)
+            progress.update(task, description=str(report))
+    training.weights().write(output)
+    seconds = time.perf_counter() - started
+    if as_json:
+        summary = {"variant": variant.name, "positions": len(records), "held_out_loss": reports[-1].held_out_loss}
+        print_json(summary | {"epochs": [report._asdict() for report in reports], "seconds": seconds})
+    else:
+        click.echo("\n".join(map(str, reports)))
+        click.echo(f"Fitted {len(records):,} positions in {seconds:.0f} s and wrote {printable(str(output))}")

@@ -1,0 +1,251 @@
+"""The network of _network.pxd in floating point, with its gradient. Compiled once for each instruction set."""
+cimport cython
+from libc.math cimport expf
+from libc.stdint cimport uint16_t, uint64_t
+from libc.string cimport memset
+
+from engine cimport _network
+from engine._buffer cimport contents
+from engine._intrinsics cimport Bits, lowest, next_random, prefetch
+from engine._network cimport HIDDEN, KINDS, PATTERN_ENTRIES, PATTERNS, PRODUCTS, TAIL, WIDTH
+from engine.learn._record cimport Record
+
+cdef enum:
+    HALF = WIDTH // 2
+    TILE = 64  # floats that stay in registers
+    LOOKAHEAD = 8  # records fetched ahead of their turn
+
+cdef struct Dense:  # every parameter but the patterns, in the order of LAYERS
+    float pieces[KINDS * 64][WIDTH]
+    float piece_bias[WIDTH]
+    float hidden[PRODUCTS][HIDDEN]
+    float hidden_bias[HIDDEN]
+    float tail[HIDDEN][TAIL]
+    float tail_bias[TAIL]
+    float output[TAIL]
+    float bypass[HIDDEN]
+    float output_bias
+
+cdef struct Transposed:  # for the backward pass
+    float hidden[HIDDEN][PRODUCTS]
+    float tail[TAIL][HIDDEN]
+
+cdef struct Pass:  # one position's way through the network
+    int piece_count
+    int rows[2][64]  # by view
+    float* entries[PATTERNS]
+    float sums[2][WIDTH]  # clipped
+    float products[PRODUCTS]
+    float hidden[HIDDEN]
+    float active[HIDDEN]
+    float tail[TAIL]  # clipped
+
+# (name, shape, stored type, the integer for 1.0, the largest size) in the order of the stored weights.
+LAYERS = (
+    ("pieces", (KINDS * 64, WIDTH), "<i2", _network.SUM_ONE, 1.98),
+    ("piece_bias", (WIDTH,), "<i2", _network.SUM_ONE, 1.98),
+    ("hidden", (PRODUCTS, HIDDEN), "i1", _network.HIDDEN_WEIGHT_ONE, 1.98),
+    ("hidden_bias", (HIDDEN,), "<i2", _network.ACTIVATION_ONE, 8),
+    ("tail", (HIDDEN, TAIL), "<i2", _network.TAIL_WEIGHT_ONE, 8),
+    ("tail_bias", (TAIL,), "<i2", _network.ACTIVATION_ONE, 8),
+    ("output", (TAIL,), "<i2", _network.TAIL_WEIGHT_ONE, 8),
+    ("bypass", (HIDDEN,), "<i2", _network.TAIL_WEIGHT_ONE, 8),
+    ("output_bias", (1,), "<i2", _network.ACTIVATION_ONE, 8),
+    ("patterns", (PATTERNS, PATTERN_ENTRIES, HIDDEN), "i1", _network.PATTERN_ONE, 1),
+)
+
+
+cdef inline float clip(float value, float high) noexcept nogil:
+    value = value if value > 0 else 0
+    return value if value < high else high
+
+
+cdef inline void add_scaled(float* target, const float* source, float factor, int size) noexcept nogil:
+    cdef int index
+    for index in range(size):
+        target[index] += factor * source[index]
+
+
+cdef inline void combine(
+    float* result, const float* rows, const float* factors, int count, int size, int stride
+) noexcept nogil:
+    """result[:size] += the sum of `count` rows, each times its factor. `size` is at most TILE and `count` even."""
+    cdef float even[TILE]
+    cdef float odd[TILE]
+    cdef int row, index
+    for index in range(size):
+        even[index] = odd[index] = 0
+    for row in range(0, count, 2):
+        for index in range(size):
+            even[index] += factors[row] * rows[row * stride + index]
+            odd[index] += factors[row + 1] * rows[(row + 1) * stride + index]
+    for index in range(size):
+        result[index] += even[index] + odd[index]
+
+
+@cython.final
+cdef class Model:
+    """Works in place on the arrays given: the dense parameters, their gradient and the patterns."""
+
+    cdef object arrays
+    cdef Dense* dense
+    cdef Dense* gradient
+    cdef float* patterns
+    cdef Transposed transposed
+    cdef uint16_t digits[KINDS * 64][PATTERNS]  # what a piece adds to each pattern's index
+    cdef int last_bit
+    cdef bint mirrors
+    cdef uint64_t random
+
+    def __cinit__(self, dense, gradient, patterns, pattern_bits, int last_bit, bint mirrors):
+        self.arrays = dense, gradient, patterns
+        self.dense = <Dense*>contents(dense, sizeof(Dense), True)
+        self.gradient = <Dense*>contents(gradient, sizeof(Dense), True)
+        self.patterns = <float*>contents(patterns, PATTERNS * PATTERN_ENTRIES * HIDDEN * sizeof(float), True)
+        self.last_bit, self.mirrors = last_bit, mirrors
+        for pattern, bits in enumerate(pattern_bits):
+            for place, at in enumerate(bits):
+                self.digits[at][pattern] = 3**place
+                self.digits[64 + at][pattern] = 2 * 3**place
+
+    cdef inline void read(self, const Record* record, int mirror, Pass* work) noexcept nogil:
+        cdef Bits pieces, on_board = ~<Bits>0 >> (63 - self.last_bit)  # A record comes from a file: trust nothing.
+        cdef Bits own = record.own & on_board, foe = record.foe & on_board & ~own
+        cdef uint16_t indices[PATTERNS]
+        cdef int kind, at, pattern, row, total = 0
+        memset(indices, 0, sizeof(indices))
+        for kind in range(KINDS):
+            pieces = (foe if kind & 1 else own) & (record.kings if kind & 2 else ~record.kings)
+            while pieces:
+                at = (self.last_bit - lowest(pieces) if record.side else lowest(pieces)) ^ mirror
+                pieces &= pieces - 1
+                row = work.rows[0][total] = 64 * kind + at
+                work.rows[1][total] = 64 * (kind ^ 1) + self.last_bit - at
+                total += 1
+                for pattern in range(PATTERNS):
+                    indices[pattern] += self.digits[row][pattern]
+        work.piece_count = total
+        for pattern in range(PATTERNS):
+            work.entries[pattern] = self.patterns + (pattern * PATTERN_ENTRIES + indices[pattern]) * HIDDEN
+            prefetch(work.entries[pattern])
+
+    cdef inline float forward(self, Pass* work) noexcept nogil:
+        cdef const Dense* dense = self.dense
+        cdef const float* row
+        cdef float sums[TILE]
+        cdef float logit = dense.output_bias
+        cdef int view, tile, start, piece, index, pattern
+        for view in range(2):
+            for tile in range(WIDTH // TILE):
+                start = TILE * tile
+                for index in range(TILE):
+                    sums[index] = dense.piece_bias[start + index]
+                for piece in range(work.piece_count):
+                    row = &dense.pieces[work.rows[view][piece]][start]
+                    for index in range(TILE):
+                        sums[index] += row[index]
+                for index in range(TILE):
+                    work.sums[view][start + index] = clip(sums[index], 1)
+            for index in range(HALF):
+                work.products[view * HALF + index] = work.sums[view][index] * work.sums[view][HALF + index]
+        for index in range(HIDDEN):
+            sums[index] = dense.hidden_bias[index]
+        for pattern in range(PATTERNS):
+            add_scaled(sums, work.entries[pattern], 1, HIDDEN)
+        combine(sums, dense.hidden[0], work.products, PRODUCTS, HIDDEN, HIDDEN)
+        for index in range(HIDDEN):
+            work.hidden[index] = sums[index]
+            work.active[index] = clip(sums[index], 2)
+        for index in range(TAIL):
+            sums[index] = dense.tail_bias[index]
+        combine(sums, dense.tail[0], work.active, HIDDEN, TAIL, TAIL)
+        for index in range(TAIL):
+            work.tail[index] = clip(sums[index], 2)
+            logit += work.tail[index] * dense.output[index]
+        for index in range(HIDDEN):
+            logit += work.hidden[index] * dense.bypass[index]
+        return logit
+
+    cdef inline void backward_upper(self, const Pass* work, float error, float* hidden) noexcept nogil:
+        """From the output down to the hidden layer, whose gradient it leaves in `hidden`."""
+        cdef float tail[TAIL]
+        cdef int index
+        self.gradient.output_bias += error
+        add_scaled(self.gradient.output, work.tail, error, TAIL)
+        add_scaled(self.gradient.bypass, work.hidden, error, HIDDEN)
+        for index in range(TAIL):
+            tail[index] = error * self.dense.output[index] * <float>((work.tail[index] > 0) & (work.tail[index] < 2))
+        add_scaled(self.gradient.tail_bias, tail, 1, TAIL)
+        for index in range(HIDDEN):
+            add_scaled(self.gradient.tail[index], tail, work.active[index], TAIL)
+            hidden[index] = 0
+        combine(hidden, self.transposed.tail[0], tail, TAIL, HIDDEN, HIDDEN)
+        for index in range(HIDDEN):
+            hidden[index] *= <float>((work.active[index] > 0) & (work.active[index] < 2))
+            hidden[index] += error * self.dense.bypass[index]
+
+    cdef inline void backward(self, const Pass* work, float error, float pattern_rate, float keep) noexcept nogil:
+        cdef Dense* gradient = self.gradient
+        cdef float hidden[HIDDEN]
+        cdef float products[PRODUCTS]
+        cdef float sums[WIDTH]
+        cdef float low, high
+        cdef float* entry
+        cdef int view, index, piece, pattern
+        self.backward_upper(work, error, hidden)
+        add_scaled(gradient.hidden_bias, hidden, 1, HIDDEN)
+        # Few positions touch any one entry, so the patterns learn by plain descent, at once.
+        for pattern in range(PATTERNS):
+            entry = work.entries[pattern]
+            for index in range(HIDDEN):
+                entry[index] = keep * entry[index] - pattern_rate * hidden[index]
+        for index in range(PRODUCTS):
+            add_scaled(gradient.hidden[index], hidden, work.products[index], HIDDEN)
+        memset(products, 0, sizeof(products))
+        for index in range(PRODUCTS // TILE):
+            combine(&products[TILE * index], &self.transposed.hidden[0][TILE * index], hidden, HIDDEN, TILE, PRODUCTS)
+        for view in range(2):
+            for index in range(HALF):
+                low, high = work.sums[view][index], work.sums[view][HALF + index]
+                sums[index] = products[view * HALF + index] * high * <float>((low > 0) & (low < 1))
+                sums[HALF + index] = products[view * HALF + index] * low * <float>((high > 0) & (high < 1))
+            add_scaled(gradient.piece_bias, sums, 1, WIDTH)
+            for piece in range(work.piece_count):
+                add_scaled(gradient.pieces[work.rows[view][piece]], sums, 1, WIDTH)
+
+    def learn(self, records, targets, batch, float pattern_rate, float pattern_decay):
+        """Sets the gradient of the cross-entropy summed over the records numbered in `batch`. Moves the patterns."""
+        cdef size_t index, ahead, size = len(batch), total = len(records)
+        cdef const Record* first = <Record*>contents(records, total * sizeof(Record), False)
+        cdef const float* wanted = <float*>contents(targets, total * sizeof(float), False)
+        cdef const uint64_t* chosen = <uint64_t*>contents(batch, size * sizeof(uint64_t), False)
+        cdef Pass work
+        cdef int row, column
+        cdef float error
+        for index in range(size):
+            if chosen[index] >= total:
+                raise IndexError("the batch names a record that is not there")
+        with nogil:
+            memset(self.gradient, 0, sizeof(Dense))
+            for row in range(HIDDEN):
+                for column in range(PRODUCTS):
+                    self.transposed.hidden[row][column] = self.dense.hidden[column][row]
+                for column in range(TAIL):
+                    self.transposed.tail[column][row] = self.dense.tail[row][column]
+            for index in range(size):
+                ahead = chosen[min(index + LOOKAHEAD, size - 1)]
+                prefetch(first + ahead)
+                prefetch(wanted + ahead)
+                self.read(first + chosen[index], 7 if self.mirrors and next_random(&self.random) & 1 else 0, &work)
+                error = 1 / (1 + expf(-self.forward(&work))) - wanted[chosen[index]]
+                self.backward(&work, error, pattern_rate, 1 - pattern_rate * pattern_decay)
+
+    def predict(self, records, logits):
+        cdef size_t index, total = len(records)
+        cdef const Record* first = <Record*>contents(records, total * sizeof(Record), False)
+        cdef float* predicted = <float*>contents(logits, total * sizeof(float), True)
+        cdef Pass work
+        with nogil:
+            for index in range(total):
+                self.read(first + index, 0, &work)
+                predicted[index] = self.forward(&work)

@@ -1,0 +1,8 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from engine._worker import Worker
+
+MAX_RECORDS_PER_GAME: int
+
+def play(worker: Worker, seed: int, first: int, games: int, nodes: int, out: NDArray[np.void]) -> int: ...

@@ -1,0 +1,140 @@
+"""The self-play game loop."""
+from libc.stdint cimport uint64_t
+from libc.stdlib cimport abs
+
+from engine._board cimport refuse_too_many_moves
+from engine._buffer cimport contents
+from engine._intrinsics cimport Bits, count, random_below, random_stream
+from engine._network cimport logit_of
+from engine._position cimport Move, Position
+from engine._rules cimport LOST, PLAYING, State, advance, begin, verdict
+from engine._search cimport MAX_DEPTH, MAX_HISTORY, Thread, forget, iterate, prepare
+from engine._table cimport clear, grow_older
+from engine._worker cimport Worker
+from engine.learn._record cimport BEST_PLAY, EXPLORATION, GAME_END, LOGIT_UNIT, MAX_RECORD_SCORE, Record
+
+cdef enum:
+    MAX_PLIES = 400
+    OPENING_PLIES = 12  # up to this many explore at the start of a game
+    EXPLORE_ONE_IN = 60  # of the later moves
+    IDLE_PLIES = 40  # to a draw, where the rules allow more
+    LEVEL_PLIES = 6  # idle and with a level score, to a draw
+    LEVEL_SCORE = LOGIT_UNIT // 8
+    HARD_LIMIT = 6  # times the node budget
+
+MAX_RECORDS_PER_GAME = MAX_PLIES
+
+cdef struct Player:
+    Thread* thread
+    uint64_t random
+    uint64_t nodes  # no iteration starts after this many
+
+
+cdef Bits without_random_piece(Player* player, Bits pieces) noexcept nogil:
+    cdef Bits rest = pieces
+    cdef int _skipped
+    for _skipped in range(<int>random_below(&player.random, count(pieces))):
+        rest &= rest - 1
+    return pieces ^ (rest & (0 - rest))
+
+
+cdef Position thinned(Player* player, Position position) noexcept nogil:
+    """Half the games start with men missing, and a few of those with unequal sides."""
+    while random_below(&player.random, 2) and count(position.own) > 6:
+        position.own = without_random_piece(player, position.own)
+        position.foe = without_random_piece(player, position.foe)
+    if not random_below(&player.random, 20):
+        if random_below(&player.random, 2):
+            position.own = without_random_piece(player, position.own)
+        else:
+            position.foe = without_random_piece(player, position.foe)
+    return position
+
+
+cdef void keep_random_moves(Player* player, int kept) noexcept nogil:
+    """The best of a few random moves is varied, and only now and then a blunder."""
+    cdef Move* moves = player.thread.root_moves
+    cdef int index, other
+    kept = min(kept, player.thread.root_count)
+    for index in range(kept):
+        other = index + <int>random_below(&player.random, player.thread.root_count - index)
+        moves[index], moves[other] = moves[other], moves[index]
+    player.thread.root_count = kept
+
+
+cdef int think(Player* player, uint64_t nodes) noexcept nogil:
+    """Leaves the best move first among the root moves, and returns its score in a record's units."""
+    cdef Thread* thread = player.thread
+    cdef int depth
+    cdef double logit
+    grow_older(&thread.table)
+    for depth in range(1, MAX_DEPTH + 1):
+        iterate(thread, depth, 1)
+        if thread.aborted or thread.nodes >= nodes:
+            break
+    logit = LOGIT_UNIT * logit_of(thread.network, thread.lines[0].score)
+    return <int>max(<double>-MAX_RECORD_SCORE, min(<double>MAX_RECORD_SCORE, logit))
+
+
+cdef int play_game(Player* player, const Position* start, Record* records) noexcept nogil:
+    """Records each position that has no capture, and returns their number."""
+    cdef Thread* thread = player.thread
+    cdef State states[MAX_PLIES + 1]
+    cdef State* state = states
+    cdef Position position = thinned(player, start[0])
+    cdef int ply, index, score, total = 0, level = 0, ending = PLAYING
+    cdef int opening = 2 + <int>random_below(&player.random, OPENING_PLIES - 1)
+    begin(state, &position)
+    for ply in range(min(<int>MAX_PLIES, <int>MAX_HISTORY)):
+        ending = verdict(&thread.rules, state)
+        if ending != PLAYING or state.counters.idle >= IDLE_PLIES or min(level, state.counters.idle) >= LEVEL_PLIES:
+            break
+        prepare(thread, state)
+        if thread.overflowed:
+            return 0
+        if thread.root_count > 1 and (ply < opening or not random_below(&player.random, EXPLORE_ONE_IN)):
+            keep_random_moves(player, 2)
+            think(player, player.nodes // 8)
+            if total:
+                records[total - 1].sequel = EXPLORATION
+        elif thread.root_count > 1 or not thread.root_moves[0].captured:
+            score = think(player, player.nodes)
+            level = level + 1 if abs(score) <= LEVEL_SCORE else 0
+            if not thread.root_moves[0].captured and thread.lines[0].depth:
+                position = state.position
+                records[total] = Record(
+                    position.own, position.foe, position.kings, score, ply, position.side, 0, BEST_PLAY, 0
+                )
+                total += 1
+        advance(&thread.rules, state, &thread.root_moves[0], state + 1)
+        state += 1
+    for index in range(total if ending == LOST else 0):
+        records[index].result = -1 if records[index].side == state.position.side else 1
+    if total and records[total - 1].sequel == BEST_PLAY:
+        records[total - 1].sequel = GAME_END
+    return total
+
+
+def play(Worker worker not None, uint64_t seed, uint64_t first, int games, uint64_t nodes, out):
+    """Plays from the position that `worker` was prepared with, and returns the number of records put in `out`."""
+    cdef Player player = Player(worker.thread, seed, nodes)
+    cdef Position start = worker.thread.states[<int>MAX_HISTORY].position
+    cdef Record* records = <Record*>contents(out, len(out) * sizeof(Record), True)
+    cdef size_t total = 0
+    cdef int game
+    if worker.control is None or games < 1 or <size_t>len(out) < <size_t>games * MAX_PLIES:
+        raise ValueError("the worker is unprepared, or the buffer is too small for the games")
+    player.thread.node_limit = HARD_LIMIT * nodes
+    player.thread.interrupted = NULL
+    with nogil:
+        for game in range(games):
+            # A game depends only on the seed and its number, however the run is divided.
+            player.random = random_stream(seed, first + game)
+            clear(&player.thread.table)
+            forget(player.thread)
+            total += play_game(&player, &start, records + total)
+            if player.thread.overflowed:
+                break
+    if player.thread.overflowed:
+        refuse_too_many_moves()
+    return total

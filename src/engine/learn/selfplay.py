@@ -1,0 +1,68 @@
+"""Plays games against itself and stores their quiet positions."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine._table import TranspositionTable
+from engine._worker import Control, Worker
+from engine.board import Board
+from engine.jobs import run_jobs
+from engine.learn._selfplay import MAX_RECORDS_PER_GAME, play
+from engine.learn.records import DTYPE, Manifest, chunk_path, played_games, write_chunk
+from engine.limits import check_range
+from engine.variants import Variant
+from engine.weights import Weights
+
+MAX_GAMES = 10**9 - 1
+MAX_NODES = 10**6
+_NODES_PER_CHUNK = 400_000  # games times the node budget: several seconds of play
+_NODES_PER_CALL = 5_000  # likewise, between chances for Ctrl-C
+_MAX_CHUNK_GAMES = 1000
+
+
+@dataclass(frozen=True)
+class Player:
+    """Plays numbered games. Each depends only on these fields and its number."""
+
+    variant: Variant
+    weights: Weights
+    seed: int
+    nodes: int
+
+    def __call__(self, games: range) -> tuple[range, NDArray[np.void]]:
+        worker, table, evaluator = Worker(), TranspositionTable(1), self.weights.evaluator()
+        at_once = max(1, _NODES_PER_CALL // self.nodes)
+        records, total = np.empty(len(games) * MAX_RECORDS_PER_GAME, DTYPE), 0
+        for first in games[::at_once]:
+            worker.prepare(Board(self.variant), table, evaluator, None, Control(), None, 0, True)
+            count = min(at_once, games.stop - first)
+            total += play(worker, self.seed, first, count, self.nodes, records[total:])
+        return games, records[:total].copy()
+
+
+def _missing(played: list[range], games: int, chunk_size: int) -> Iterator[range]:
+    start = 0
+    for chunk in [*played, range(games, games)]:
+        stop = min(chunk.start, games)
+        yield from (range(first, min(first + chunk_size, stop)) for first in range(start, stop, chunk_size))
+        start = max(start, chunk.stop)
+
+
+def self_play(
+    player: Player, folder: Path, games: int, *, workers: int = 1, cluster: str | None = None
+) -> Iterator[tuple[int, int]]:
+    """Brings the folder up to `games` games, yielding the games and positions of each chunk as it is stored."""
+    check_range("games", games, 1, MAX_GAMES)
+    check_range("nodes", player.nodes, 1, MAX_NODES)
+    check_range("seed", player.seed, 0, 2**64 - 1)
+    Manifest(player.variant.name, player.seed, player.nodes, zlib.crc32(player.weights.payload)).claim(folder)
+    chunk_size = max(1, min(_NODES_PER_CHUNK // player.nodes, _MAX_CHUNK_GAMES, -(-games // workers)))
+    with run_jobs(player, _missing(played_games(folder), games, chunk_size), workers=workers, cluster=cluster) as done:
+        for numbers, records in done:
+            write_chunk(chunk_path(folder, numbers), records)
+            yield len(numbers), len(records)

@@ -1,0 +1,125 @@
+import pytest
+from support import play, random_game, random_position
+
+import engine
+from engine import Board, Engine, Score
+from engine.bench import run_bench
+
+WIN = Score.from_win_in(1).value + 1
+# A change to the search or the weights changes these, and must come with a match that justifies it.
+SIGNATURES = {
+    "american": 150589,
+    "turkish": 1364043,
+    "turkish-federation": 1365381,
+    "international": 359799,
+    "russian": 183906,
+    "brazilian": 230361,
+}
+
+
+def minimax(player, board, depth, ply=0):
+    moves = board.legal_moves
+    if not moves:
+        return ply - WIN
+    if ply and (board.outcome() or board.repetitions() > 1):
+        return 0
+    if depth <= 0 and not moves[0].is_capture:
+        return player.evaluate(board).value
+    scores = []
+    for move in moves:
+        board.push(move)
+        scores.append(-minimax(player, board, depth - 1, ply + 1))
+        board.pop()
+    return max(scores)
+
+
+@pytest.mark.parametrize("variant", engine.VARIANTS)
+def test_without_selectivity_the_search_is_minimax(variant):
+    player = Engine(variant, hash_mb=1, selective=False)
+    boards = [Board(variant, random_game(variant, seed, 6 + 5 * seed).fen()) for seed in range(12)]
+    for board in filter(lambda board: not board.outcome(), boards + [random_position(variant, n) for n in range(12)]):
+        depth = max(each for each in range(1, 7) if each == 1 or board.perft(each) < 6000)
+        player.new_game()
+        assert player.search(board, depth=min(depth, 4)).score.value == minimax(player, board, min(depth, 4)), board
+
+
+@pytest.mark.parametrize("variant", engine.VARIANTS)
+def test_every_line_of_multipv_has_its_minimax_score(variant):
+    board, player = Board(variant, random_game(variant, 1, 8).fen()), Engine(variant, hash_mb=1, selective=False)
+    lines = player.search(board, depth=3, multipv=256).lines
+    assert {line.move for line in lines} == set(board.legal_moves)
+    assert [line.score for line in lines] == sorted((line.score for line in lines), reverse=True)
+    for line in lines:
+        assert line.score.value == -minimax(player, play(board.copy(), str(line.move)), 2, 1)
+
+
+@pytest.mark.parametrize(("variant", "signature"), SIGNATURES.items())
+def test_bench_signature(variant, signature):
+    assert sum(run.result.nodes for run in run_bench(engine.get_variant(variant), depth=10)) == signature
+
+
+@pytest.mark.parametrize("variant", engine.VARIANTS)
+def test_a_node_limit_is_exact_and_repeats(variant):
+    player, board = Engine(variant, hash_mb=1), random_game(variant, 2, 4)
+    first = player.search(board, nodes=30_000)
+    player.search(Board(variant), depth=6)
+    player.new_game()
+    assert player.search(board, nodes=30_000)._replace(seconds=0) == first._replace(seconds=0)
+    assert first.nodes == 30_000
+
+
+@pytest.mark.parametrize("variant", engine.VARIANTS)
+def test_the_principal_variation_is_legal(variant):
+    player = Engine(variant, hash_mb=1)
+    for seed in range(30):
+        board = random_position(variant, seed)
+        result = player.search(board, nodes=3000)
+        assert bool(result.pv) == bool(board.legal_moves)
+        assert play(board, " ".join(map(str, result.pv))).move_stack == list(result.pv)
+
+
+def test_win_distances_count_down_through_the_table():
+    board, player = Board("international", "W:WK42:B22"), Engine("international", hash_mb=1)
+    for plies in (7, -6, 5, -4, 3, -2, 1):
+        result = player.search(board, depth=20)
+        assert result.score.win_in == plies
+        board.push(result.move)
+    result = player.search(board, depth=5)
+    assert (result.move, result.score.win_in) == (None, 0)
+
+
+def test_a_lost_side_takes_a_repetition_from_the_games_history():
+    fen = "W:WK29:BK4,K3,K2"
+    board = play(Board("american", fen), "29-25 4-8 25-29 8-4 29-25 4-8 25-29 8-4")
+    player = Engine(hash_mb=1)
+    assert player.search(Board("american", fen), depth=8).score.value < -100
+    player.new_game()
+    assert player.search(board, depth=8).score.value == 0
+
+
+def test_the_search_sees_the_no_progress_count_and_plays_on_past_it():
+    board = Board("american", "W:WK29:BK4,K3,K2", no_progress_moves=2)
+    assert Engine(hash_mb=1).search(board, depth=8).score.value == 0
+    board = play(Board("american", "W:WK22:BK11,K3", no_progress_moves=2), "22-17 3-7 17-22 7-10 22-18 11-15")
+    assert board.outcome().reason == "no progress"
+    assert Engine(hash_mb=1).search(board, depth=4).move.is_capture
+
+
+def test_it_finds_a_combination():
+    board = play(Board("international"), "33-28 18-22 31-27 22x31 36x27 19-24 39-33")
+    assert Engine("international", hash_mb=1).search(board, depth=8).score.value < 60
+    board = play(Board("international"), "32-28 18-23 37-32")
+    result = Engine("international", hash_mb=1).search(board, depth=8)
+    assert (str(result.move), result.score.value > 100) == ("23-29", True)
+
+
+def test_the_position_with_the_most_moves_is_searched():
+    fen = "W:WKa8,Kb8,Kc8,Ke8,Kf8,d6,Kf6,Kf5,Kd3,Kf3,Ka1,Kb1,Ke1:Bf7,a6,b6,c6,g6,e5,h5,d4,f4,a3,b3,c3,e3,g3,h3,f2"
+    assert Engine("turkish", hash_mb=1).search(Board("turkish", fen), depth=3).score.value > 200
+
+
+def test_the_deepest_search_stays_within_its_stacks():
+    result = Engine(hash_mb=1).search(
+        Board("american", "W:WK29:BK4", no_progress_moves=1000), depth=100, nodes=2_000_000
+    )
+    assert result.depth > 30

@@ -1,0 +1,91 @@
+import json
+
+import numpy as np
+import pytest
+
+import engine
+from engine import Board, Color, Engine
+from engine.cli import run
+from engine.learn._targets import blend
+from engine.learn.network import Network
+from engine.learn.records import DTYPE, load_records
+from engine.weights import load_weights
+
+
+def selfplay(folder, games, *more):
+    return run(["selfplay", str(folder), "--games", str(games), "--nodes", "40", "--concurrency", "1", *more])
+
+
+def board_of(variant, record):
+    own, foe, kings, *_, side, _, _, _ = record.tolist()
+    return Board.from_bitboards(variant, Color(side), *((foe, own) if side else (own, foe)), kings)
+
+
+def test_a_resumed_or_parallel_run_gives_the_same_games(tmp_path):
+    assert selfplay(tmp_path / "whole", 12) == selfplay(tmp_path / "parts", 5) == 0
+    assert selfplay(tmp_path / "parts", 9, "--concurrency", "2") == 0
+    next((tmp_path / "parts").glob("000000000-*")).unlink()
+    assert selfplay(tmp_path / "parts", 12) == selfplay(tmp_path / "other", 12, "--seed", "2") == 0
+    whole, parts, other = (load_records([tmp_path / name])[1].tobytes() for name in ("whole", "parts", "other"))
+    assert whole == parts != other
+
+
+@pytest.mark.parametrize("variant", engine.VARIANTS)
+def test_records_are_quiet_and_the_trainer_sees_what_the_engine_does(variant, tmp_path):
+    assert selfplay(tmp_path, 4, "--variant", variant) == 0
+    records = np.load(next(tmp_path.glob("*.npy")), mmap_mode="r")
+    boards = [board_of(variant, record) for record in records]
+    assert not any(board.legal_moves[0].is_capture for board in boards)
+    weights = load_weights(boards[0].variant)
+    network = Network(weights.variant, np.random.default_rng(1), weights.payload)
+    assert network.payload() == weights.payload
+    scores = np.array(list(map(weights.evaluator().evaluate, boards)))
+    errors = 2 * np.arcsinh(scores / 100 * np.sinh(weights.man_logit / 2)) - network.logits(records)
+    assert np.abs(errors).mean() < 0.05
+
+
+def test_targets_run_back_from_the_result_and_stop_at_a_random_move():
+    records = np.zeros(4, DTYPE)
+    records["ply"], records["side"], records["sequel"] = [0, 5, 6, 7], [0, 1, 0, 1], [1, 0, 0, 2]
+    records["result"] = [1, -1, 1, -1]
+    targets = np.empty(4, np.float32)
+    blend(records, targets, 0.5)
+    assert targets == pytest.approx([0.5, 0.4375, 0.625, 0.25], abs=0.001)
+
+
+def test_training_from_nothing_learns_material(tmp_path, capsys):
+    assert selfplay(tmp_path / "games", 600) == 0
+    capsys.readouterr()
+    output = str(tmp_path / "my.weights")
+    assert run(["train", str(tmp_path / "games"), "-o", output, "--start", "random", "--rate", "0.005", "--json"]) == 0
+    epochs = json.loads(capsys.readouterr().out)["epochs"]
+    assert epochs[-1]["held_out_loss"] < 0.6 * epochs[0]["held_out_loss"]
+    player = Engine(hash_mb=1, weights=output)
+    ahead, behind = (player.evaluate(Board(fen=f"{side}:W21-32:B1-9")).value for side in "WB")
+    assert ahead > 50 > -50 > behind
+
+
+def test_mistakes_lose_nothing(tmp_path, capsys):
+    games, output = tmp_path / "games", tmp_path / "my.weights"
+    assert selfplay(games, 5) == 0
+    output.write_text("precious", encoding="utf-8")
+
+    def refusal(status):
+        assert status != 0
+        return capsys.readouterr().err
+
+    def train(*more):
+        return refusal(run(["train", str(games), "-o", str(output), *more]))
+
+    assert "was played with seed 1, not 2" in refusal(selfplay(games, 9, "--seed", "2"))
+    assert "is not a self-play folder" in refusal(selfplay(tmp_path, 9))
+    assert "exists" in train()
+    assert "holds games of american, not of russian" in train("--overwrite", "--variant", "russian")
+    assert "the rate must be" in train("--overwrite", "--rate", "nan")
+    chunk = next(games.glob("*.npy"))
+    chunk.write_bytes(chunk.read_bytes()[:-7])
+    assert "is damaged" in train("--overwrite")
+    manifest = games / "selfplay.json"
+    manifest.write_text(manifest.read_text(encoding="utf-8").replace('"version": 1', '"version": 9'), encoding="utf-8")
+    assert "has self-play format 9" in train("--overwrite")
+    assert output.read_text(encoding="utf-8") == "precious"
