@@ -1,0 +1,55 @@
+import json
+
+import pytest
+from support import crownhead
+
+from engine.cli import COMMANDS, run
+
+
+def report(capsys, *arguments):
+    assert run([*arguments, "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_perft(capsys):
+    assert report(capsys, "perft", "6")["nodes"] == 36768
+    divided = report(capsys, "perft", "2", "--variant", "dama", "--divide", "--threads", "2")
+    assert (divided["nodes"], divided["divide"]["a3-a4"]) == (64, 8)
+
+
+def test_bench(capsys):
+    result = report(capsys, "bench", "--variant", "russian", "--depth", "6")
+    positions = result["variants"]["russian"]["positions"]
+    assert {position["phase"] for position in positions} == {"opening", "middle", "end"}
+    assert result["nodes"] == sum(position["nodes"] for position in positions)
+    assert len(positions[0]["time_to_depth"]) == 6
+
+
+def test_bench_plots_every_variant(tmp_path, capsys):
+    assert run(["bench", "--movetime", "0.002", "--plot", str(tmp_path / "depth.svg")]) == 0
+    assert "turkish-federation" in capsys.readouterr().out
+    assert "turkish-federation" in (tmp_path / "depth.svg").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help(name, capsys):
+    assert run([name, "--help"]) == 0
+    assert f"Usage: crownhead {name}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["perft", "3", "--variant", "chess"], "unknown variant 'chess'"),
+        (["perft", "3", "--fen", "W:W99:B1\x1b[2J"], "bad FEN"),
+        (["perft", "1000"], "between 0 and 64"),
+        (["bench", "--depth", "0"], "depth must be between 1 and 100"),
+        (["bench", "--hash", "999999999"], "Hash must be between"),
+        (["prft"], "No such command"),
+    ],
+)
+def test_a_mistake_gets_one_line(arguments, cause):
+    done = crownhead(*arguments)
+    assert (done.returncode != 0, done.stdout, done.stderr.count("\n")) == (True, "", 1)
+    assert cause in done.stderr
+    assert "\x1b" not in done.stderr

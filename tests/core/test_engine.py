@@ -1,0 +1,147 @@
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import engine
+from engine import Board, Clock, Engine, Score
+from engine.timing import allocate
+
+
+@pytest.fixture
+def player():
+    with Engine(hash_mb=1) as made:
+        yield made
+
+
+@pytest.mark.parametrize(
+    "limit", [{"movetime": 0}, {"movetime": -1}, {"nodes": 1}, {"clock": Clock(0)}, {"clock": Clock(-0.5, 1, 3)}]
+)
+def test_no_time_still_gives_a_legal_move(player, limit):
+    assert player.search(Board(), **limit).move in Board().legal_moves
+
+
+def test_each_depth_is_reported(player):
+    reports = []
+    result = player.search(Board(), depth=5, on_info=reports.append)
+    assert [report.depth for report in reports] == [1, 2, 3, 4, 5]
+    assert reports[-1] == result
+
+
+def test_searchmoves(player):
+    lines = player.search(Board(), depth=4, searchmoves=["9-13", "12-16", "9-13"], multipv=5).lines
+    assert sorted(str(line.move) for line in lines) == ["12-16", "9-13"]
+
+
+def test_an_error_in_the_listener_reaches_the_caller(player):
+    with pytest.raises(ZeroDivisionError):
+        player.search(Board(), depth=5, on_info=lambda _: 1 / 0)
+    assert player.search(Board(), depth=2).move
+
+
+def test_an_infinite_search_keeps_the_engine_busy_until_stopped(player):
+    reported = threading.Event()
+    search = player.start(Board(), depth=1, infinite=True, on_info=lambda _: reported.set())
+    assert reported.wait(60)
+    assert not search.done
+    for refused in (lambda: player.search(Board(), depth=1), player.new_game, lambda: player.set_option("Hash", 2)):
+        with pytest.raises(RuntimeError, match="is searching"):
+            refused()
+    search.stop()
+    assert search.wait().move in Board().legal_moves
+
+
+def test_pondering_ignores_the_clock_until_the_hit(player):
+    deep = threading.Event()
+    search = player.start(Board(), movetime=0, ponder=True, on_info=lambda info: info.depth > 11 and deep.set())
+    assert deep.wait(60)
+    search.ponderhit()
+    assert search.wait().depth > 11
+
+
+def test_closing_stops_the_search():
+    player = Engine(hash_mb=1)
+    search = player.start(Board(), infinite=True)
+    player.close()
+    assert search.wait().move
+    with pytest.raises(RuntimeError, match="closed"):
+        player.search(Board())
+
+
+def test_engines_of_different_variants_run_at_once():
+    def search(variant):
+        return Engine(variant, hash_mb=1).search(Board(variant), nodes=50_000)._replace(seconds=0)
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(search, engine.VARIANTS)) == list(map(search, engine.VARIANTS))
+
+
+def test_threads_agree_on_a_proven_win():
+    result = Engine("international", hash_mb=1, threads=4).search(Board("international", "W:WK42:B22"), depth=20)
+    assert result.score.win_in == 7
+
+
+@pytest.mark.parametrize(
+    "options", [{"hash_mb": 0}, {"hash_mb": 10**6}, {"threads": 10**4}, {"level": "wizard"}, {"colour": "red"}]
+)
+def test_absurd_settings_are_refused_and_change_nothing(player, options):
+    before = dict(player.options)
+    with pytest.raises(ValueError):
+        player.configure({"MultiPV": 3} | options)
+    assert player.options == before
+
+
+@pytest.mark.parametrize(
+    "limit", [{"depth": 0}, {"depth": 10**9}, {"nodes": -1}, {"movetime": float("nan")}, {"multipv": 0}]
+)
+def test_absurd_limits_are_refused(player, limit):
+    with pytest.raises(ValueError):
+        player.search(Board(), **limit)
+
+
+def test_a_board_of_another_variant_is_refused(player):
+    with pytest.raises(ValueError, match="the board is russian, but this engine plays american"):
+        player.search(Board("russian"))
+
+
+@pytest.mark.parametrize("clock", [Clock(60), Clock(1, 0.01), Clock(0.05, 10), Clock(10, 0, 1), Clock(10, 0, 40)])
+def test_a_budget_stays_inside_the_clock(clock):
+    budget = allocate(None, clock, overhead=0.01)
+    assert 0 < budget.target < budget.limit < clock.remaining - 0.01
+
+
+def test_fewer_moves_to_go_get_more_time_each():
+    assert allocate(None, Clock(10, 0, 2), 0).target > allocate(None, Clock(10, 0, 20), 0).target
+    assert allocate(None, Clock(10, 1), 0).target > allocate(None, Clock(10), 0).target
+
+
+def test_scores():
+    assert [str(score) for score in (Score(35), Score.from_win_in(7), -Score.from_win_in(7))] == [
+        "+0.35",
+        "win in 7",
+        "loss in 7",
+    ]
+    assert Score(0).expected == 0.5 < Score(100).expected < Score(300).expected < Score.from_win_in(9).expected == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+@pytest.mark.parametrize(
+    "call",
+    [
+        "engine.Board('turkish').perft(30)",
+        "engine.Engine(hash_mb=1).search(engine.Board(), depth=100)",
+        "engine.Engine(hash_mb=1, threads=2).search(engine.Board(), depth=100)",
+        "engine.batch.Positions.start('american', 5000).search(100)",
+    ],
+)
+def test_ctrl_c_interrupts(call):
+    script = (
+        "import engine.batch, os, signal, threading\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        f"threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()\n{call}"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (-signal.SIGINT, "KeyboardInterrupt")
