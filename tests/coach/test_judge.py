@@ -47,6 +47,8 @@ def test_a_winning_sacrifice_is_hinted_praised_and_missed(engine):
     [
         ("B:W18,32:B1,10", "10-14 18x9", -100, "1-5", "allows 18x9, which wins a man"),
         ("B:W18,32:B1,10", "10-14", -100, "1-5", "leaves a worse position than 1-5"),
+        ("B:W18,32:B1,10", "10-14", -400, "1-5", "leaves a losing position, where 1-5 holds"),
+        ("B:W18,32:B1,3,10", "10-14 18x9", -100, "1-5", "allows 18x9, which wins back a man"),
         ("B:W10,32:B2,12", "2-6 10x1", -100, "12-16", "allows 10x1, which wins a man"),
         ("B:W5,32:B1,12", "1-6 5-1", -100, "12-16", "allows 5-1, which gets a king"),
         ("B:W21,32:B1,12", "1-6 21-17", Score.from_win_in(-30).value, "12-16", "allows 21-17, which wins by force"),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from engine._board import Move
 from engine.board import Board
-from engine.coach.reasons import is_about_winning, why_bad, why_good
+from engine.coach.reasons import STILL_ALIVE, is_about_winning, why_bad, why_good
 from engine.levels import FULL_STRENGTH
 from engine.results import Line, SearchResult
 from engine.search import Engine
@@ -13,7 +13,6 @@ DEFAULT_MOVETIME = 0.04
 # Falls in the expected result, on which a win is 1 and a draw a half.
 MISTAKE, BLUNDER = 0.10, 0.25
 _ONLY_GOOD_MOVE = 0.15
-_STILL_ALIVE = 0.35  # the best of several lost causes earns no praise
 _SECOND_LOOK = 2  # times the effort, before any mark is given
 _MIN_NODES = 100_000  # for the rival line, as a search that finds a forced win ends early
 _VERDICTS = {"??": "blunder", "?": "mistake", "!": "good move"}
@@ -138,7 +137,8 @@ def _best_among(engine: Engine, board: Board, moves: list[Move], best: SearchRes
 
 
 def _stands_alone(best: Line, second: Line) -> bool:
-    return best.score.expected >= max(_STILL_ALIVE, second.score.expected + _ONLY_GOOD_MOVE)
+    """The best of several lost causes earns no praise."""
+    return best.score.expected >= max(STILL_ALIVE, second.score.expected + _ONLY_GOOD_MOVE)
 
 
 def _is_hard_to_see(best: Line, second: Line) -> bool:

@@ -12,6 +12,7 @@ from engine.results import Line
 _HORIZON = 16  # plies; the far end of a line is too shallowly searched to tell a player about
 _COMBINATION_PLIES = 10
 _HALF_A_MAN = 50
+STILL_ALIVE, _LOSING = 0.35, 0.10  # expected results
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _KING_WORTH = 2  # men; only to tell who gains by an exchange
 
@@ -48,17 +49,25 @@ class _Tally(NamedTuple):
     def lead(self, color: Color) -> int:
         return self.hauls[color].worth - self.hauls[color.opponent].worth
 
-    def exchange(self, color: Color) -> str:
+    def exchange(self, color: Color, deficit: int) -> str:
+        """`deficit` is how far the colour was behind before the line."""
         won, lost = self.hauls[color], self.hauls[color.opponent]
+        wins = "wins back" if self.lead(color) <= deficit else "wins"
         if self.plies > _COMBINATION_PLIES:  # Even trades on the way would only confuse.
-            return f"in time wins {_Haul(won.men - lost.men) if won.kings == lost.kings else 'material'}"
+            return f"in time {wins} {_Haul(won.men - lost.men) if won.kings == lost.kings else 'material'}"
         price = "" if not lost.worth else f" for {lost if won.kings or lost.kings else _number(lost.men)}"
-        return f"wins {won}{price}"
+        return f"{wins} {won}{price}"
 
 
 def _kings(board: Board) -> list[int]:
     white, black, kings = board.bitboards
     return [(white & kings).bit_count(), (black & kings).bit_count()]
+
+
+def _deficit(board: Board, color: Color) -> int:
+    return sum(
+        (_KING_WORTH if piece.king else 1) * (-1 if piece.color is color else 1) for piece in board.pieces().values()
+    )
 
 
 def _tallies(board: Board, pv: Sequence[Move]) -> list[_Tally]:
@@ -98,7 +107,7 @@ def _achievement(board: Board, color: Color, line: Line, other: Line) -> str:
     # A distant gain that the score does not bear out is a sacrifice that the line has yet to repay.
     is_credible = tally.plies <= _COMBINATION_PLIES or sign * line.score.value > _HALF_A_MAN
     if is_credible and tally.lead(color) > max(0, other_tally.lead(color)):
-        return tally.exchange(color)
+        return tally.exchange(color, _deficit(board, color))
     if line.score.is_proven and sign * line.score.value > 0:
         return "wins by force"
     if tally.new_kings[color] > max(0, tally.new_kings[color.opponent], other_tally.new_kings[color]):
@@ -124,9 +133,18 @@ def why_bad(board: Board, played: Line, best: Line) -> str:
         allows = f"allows {move_text(after, played.pv[1])}, which {damage}"
     if gain := _achievement(board, board.turn, best, played):
         misses = f"misses {better}, which {gain}"
+    plain = (misses or allows) if is_about_winning(best, played) else (allows or misses)
+    return plain or _by_scores(played, best, better)
+
+
+def _by_scores(played: Line, best: Line, better: str) -> str:
+    """For a mistake whose cost lies beyond what the lines show."""
+    if played.score.expected <= _LOSING:
+        rescue = "holds" if best.score.expected >= STILL_ALIVE else "fights on"
+        return f"leaves a losing position, where {better} {rescue}"
     if is_about_winning(best, played):
-        return misses or allows or f"gives up much of the advantage that {better} keeps"
-    return allows or misses or f"leaves a worse position than {better}"
+        return f"gives up much of the advantage that {better} keeps"
+    return f"leaves a worse position than {better}"
 
 
 def why_good(board: Board, best: Line, second: Line | None, is_only_good_move: bool) -> str:
