@@ -52,6 +52,14 @@ def test_mistakes_get_one_line(endgame, spare, arguments, message):
     assert (out, err.count("\n"), message in err) == ("", 1, True), err
 
 
+@pytest.mark.parametrize("arguments", [["probe", "--fen", "W:WKa1:BKh6"], ["stats"], ["verify"]])
+def test_the_advice_to_build_can_be_typed_as_it_is(endgame, spare, arguments):
+    _, out, err = endgame(*arguments, "--variant", "russian")
+    advice = (out + err).partition("run crownhead endgame ")[2].split()
+    status, out, _ = endgame(*advice, "--dry-run", "--json")
+    assert (status, json.loads(out)["variant"]) == (0, "russian")
+
+
 @pytest.mark.parametrize("arguments", [["probe", "--fen", "W:WK18,K19:BK1"], ["stats"], ["verify"]])
 def test_a_truncated_file_is_reported(endgame, spare, arguments):
     (spare / "0m2k-0m1k.egdb").write_bytes(b"CROWN")

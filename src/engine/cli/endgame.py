@@ -11,6 +11,7 @@ from engine.endgame import Database, Entry, Material, Tally, Value
 from engine.endgame._probe import MAX_PIECES
 from engine.endgame.advice import piece_count
 from engine.endgame.builder import Progress, all_threads
+from engine.endgame.files import build_command
 from engine.text import printable
 from engine.variants import Variant
 
@@ -80,9 +81,7 @@ def _entry(database: Database, board: Board) -> Entry:
         raise fault
     if pieces > MAX_PIECES:
         raise ValueError(f"the position has {pieces} pieces, and a database has at most {MAX_PIECES}")
-    raise ValueError(
-        f"no table holds the position: run crownhead endgame build --variant {board.variant} --pieces {pieces}"
-    )
+    raise ValueError(f"no table holds the position: run {build_command(board.variant, pieces)}")
 
 
 @command.command()
@@ -152,7 +151,7 @@ def stats(variant: Variant, by_table: bool, as_json: bool) -> int:
     elif tallies:
         _print_table("pieces", {f"{n} ({_size(database.disk_bytes(n))})": tally for n, tally in totals.items()})
     else:
-        click.echo(f"no tables in {printable(str(database.folder))}: run crownhead endgame build")
+        click.echo(f"no tables in {printable(str(database.folder))}: run {build_command(variant)}")
     _warn(database)
     return int(bool(database.faults))
 
@@ -177,7 +176,7 @@ def verify(pieces: int, variant: Variant, threads: int, as_json: bool) -> None:
     with _showing_progress() as progress:
         positions = database.verify(pieces, threads, progress)
     if not positions:
-        raise ValueError(f"there are no tables in {database.folder}: run crownhead endgame build")
+        raise ValueError(f"there are no tables in {database.folder}: run {build_command(variant)}")
     seconds = time.perf_counter() - started
     if as_json:
         print_json({"variant": variant.name, "positions": positions, "seconds": seconds})

@@ -38,7 +38,7 @@ class DatabaseError(ValueError):
         self.path, self.cause = path, cause
 
     def __str__(self) -> str:
-        return f"{self.path} {self.cause}; `crownhead endgame build` replaces it"
+        return f"{self.path} {self.cause}; run the same `crownhead endgame build` again to replace it"
 
 
 class Tally(NamedTuple):
@@ -62,6 +62,11 @@ class TableFile(NamedTuple):
         """Damage in the parts read so far."""
         damaged = any(reader.damaged for reader in self.readers)
         return DatabaseError(self.path, "is damaged: a checksum is wrong") if damaged else None
+
+
+def build_command(variant: Variant, pieces: int = 4) -> str:
+    """What a user who lacks tables can type."""
+    return f"crownhead endgame build --variant {variant} --pieces {pieces}"
 
 
 def table_path(folder: Path, material: Material) -> Path:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from engine.board import Board
 from engine.endgame import Database
+from engine.endgame.files import build_command
 from engine.limits import check_range
 from engine.pieces import Color, Outcome
 from engine.results import Score
@@ -43,7 +44,7 @@ class PositionJudge:
         self._max_moves = max_moves
         self._database = Database(variant) if endgames else None
         if self._database and not self._database.pieces:
-            raise ValueError(f"--endgames needs databases: run crownhead endgame build --variant {variant} --pieces 4")
+            raise ValueError(f"--endgames needs databases: run {build_command(variant)}")
 
     def verdict(self, board: Board) -> Outcome | None:
         if self._database and (outcome := self._database.adjudicate(board)):
