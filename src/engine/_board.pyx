@@ -129,12 +129,12 @@ cdef class Move:
         return hash((self.move.captured, self.move.origin, self.move.target))
 
     def __reduce__(self):
-        cdef BoardCore board = BoardCore(rules_of(self), self.position.side, *colour_bitboards(&self.position))
-        return nth_legal_move, (board.rule_set, board.turn, *board.bitboards, board.legal_moves.index(self))
+        return move_along, (rules_of(self), self.position.side, *colour_bitboards(&self.position), self.path)
 
 
-def nth_legal_move(rule_set, turn, white, black, kings, index):
-    return BoardCore(rule_set, turn, white, black, kings).legal_moves[index]
+def move_along(rule_set, turn, white, black, kings, path):
+    """Stored pickles name this function, so its name and arguments are fixed."""
+    return BoardCore(rule_set, turn, white, black, kings).moves_along(path)[0]
 
 
 cdef inline RuleSet rules_of(Move move):
@@ -311,6 +311,8 @@ cdef class BoardCore:
         memcpy(twin.played, self.played, self.ply * sizeof(CMove))
         twin.ply = self.ply
         twin.rule_set = self.rule_set
+        if hasattr(self, "__dict__"):
+            twin.__dict__.update(self.__dict__)
         return twin
 
     def root(self):

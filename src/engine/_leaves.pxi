@@ -1,5 +1,5 @@
 # Perft's tree walk. _bitboard.pyx includes it, so that the generator is inlined into it.
-from libc.stdint cimport uint64_t
+from libc.stdint cimport UINT64_MAX, uint64_t
 
 from engine._intrinsics cimport high_product, load, store
 from engine._position cimport play, position_key
@@ -102,7 +102,7 @@ cdef inline uint64_t count_after_steps(
 cdef uint64_t perft_below(
     Kind* kind, Side* side, const Position* position, int depth, Move* moves, PerftState* state
 ) noexcept nogil:
-    cdef uint64_t key = 0, leaves = 0, below
+    cdef uint64_t key = 0, leaves = 0, below, weight
     cdef uint64_t* slot = NULL
     cdef Position after
     cdef int index, total
@@ -125,7 +125,10 @@ cdef uint64_t perft_below(
     for index in range(total):
         play(position, &moves[index], &after)
         below = perft_after(kind, side, &after, depth - 1, moves + total, state)
-        leaves += below * moves[index].weight if state.routes else below
+        weight = moves[index].weight if state.routes else 1
+        if state.table != NULL and (high_product(below, weight) != 0 or below * weight > UINT64_MAX - leaves):
+            return UINT64_MAX  # Only with a table can a count get this far.
+        leaves += below * weight
     if slot:
         store(&slot[0], key ^ leaves)
         store(&slot[1], leaves)

@@ -1,6 +1,6 @@
 """The entry point of perft: its memory, its shared hash table and its stop flag."""
 cimport cython
-from libc.stdint cimport uint64_t
+from libc.stdint cimport UINT64_MAX, uint64_t
 from libc.stdlib cimport free, malloc
 
 from engine._bitboard cimport Generator, PerftState
@@ -49,6 +49,8 @@ cdef class LeafCounter:
         free(moves)
         if state.overflowed:
             refuse_too_many_moves()
+        if leaves == UINT64_MAX:
+            raise ValueError("the count does not fit in 64 bits, which is the limit")
         return leaves
 
     def weights(self, BoardCore board not None):

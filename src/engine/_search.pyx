@@ -7,9 +7,9 @@ from engine cimport _inline  # no-cython-lint
 from engine._bitboard cimport is_threatened, legal_moves
 from engine._intrinsics cimport count, load, now, prefetch, require
 from engine._ordering cimport Context, bring_forward, pick_next, rank_moves, reward, step_index
-from engine._position cimport TOO_MANY_MOVES
-from engine._rules cimport PLAYING, advance, can_move, count_verdict
-from engine._score cimport INFINITE, KNOWN_WIN, NO_SCORE, WIN, seen_from_root
+from engine._position cimport TOO_MANY_MOVES, same_move
+from engine._rules cimport MAX_COUNT, PLAYING, advance, can_move, count_verdict
+from engine._score cimport INFINITE, KNOWN_WIN, NO_SCORE, WIN, WIN_WITH_DISTANCE, seen_from_root
 from engine._table cimport EXACT, LOWER, UPPER, Entry, bucket_of, move_code, probe, save
 
 cdef enum:
@@ -56,7 +56,7 @@ cdef void prepare(Thread* thread, const State* root) noexcept nogil:
     thread.aborted = thread.overflowed = False
     thread.root_count = checked_count(thread, legal_moves(&thread.rules.generator, &state.position, thread.root_moves))
     for index in range(min(max(thread.root_count, 1), <int>MAX_LINES)):
-        thread.lines[index].depth = thread.lines[index].length = 0
+        thread.lines[index].score = thread.lines[index].depth = thread.lines[index].length = 0
     memset(thread.killers, 0, sizeof(thread.killers))
 
 
@@ -169,10 +169,22 @@ cdef int quiesce(Thread* thread, State* state, Move* moves, int ply, int alpha, 
     return best
 
 
-cdef inline bint settles(const Thread* thread, const Entry* entry, int depth, int beta) noexcept nogil:
-    if entry.depth < depth or (entry.depth > depth and not thread.selective):
+cdef bint may_be_drawn_within(const Rules* rules, State state, int plies) noexcept nogil:
+    state.counters.idle = min(state.counters.idle + plies, <int>MAX_COUNT)
+    state.counters.settled = min(state.counters.settled + plies, <int>MAX_COUNT)
+    state.counters.held = min(state.counters.held + plies, <int>MAX_COUNT) if state.counters.held else 0
+    return count_verdict(rules, &state) != PLAYING
+
+
+cdef inline bint settles(const Thread* thread, const State* state, const Node* node, Entry entry) noexcept nogil:
+    if entry.depth < node.depth or (entry.depth > node.depth and not thread.selective):
         return False
-    return entry.bound & (LOWER if entry.score >= beta else UPPER) != 0
+    if not entry.bound & (LOWER if entry.score >= node.beta else UPPER):
+        return False
+    # The key leaves out the move counts, and the win may have been proved with more moves in hand.
+    return abs(entry.score) < WIN_WITH_DISTANCE or not may_be_drawn_within(
+        &thread.rules, state[0], WIN - abs(entry.score) - node.ply - 1
+    )
 
 
 cdef inline int search_child(
@@ -316,7 +328,7 @@ cdef int search(
 
     entry = probe(&thread.table, state.key)
     entry.score = seen_from_root(entry.score, ply)
-    if not node.principal and not excluded and settles(thread, &entry, depth, beta):
+    if not node.principal and not excluded and settles(thread, state, &node, entry):
         return entry.score
 
     entry = try_moves(thread, state, moves, total, &node, entry)
@@ -350,7 +362,9 @@ cdef int search_root(Thread* thread, int depth, int first, int alpha, int beta) 
         if score > alpha:
             alpha = line.score = score
             line.depth = depth
-            extend_line(line, &thread.root_moves[index], &thread.variations[1])
+            # A cutoff comes with no line, so the move keeps the one that it had.
+            if score < beta or not line.length or not same_move(line.moves, &thread.root_moves[index]):
+                extend_line(line, &thread.root_moves[index], &thread.variations[1])
             promote(thread.root_moves, index, first)
             if score >= beta:
                 break

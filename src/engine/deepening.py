@@ -43,7 +43,7 @@ class Search:
     ) -> None:
         self._plan, self._workers, self._table, self._control, self._on_info = plan, workers, table, control, on_info
         self._started = time.perf_counter()
-        self._on_clock_since: float | None = None
+        self._on_clock = False
         self._may_answer = threading.Event()
         self._finished = threading.Event()
         self._outcome: SearchResult | BaseException | None = None
@@ -57,13 +57,15 @@ class Search:
 
     def ponderhit(self) -> None:
         """The expected move was played: the clock runs from now."""
-        if self._plan.infinite or self._on_clock_since is not None:
+        budget = self._plan.budget
+        if self._plan.infinite or self._on_clock:
             return
-        self._on_clock_since = time.perf_counter()
-        if self._plan.budget:
-            self._control.stop_after(
-                self._plan.budget.limit if len(self._plan.moves) > 1 or not self._plan.ponder else 0
-            )
+        self._on_clock = True
+        if budget:
+            # On a clock, time spent pondering counts towards the target. A fixed move time starts now.
+            pondered = time.perf_counter() - self._started if self._plan.ponder else 0
+            ready = budget.is_flexible and pondered > budget.target
+            self._control.stop_after(0 if ready or (self._plan.ponder and len(self._plan.moves) == 1) else budget.limit)
         self._may_answer.set()
 
     @property
@@ -146,11 +148,11 @@ class Search:
         )
 
     def _has_thought_enough(self, result: SearchResult, steady_iterations: int, earlier: Score) -> bool:
-        budget, since = self._plan.budget, self._on_clock_since
-        if budget is None or since is None:
+        budget = self._plan.budget
+        if budget is None or not self._on_clock:
             return False
         if len(self._plan.moves) == 1 and result.depth >= _FORCED_MOVE_DEPTH:
             return True
         if all(line.score.win_in and abs(line.score.win_in) + _PROOF_MARGIN <= result.depth for line in result.lines):
             return True
-        return budget.is_spent(time.perf_counter() - since, steady_iterations, earlier.value - result.score.value)
+        return budget.is_spent(result.seconds, steady_iterations, earlier.value - result.score.value)

@@ -68,7 +68,7 @@ class Knowledge:
     def take_notices(self) -> list[str]:
         notices = [str(fault) for fault in self._adviser.shelf.faults()] if self._adviser else []
         if self._wants_book and self._book is None:
-            notices.append(f"there is no book for {self._variant}; `crownhead book` builds one")
+            notices.append(f"there is no book for this variant; `crownhead book --variant {self._variant}` builds one")
         notices = [notice for notice in notices if notice not in self._told]
         self._told.update(notices)
         return notices

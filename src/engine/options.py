@@ -26,7 +26,7 @@ class Option(NamedTuple):
 
     def parse(self, value: object) -> Value:
         """A checked value from a Python value or its text."""
-        text = str(value).strip()
+        text = "" if value is None else str(value).strip()
         if isinstance(self.default, bool):
             if text.lower() not in _TRUTH:
                 raise ValueError(f"{self.name} must be true or false, not {quoted(text)}")

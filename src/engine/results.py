@@ -32,7 +32,7 @@ class Score(NamedTuple):
 
     @property
     def expected(self) -> float:
-        """The expected result between strong players, from 0 for a loss to 1 for a win."""
+        """Roughly the expected result, by one curve for all variants: from 0 for a loss to 1 for a win."""
         return float(self.value > 0) if self.is_proven else 0.5 + 0.5 * math.tanh(self.value / 160)
 
     def __neg__(self) -> "Score":

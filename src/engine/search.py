@@ -72,7 +72,7 @@ class Engine:
             self._evaluator: Evaluator = evaluator
             self._knowledge: Knowledge = knowledge
             self._table: TranspositionTable = table
-            self._options = wanted
+            self._options, self._search = wanted, None  # The last search holds on to the old table.
             if "seed" in changed:
                 self._rng = random.Random(wanted["seed"] or None)
 
@@ -143,7 +143,11 @@ class Engine:
             if on_done:
                 on_done(search)
 
-        threading.Thread(target=run, name="crownhead-search", daemon=True).start()
+        try:
+            threading.Thread(target=run, name="crownhead-search", daemon=True).start()
+        except RuntimeError:
+            self._search = None  # It will never run, and must not keep the engine busy.
+            raise
         return search
 
     def stop(self) -> None:
@@ -194,13 +198,14 @@ class Engine:
         with self._lock:
             self._check_idle()
             self._check_board(board)
-            options = self._options
+            options, rng = self._options, self._rng
             level = LEVELS[str(options["level"])]
             asked_lines = check_range("multipv", int(options["multipv"]) if multipv is None else multipv, 1, MAX_LINES)
             depth = MAX_DEPTH if depth is None else check_range("depth", depth, 1, MAX_DEPTH)
             node_limit = 0 if nodes is None else -(-check_range("nodes", nodes, 1, _MAX_NODES) // len(self._workers))
             budget = allocate(movetime, clock, int(options["move_overhead_ms"]) / 1000)
-            chosen = list(dict.fromkeys(board.parse_move(move) for move in searchmoves or ())) or None
+            searchmoves = searchmoves.split() if isinstance(searchmoves, str) else searchmoves or ()
+            chosen = list(dict.fromkeys(map(board.parse_move, searchmoves))) or None
             moves = chosen or board.legal_moves
 
             def as_asked(result: SearchResult) -> SearchResult:
@@ -210,12 +215,12 @@ class Engine:
             def conclude(result: SearchResult) -> SearchResult:
                 if not result.lines:
                     return result
-                line = level.choose(result.lines, self._rng)
+                line = level.choose(result.lines, rng)
                 return as_asked(result)._replace(pv=line.pv, score=line.score)
 
             known = None if moves else SearchResult((), Score.from_win_in(0))
             if not (known or infinite or chosen or asked_lines > 1):
-                known = self._knowledge.from_book(board, self._rng)
+                known = self._knowledge.from_book(board, rng)
             plan = Plan(
                 moves,
                 min(depth, level.depth or MAX_DEPTH),

@@ -22,12 +22,15 @@ class Budget(NamedTuple):
     target: float
     limit: float
 
+    @property
+    def is_flexible(self) -> bool:
+        """False for a fixed move time, which is used in full."""
+        return self.target < self.limit
+
     def is_spent(self, elapsed: float, steady_iterations: int, score_drop: int) -> bool:
         """Thinks longer while the best move keeps changing or its score is falling."""
-        if self.target >= self.limit:
-            return elapsed >= self.limit
         doubt = max(0.6, 1.5 - 0.15 * steady_iterations) * min(1.6, max(0.9, 1 + score_drop / 40))
-        return elapsed >= self.target * doubt
+        return self.is_flexible and elapsed >= self.target * doubt
 
 
 def allocate(movetime: float | None, clock: Clock | None, overhead: float) -> Budget | None:
@@ -35,6 +38,8 @@ def allocate(movetime: float | None, clock: Clock | None, overhead: float) -> Bu
     fixed = None if movetime is None else max(0.0, check_seconds("movetime", movetime))
     if clock is None:
         return None if fixed is None else Budget(fixed, fixed)
+    if not isinstance(clock, Clock):
+        raise TypeError(f"clock must be an engine.Clock, not {type(clock).__name__}")
     remaining = max(0.0, check_seconds("the clock's time", clock.remaining) - overhead)
     increment = max(0.0, check_seconds("the increment", clock.increment))
     moves = min(check_range("moves to go", clock.moves_to_go or _EXPECTED_MOVES, 1, 10**9), _EXPECTED_MOVES)

@@ -184,6 +184,8 @@ _BY_ANY_NAME = {name: variant for variant in VARIANTS.values() for name in (vari
 def get_variant(variant: str | Variant) -> Variant:
     """The variant with that name or alias."""
     if isinstance(variant, Variant):
+        if VARIANTS.get(variant.name) is not variant:
+            raise ValueError("only the variants in engine.VARIANTS can be played, not changed copies of them")
         return variant
     found = _BY_ANY_NAME.get(str(variant).strip().lower())
     if found is None:

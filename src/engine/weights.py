@@ -1,5 +1,6 @@
 """The weights file: a header, the network's numbers as _network.pxd lays them out, and a checksum."""
 
+import os
 import struct
 import zlib
 from pathlib import Path
@@ -57,7 +58,7 @@ def weights_family(variant: Variant) -> str:
 
 def load_weights(variant: Variant, path: str | Path | None = None) -> Weights:
     """The variant's weights from a file, or the shipped ones."""
-    source = Path(path).expanduser() if path else SHIPPED_DATA / "weights" / f"{weights_family(variant)}.weights"
+    source = Path(os.path.expanduser(path) if path else SHIPPED_DATA / "weights" / f"{weights_family(variant)}.weights")
     weights = Weights.read(source)
     if weights_family(weights.variant) != weights_family(variant):
         raise ValueError(f"{source} holds weights for {weights.variant}, not for {variant}")

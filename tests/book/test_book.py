@@ -91,7 +91,9 @@ def test_a_missing_book_is_mentioned(tmp_path):
         Engine(book=True, book_file=tmp_path / "none.book")
     with Engine("brazilian", hash_mb=1, book=True) as player:
         assert player.search(Board("brazilian"), depth=2).nodes > 0
-        assert player.take_notices() == ["there is no book for brazilian; `crownhead book` builds one"]
+        assert player.take_notices() == [
+            "there is no book for this variant; `crownhead book --variant brazilian` builds one"
+        ]
 
 
 @pytest.mark.parametrize("variant", ["american", "international", "turkish"])

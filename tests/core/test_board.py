@@ -1,4 +1,5 @@
 import copy
+import dataclasses
 import pickle
 
 import pytest
@@ -30,6 +31,12 @@ def test_a_copy_has_the_history_and_is_independent(variant, clone):
     while twin.ply:
         twin.pop()
     assert twin == Board(variant) == board.root() != board
+
+
+def test_a_copy_of_a_subclass_keeps_its_attributes():
+    board = type("Named", (Board,), {})()
+    board.name = "mine"
+    assert board.copy().name == "mine"
 
 
 def test_a_pickle_keeps_the_draw_setting():
@@ -82,6 +89,8 @@ def test_print():
         (lambda: Board(fen=b"W:W:B"), TypeError),
         (lambda: Board().perft(-1), ValueError),
         (lambda: Board().perft(10**6), ValueError),
+        (lambda: Board(fen="W:WK14:BK32").perft(44, hash_mb=8), ValueError),
+        (lambda: Board(dataclasses.replace(Board().variant, men=3)), ValueError),
         (lambda: Board().perft(2.5), TypeError),
         (lambda: Board().perft(5, threads=0), ValueError),
         (lambda: Board().perft(5, hash_mb=10**6), ValueError),

@@ -2,6 +2,7 @@ import signal
 import subprocess
 import sys
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -34,6 +35,7 @@ def test_each_depth_is_reported(player):
 def test_searchmoves(player):
     lines = player.search(Board(), depth=4, searchmoves=["9-13", "12-16", "9-13"], multipv=5).lines
     assert sorted(str(line.move) for line in lines) == ["12-16", "9-13"]
+    assert str(player.search(Board(), depth=4, searchmoves="9-13").move) == "9-13"
 
 
 def test_an_error_in_the_listener_reaches_the_caller(player):
@@ -60,6 +62,29 @@ def test_pondering_ignores_the_clock_until_the_hit(player):
     assert deep.wait(60)
     search.ponderhit()
     assert search.wait().depth > 11
+
+
+def test_a_ponder_hit_after_a_long_think_is_answered_at_once(player):
+    reports, long_enough = [], threading.Event()
+
+    def on_info(info):
+        reports.append(info)
+        if info.seconds > allocate(None, Clock(2), 0).target and not long_enough.is_set():
+            long_enough.set()
+            search.ponderhit()
+            reports.clear()
+
+    search = player.start(Board(), clock=Clock(2), ponder=True, on_info=on_info)
+    assert search.wait().move
+    assert (long_enough.is_set(), len(reports) <= 1) == (True, True)
+
+
+def test_a_dropped_engine_is_freed_at_once():
+    player = Engine(hash_mb=1)
+    player.search(Board(), depth=2)
+    dropped = weakref.ref(player)
+    del player
+    assert dropped() is None
 
 
 def test_closing_stops_the_search():
@@ -134,6 +159,8 @@ def test_scores():
         "engine.Board('turkish').perft(30)",
         "engine.Engine(hash_mb=1).search(engine.Board(), depth=100)",
         "engine.Engine(hash_mb=1, threads=2).search(engine.Board(), depth=100)",
+        "from engine.learn.selfplay import Player; from engine.weights import load_weights; v = engine.Board().variant;"
+        "Player(v, load_weights(v), 1, 10**6)(range(100))",
         "engine.batch.Positions.start('american', 5000).search(100)",
     ],
 )

@@ -105,6 +105,12 @@ def test_the_search_sees_the_no_progress_count_and_plays_on_past_it():
     assert Engine(hash_mb=1).search(board, depth=4).move.is_capture
 
 
+def test_a_win_in_the_table_does_not_outlive_the_move_count():
+    fen, player = "W:WK18,K9:BK10", Engine(hash_mb=1)
+    assert player.search(Board(fen=fen), depth=12).score.win_in == 7
+    assert not player.search(Board(fen=fen, no_progress_moves=3), depth=12).score.is_proven
+
+
 def test_it_finds_a_combination():
     board = play(Board("international"), "33-28 18-22 31-27 22x31 36x27 19-24 39-33")
     assert Engine("international", hash_mb=1).search(board, depth=8).score.value < 60

@@ -13,7 +13,11 @@ from engine._table cimport clear, grow_older
 from engine._worker cimport Worker
 from engine.learn._record cimport BEST_PLAY, EXPLORATION, GAME_END, LOGIT_UNIT, MAX_RECORD_SCORE, Record
 
+cdef extern from "Python.h":
+    int check_signals "PyErr_CheckSignals"()
+
 cdef enum:
+    NODES_PER_CHECK = 100000
     MAX_PLIES = 400
     OPENING_PLIES = 12  # up to this many explore at the start of a game
     EXPLORE_ONE_IN = 60  # of the later moves
@@ -28,6 +32,18 @@ cdef struct Player:
     Thread* thread
     uint64_t random
     uint64_t nodes  # no iteration starts after this many
+    uint64_t unchecked_nodes
+    bint interrupted
+
+
+cdef bint is_interrupted(Player* player) noexcept nogil:
+    """Lets Python see Ctrl-C now and then, and leaves its exception pending."""
+    player.unchecked_nodes += player.nodes
+    if player.unchecked_nodes >= NODES_PER_CHECK:
+        player.unchecked_nodes = 0
+        with gil:
+            player.interrupted = check_signals() != 0
+    return player.interrupted
 
 
 cdef Bits without_random_piece(Player* player, Bits pieces) noexcept nogil:
@@ -90,7 +106,7 @@ cdef int play_game(Player* player, const Position* start, Record* records) noexc
         if ending != PLAYING or state.counters.idle >= IDLE_PLIES or min(level, state.counters.idle) >= LEVEL_PLIES:
             break
         prepare(thread, state)
-        if thread.overflowed:
+        if thread.overflowed or is_interrupted(player):
             return 0
         if thread.root_count > 1 and (ply < opening or not random_below(&player.random, EXPLORE_ONE_IN)):
             keep_random_moves(player, 2)
@@ -115,26 +131,29 @@ cdef int play_game(Player* player, const Position* start, Record* records) noexc
     return total
 
 
-def play(Worker worker not None, uint64_t seed, uint64_t first, int games, uint64_t nodes, out):
-    """Plays from the position that `worker` was prepared with, and returns the number of records put in `out`."""
-    cdef Player player = Player(worker.thread, seed, nodes)
-    cdef Position start = worker.thread.states[<int>MAX_HISTORY].position
-    cdef Record* records = <Record*>contents(out, len(out) * sizeof(Record), True)
-    cdef size_t total = 0
+cdef Py_ssize_t play_games(Player* player, uint64_t seed, uint64_t first, int games, Record* records) except -1:
+    cdef Position start = player.thread.states[<int>MAX_HISTORY].position
+    cdef Py_ssize_t total = 0
     cdef int game
-    if worker.control is None or games < 1 or <size_t>len(out) < <size_t>games * MAX_PLIES:
-        raise ValueError("the worker is unprepared, or the buffer is too small for the games")
-    player.thread.node_limit = HARD_LIMIT * nodes
-    player.thread.interrupted = NULL
     with nogil:
         for game in range(games):
             # A game depends only on the seed and its number, however the run is divided.
             player.random = random_stream(seed, first + game)
             clear(&player.thread.table)
             forget(player.thread)
-            total += play_game(&player, &start, records + total)
-            if player.thread.overflowed:
+            total += play_game(player, &start, records + total)
+            if player.thread.overflowed or player.interrupted:
                 break
-    if player.thread.overflowed:
-        refuse_too_many_moves()
-    return total
+    if player.interrupted:
+        return -1
+    return refuse_too_many_moves() if player.thread.overflowed else total
+
+
+def play(Worker worker not None, uint64_t seed, uint64_t first, int games, uint64_t nodes, out):
+    """Plays from the position that `worker` was prepared with, and returns the number of records put in `out`."""
+    cdef Player player = Player(worker.thread, 0, nodes, 0, False)
+    if worker.control is None or games < 1 or <size_t>len(out) < <size_t>games * MAX_PLIES:
+        raise ValueError("the worker is unprepared, or the buffer is too small for the games")
+    player.thread.node_limit = HARD_LIMIT * nodes
+    player.thread.interrupted = NULL
+    return play_games(&player, seed, first, games, <Record*>contents(out, len(out) * sizeof(Record), True))

@@ -21,7 +21,6 @@ from engine.weights import Weights
 MAX_GAMES = 10**9 - 1
 MAX_NODES = 10**6
 _NODES_PER_CHUNK = 400_000  # games times the node budget: several seconds of play
-_NODES_PER_CALL = 5_000  # likewise, between chances for Ctrl-C
 _MAX_CHUNK_GAMES = 1000
 
 
@@ -36,12 +35,9 @@ class Player:
 
     def __call__(self, games: range) -> tuple[range, NDArray[np.void]]:
         worker, table, evaluator = Worker(), TranspositionTable(1), self.weights.evaluator()
-        at_once = max(1, _NODES_PER_CALL // self.nodes)
-        records, total = np.empty(len(games) * MAX_RECORDS_PER_GAME, DTYPE), 0
-        for first in games[::at_once]:
-            worker.prepare(Board(self.variant), table, evaluator, None, Control(), None, 0, True)
-            count = min(at_once, games.stop - first)
-            total += play(worker, self.seed, first, count, self.nodes, records[total:])
+        worker.prepare(Board(self.variant), table, evaluator, None, Control(), None, 0, True)
+        records = np.empty(len(games) * MAX_RECORDS_PER_GAME, DTYPE)
+        total = play(worker, self.seed, games.start, len(games), self.nodes, records)
         return games, records[:total].copy()
 
 
