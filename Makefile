@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 CORE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
 
-.PHONY: match test test-slow test-checked test-sanitized lint benchmark clean
+.PHONY: match test test-slow test-checked test-sanitized fuzz lint benchmark clean
 
 match: $(VENV)/.built
 	$(BIN)/crownhead match --engine 'name=deep depth=12' --engine 'name=shallow depth=6' --games 40 --concurrency 2
@@ -24,6 +24,10 @@ test-sanitized: $(VENV)/.dev
 	CROWNHEAD_BUILD=sanitized $(BIN)/python setup.py -q build --build-lib build/sanitized/lib
 	PYTHONPATH=$(CURDIR)/build/sanitized/lib PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 		LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) $(BIN)/pytest -n 2 $(or $(TESTS),tests/core)
+
+fuzz:
+	FUZZ_SCALE=$(or $(FUZZ_SCALE),100) $(MAKE) test-sanitized \
+		TESTS='--timeout 0 --durations 12 tests/core/test_fuzz.py tests/protocols/test_fuzz.py'
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

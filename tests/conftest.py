@@ -1,7 +1,8 @@
 import pytest
 from hypothesis import settings
+from support import FUZZ_SCALE
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100 * FUZZ_SCALE)
 settings.load_profile("seeded")
 
 

@@ -1,5 +1,6 @@
 """Helpers that tests in every folder share."""
 
+import os
 import random
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import sys
 import engine
 
 CROWNHEAD = [sys.executable, "-m", "engine"]
+FUZZ_SCALE = int(os.environ.get("FUZZ_SCALE", "1"))  # multiplies the examples of the property tests
 
 
 def crownhead(*arguments, **options):
