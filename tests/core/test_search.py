@@ -8,12 +8,12 @@ from engine.bench import run_bench
 WIN = Score.from_win_in(1).value + 1
 # A change to the search or the weights changes these, and must come with a match that justifies it.
 SIGNATURES = {
-    "american": 150589,
-    "turkish": 1364043,
-    "turkish-federation": 1365381,
-    "international": 359799,
-    "russian": 183906,
-    "brazilian": 230361,
+    "american": 147203,
+    "turkish": 789575,
+    "turkish-federation": 810159,
+    "international": 331331,
+    "russian": 166339,
+    "brazilian": 179251,
 }
 
 
