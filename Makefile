@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+JOBS ?= -n 2
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 CORE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
@@ -10,7 +11,7 @@ match: $(VENV)/.built
 	$(BIN)/crownhead match --engine 'name=deep depth=12' --engine 'name=shallow depth=6' --games 40 --concurrency 2
 
 test: $(VENV)/.dev $(VENV)/.built
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest $(JOBS)
 
 test-slow: $(VENV)/.dev $(VENV)/.built
 	$(BIN)/pytest -m slow --timeout 0
@@ -18,12 +19,13 @@ test-slow: $(VENV)/.dev $(VENV)/.built
 # These two build a second copy of the package under build/, and leave the one in src/ alone.
 test-checked: $(VENV)/.dev
 	CROWNHEAD_BUILD=checked $(BIN)/python setup.py -q build --build-lib build/checked/lib
-	PYTHONPATH=$(CURDIR)/build/checked/lib $(BIN)/pytest -n 2 $(TESTS)
+	PYTHONPATH=$(CURDIR)/build/checked/lib $(BIN)/pytest $(JOBS) $(TESTS)
 
 test-sanitized: $(VENV)/.dev
 	CROWNHEAD_BUILD=sanitized $(BIN)/python setup.py -q build --build-lib build/sanitized/lib
 	PYTHONPATH=$(CURDIR)/build/sanitized/lib PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-		LD_PRELOAD=$$($(CC) -print-file-name=libasan.so) $(BIN)/pytest -n 2 $(or $(TESTS),tests/core)
+		LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so.6)" \
+		$(BIN)/pytest --capture=sys $(JOBS) $(or $(TESTS),tests/core)
 
 fuzz:
 	FUZZ_SCALE=$(or $(FUZZ_SCALE),100) $(MAKE) test-sanitized \
