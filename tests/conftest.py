@@ -1,6 +1,11 @@
+import signal
+
 import pytest
 from hypothesis import settings
 from support import FUZZ_SCALE
+
+# A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100 * FUZZ_SCALE)
 settings.load_profile("seeded")
