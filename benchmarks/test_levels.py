@@ -13,8 +13,8 @@ from play.ladder import match
 import engine
 
 GAMES = int(os.environ.get("LADDER_GAMES", "100"))
-SLOW_GAMES = int(os.environ.get("LADDER_SLOW_GAMES", "10"))
-NODES = int(os.environ.get("LADDER_NODES", "300000"))
+SLOW_GAMES = int(os.environ.get("LADDER_SLOW_GAMES", "20"))
+NODES = int(os.environ.get("LADDER_NODES", "100000"))
 VARIANTS = ("american", "turkish", "international", "russian")
 EASIEST = next(iter(engine.LEVELS))
 STEPS = [("novice", EASIEST), (EASIEST, "random"), *((upper, lower) for lower, upper in pairwise(engine.LEVELS))]
