@@ -7,10 +7,19 @@ from engine._board import Move
 from engine._worker import KNOWN_WIN, WIN, WIN_WITH_DISTANCE
 
 
-class Score(NamedTuple):
-    """For the side to move. A man is about 100."""
-
+class _Points(NamedTuple):
     value: int
+
+
+class Score(_Points):
+    """For the side to move. A man is about 100. Scores compare by `value` alone."""
+
+    man_logit = 1.25  # the log-odds that score 100; an Engine gives its scores those of its own weights
+
+    def on_scale(self, man_logit: float) -> "Score":
+        score = Score(self.value)
+        score.man_logit = man_logit
+        return score
 
     @classmethod
     def from_win_in(cls, plies: int) -> "Score":
@@ -32,11 +41,14 @@ class Score(NamedTuple):
 
     @property
     def expected(self) -> float:
-        """Roughly the expected result, by one curve for all variants: from 0 for a loss to 1 for a win."""
-        return float(self.value > 0) if self.is_proven else 0.5 + 0.5 * math.tanh(self.value / 160)
+        """The expected result, from 0 for a loss to 1 for a win. It undoes the evaluation's map from log-odds."""
+        if self.is_proven:
+            return float(self.value > 0)
+        half_logit = math.asinh(self.value / 100 * math.sinh(self.man_logit / 2))
+        return 0.5 + 0.5 * math.tanh(half_logit)
 
     def __neg__(self) -> "Score":
-        return Score(-self.value)
+        return Score(-self.value).on_scale(self.man_logit)
 
     def __str__(self) -> str:
         if not self.is_proven:
@@ -68,6 +80,10 @@ class SearchResult(NamedTuple):
     seconds: float = 0.0
     hashfull: int = 0  # permille
     endgame_hits: int = 0
+
+    def on_scale(self, man_logit: float) -> "SearchResult":
+        lines = tuple(Line(line.pv, line.score.on_scale(man_logit)) for line in self.lines)
+        return self._replace(score=self.score.on_scale(man_logit), lines=lines)
 
     @property
     def move(self) -> Move | None:

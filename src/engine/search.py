@@ -59,17 +59,18 @@ class Engine:
             changed = {key for key, value in parsed.items() if value != self._options.get(key)}
             variant = get_variant(str(wanted["variant"]))
             # Everything that can fail comes before the first assignment.
-            evaluator = (
-                load_weights(variant, str(wanted["weights"])).evaluator()
-                if "variant" in changed or "weights" in parsed  # The same path may hold new weights.
-                else self._evaluator
-            )
+            if "variant" in changed or "weights" in parsed:  # The same path may hold new weights.
+                weights = load_weights(variant, str(wanted["weights"]))
+                evaluator, man_logit = weights.evaluator(), weights.man_logit
+            else:
+                evaluator, man_logit = self._evaluator, self._man_logit
             knowledge = Knowledge(wanted) if changed & Knowledge.OPTIONS else self._knowledge
             stale = "weights" in parsed or changed & {"variant", "hash_mb", "selective", "endgame_pieces", "level"}
             table = TranspositionTable(check_hash_size(int(wanted["hash_mb"]))) if stale else self._table
             kept = [] if stale else self._workers[: int(wanted["threads"])]
             self._workers = kept + [Worker() for _ in range(int(wanted["threads"]) - len(kept))]
             self._evaluator: Evaluator = evaluator
+            self._man_logit: float = man_logit
             self._knowledge: Knowledge = knowledge
             self._table: TranspositionTable = table
             self._options, self._search = wanted, None  # The last search holds on to the old table.
@@ -92,7 +93,7 @@ class Engine:
     def evaluate(self, board: Board) -> Score:
         """The static evaluation, with no search. It knows nothing of pending captures."""
         self._check_board(board)
-        return Score(self._evaluator.evaluate(board))
+        return Score(self._evaluator.evaluate(board)).on_scale(self._man_logit)
 
     def search(
         self,
@@ -198,7 +199,7 @@ class Engine:
         with self._lock:
             self._check_idle()
             self._check_board(board)
-            options, rng = self._options, self._rng
+            options, rng, man_logit = self._options, self._rng, self._man_logit
             level = LEVELS[str(options["level"])]
             asked_lines = check_range("multipv", int(options["multipv"]) if multipv is None else multipv, 1, MAX_LINES)
             depth = MAX_DEPTH if depth is None else check_range("depth", depth, 1, MAX_DEPTH)
@@ -210,13 +211,13 @@ class Engine:
 
             def as_asked(result: SearchResult) -> SearchResult:
                 """A weak level scores every move, but reports no more than were asked for."""
-                return result._replace(lines=result.lines[:asked_lines])
+                return result._replace(lines=result.lines[:asked_lines]).on_scale(man_logit)
 
             def conclude(result: SearchResult) -> SearchResult:
                 if not result.lines:
                     return result
                 line = level.choose(result.lines, rng)
-                return as_asked(result)._replace(pv=line.pv, score=line.score)
+                return as_asked(result._replace(pv=line.pv, score=line.score))
 
             known = None if moves else SearchResult((), Score.from_win_in(0))
             if not (known or infinite or chosen or asked_lines > 1):
@@ -237,6 +238,6 @@ class Engine:
                 worker.prepare(
                     board, self._table, self._evaluator, oracle, control, chosen, node_limit, bool(options["selective"])
                 )
-            listener = (lambda result: on_info(as_asked(result))) if on_info and level.carelessness else on_info
+            listener = (lambda result: on_info(as_asked(result))) if on_info else None
             self._search = Search(plan, self._workers, self._table, control, listener)
             return self._search

@@ -1,3 +1,5 @@
+import math
+import pickle
 import signal
 import subprocess
 import sys
@@ -10,6 +12,7 @@ import pytest
 import engine
 from engine import Board, Clock, Engine, Score
 from engine.timing import allocate
+from engine.weights import load_weights
 
 
 @pytest.fixture
@@ -150,6 +153,21 @@ def test_scores():
         "loss in 7",
     ]
     assert Score(0).expected == 0.5 < Score(100).expected < Score(300).expected < Score.from_win_in(9).expected == 1
+
+
+@pytest.mark.parametrize("variant", engine.VARIANTS)
+def test_the_expected_result_follows_the_scale_of_the_weights(variant, tmp_path):
+    load_weights(engine.get_variant(variant))._replace(man_logit=3.0).write(tmp_path / "steep.weights")
+    board, reports = Board(variant), []
+    with Engine(variant, 1, weights=str(tmp_path / "steep.weights")) as player:
+        player.set_option("Hash", 2)
+        result = player.search(board, depth=3, multipv=2, on_info=reports.append)
+        scores = [player.evaluate(board), result.score, result.lines[1].score, reports[0].lines[0].score]
+    for score in (*scores, -result.score, pickle.loads(pickle.dumps(result.score))):
+        logit = math.log(score.expected / (1 - score.expected))
+        assert score.man_logit == 3 and score == Score(score.value)
+        assert 100 * math.sinh(logit / 2) / math.sinh(3 / 2) == pytest.approx(score.value, abs=1e-6)
+    assert Score(100).on_scale(math.log(9)).expected == pytest.approx(0.9)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
