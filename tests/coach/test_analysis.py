@@ -1,12 +1,16 @@
+import _thread
 import itertools
 import json
 import threading
+import time
 from html.parser import HTMLParser
 
 import pytest
 from support import crownhead, random_game
 
 from engine import VARIANTS, coach, pdn
+from engine.cli import run
+from engine.coach.analysis import _Coach
 
 HOSTILE = "<script>alert(1)</script>[red]"
 GAME = f"""[Black "{HOSTILE}"] [White "Ann"] [FEN "B:WK23:BK6"]
@@ -113,3 +117,35 @@ def test_the_command_on_a_position():
 def test_mistakes_get_one_line(arguments, message, tmp_path):
     done = crownhead("analyse", *arguments, input=GAME, cwd=tmp_path)
     assert done.returncode and message in done.stderr and done.stderr.count("\n") == 1
+
+
+def press_ctrl_c_in(monkeypatch, event):
+    """The game of that event ends only after Ctrl-C, which comes once the games beside it are finished."""
+    analyse = _Coach.analyse
+
+    def slowly(self, game):
+        if game.tags.get("Event") == event:
+            time.sleep(1)
+            _thread.interrupt_main()
+            while not self._cancelled:
+                time.sleep(0.01)
+        return analyse(self, game)
+
+    monkeypatch.setattr(_Coach, "analyse", slowly)
+
+
+@pytest.mark.parametrize(
+    ("concurrency", "slow", "kept"), [(1, "c", ["a", "b"]), (2, "a", ["b", "c"]), (1, "a", ["older"])]
+)
+def test_ctrl_c_keeps_the_finished_games(tmp_path, monkeypatch, capsys, concurrency, slow, kept):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.pdn").write_text("".join(f'[Event "{event}"] {GAME}' for event in "abc"))
+    (tmp_path / "out.pdn").write_text(f'[Event "older"] {GAME}')
+    press_ctrl_c_in(monkeypatch, slow)
+    status = run(f"analyse in.pdn --depth 2 --hash 1 --concurrency {concurrency} -o out.pdn --html out.html".split())
+    assert (status, [game.tags["Event"] for game in pdn.read("out.pdn")]) == (130, kept)
+    if kept == ["older"]:
+        assert sorted(path.name for path in tmp_path.iterdir()) == ["in.pdn", "out.pdn"]
+    else:
+        assert "kept the analysis of 2 of 3 games in out.pdn and out.html" in capsys.readouterr().err
+        assert (tmp_path / "out.html").read_text(encoding="utf-8").count("<section>") == 2

@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-from engine.cli.common import variant_option
+from engine.cli.common import Interrupted, variant_option
 from engine.text import printable
 from engine.variants import Variant
 from engine.version import __version__
@@ -29,7 +29,6 @@ COMMANDS = (
     "selfplay",
     "train",
 )
-_INTERRUPTED = 130
 
 
 class _LazyGroup(click.Group):
@@ -71,7 +70,7 @@ def run(arguments: list[str] | None = None) -> int:
     except click.ClickException as error:
         return _fail(error.format_message(), error.exit_code)
     except (click.Abort, KeyboardInterrupt):
-        return _fail("interrupted", _INTERRUPTED)
+        return _fail("interrupted", Interrupted.exit_code)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains as it flushes at exit.
         return 1

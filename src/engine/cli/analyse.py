@@ -8,7 +8,15 @@ import click
 
 from engine._worker import MAX_DEPTH, MAX_LINES
 from engine.board import Board
-from engine.cli.common import console, json_option, print_json, progress_bar, threads_option, variant_option
+from engine.cli.common import (
+    Interrupted,
+    console,
+    json_option,
+    print_json,
+    progress_bar,
+    threads_option,
+    variant_option,
+)
 from engine.cli.records import (
     GAME_FILE,
     OUTPUT_FILE,
@@ -176,21 +184,27 @@ def _analyse_file(
     games = _chosen_games(file, variant, game, census)
     concurrency = concurrency or max(1, min(MAX_THREADS, usable_cores()) // threads)
     players: dict[str, PlayerSummary] = {}
-    kept = []
+    kept, done = [], 0
     with ExitStack() as stack:
         write_pdn, write_html = (stack.enter_context(writing(name)) if name else None for name in (output, html))
         settings = limits | {"concurrency": concurrency, "threads": threads, "hash_mb": hash_mb}
-        for analysis in stack.enter_context(closing(_with_progress(games, settings))):
-            analysis.add_to(players)
-            if write_pdn:
-                write_pdn(write_game(analysis.annotated()))
-            if html or as_json or len(games) == 1:
-                kept.append(analysis)
+        try:
+            for analysis in stack.enter_context(closing(_with_progress(games, settings))):
+                if write_pdn:
+                    write_pdn(write_game(analysis.annotated()))
+                if html or as_json or len(games) == 1:
+                    kept.append(analysis)
+                analysis.add_to(players)
+                done += 1
+        except KeyboardInterrupt:
+            if not players:  # Nothing was judged, so older outputs stay.
+                raise
         if write_html:
             write_html(html_report(kept))
     if as_json:
         summaries = [vars(player) | {"mean_loss": player.mean_loss} for player in players.values()]
-        print_json(census.report() | {"players": summaries, "analyses": list(map(_analysis_json, kept))})
+        report = {"finished": done == len(games), "players": summaries, "analyses": list(map(_analysis_json, kept))}
+        print_json(census.report() | report)
     else:
         for move in kept[0].moves if len(games) == 1 and not to_stderr else ():
             if move.judgement.mark:
@@ -198,6 +212,9 @@ def _analyse_file(
         for row in _table(players):
             say(row, err=to_stderr)
         say(census.summary(), err=to_stderr)
+    if done < len(games):
+        places = " and ".join(name for name in outputs if name != STANDARD_STREAM) or "the output"
+        raise Interrupted(f"kept the analysis of {done:,} of {len(games):,} games in {places}")
     return census.exit_status
 
 

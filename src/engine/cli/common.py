@@ -16,6 +16,15 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
+class Interrupted(click.ClickException):
+    """Ctrl-C, with word of what was kept or how to go on."""
+
+    exit_code = 130
+
+    def format_message(self) -> str:
+        return f"interrupted: {self.message}"
+
+
 class _VariantType(click.ParamType[Variant]):
     name = "variant"
 

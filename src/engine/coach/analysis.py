@@ -218,7 +218,10 @@ def analyse_games(
     threads: int = 1,
     on_move: Callable[[], object] | None = None,
 ) -> Generator[Analysis, None, None]:
-    """Analyses `concurrency` games at a time, and yields them in order. Their threads call `on_move` each move."""
+    """Analyses `concurrency` games at a time, and yields them in order. Their threads call `on_move` each move.
+
+    Ctrl-C first yields the games that were finished ahead of their turn.
+    """
     coach = _Coach(Effort(movetime, depth, nodes), hash_mb, threads, on_move)
     pending: deque[Future[Analysis]] = deque()
     pool = ThreadPoolExecutor(check_range("concurrency", concurrency, 1, MAX_THREADS))
@@ -226,15 +229,18 @@ def analyse_games(
         for game in games:
             pending.append(pool.submit(coach.analyse, game))
             if len(pending) >= _GAMES_AHEAD * concurrency:
-                yield _result(pending.popleft())
+                yield _take_first(pending)
         while pending:
-            yield _result(pending.popleft())
+            yield _take_first(pending)
+    except KeyboardInterrupt:
+        yield from [future.result() for future in pending if future.done()]
+        raise
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         coach.cancel()
 
 
-def _result(future: Future[Analysis]) -> Analysis:
-    while not wait([future], SIGNAL_POLL_SECONDS).done:
+def _take_first(pending: deque[Future[Analysis]]) -> Analysis:
+    while not wait([pending[0]], SIGNAL_POLL_SECONDS).done:
         pass
-    return future.result()
+    return pending.popleft().result()
