@@ -43,6 +43,7 @@ def load(tmp_path, text, encoding="utf-8"):
         f'\r\n "w:b1,k5:wk22,18." \r\n\r\n11-15, 22-18, 15-22  # the same\r\n{FEN}',
         f'[Event "café"]\n[FEN "{FEN}"]\n*\n\n[Event "b"]\n1. 11-15 {{best}} 22-18 (1... 23-19) 2. 15x22 *',
         f"{FEN}\n1. 11-15 22-18 2. 15x22\n",
+        f'"{FEN}";;\n;;\n"11-15";"22-18";"15x22"\n"","",""\n3.\n',
     ],
 )
 def test_files_as_people_write_them(tmp_path, text, encoding):

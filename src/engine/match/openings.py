@@ -24,8 +24,9 @@ _FURTHER_SETS = {AMERICAN.game_type: ("three-move-mail", "three-move-barred")}
 _FORMAT_LINE = re.compile(r"# Crownhead openings, format (\d+)")
 # A tag, a comment or a game's end. Numbered moves alone are no sign: each line of them is an opening of its own.
 _PDN_SIGN = re.compile(r"^[^#\n]*?(?:[\[{*]|(?<!\S)(?:[012]-[012]|1/2-1/2)(?!\S))", re.MULTILINE)
-_MOVE_NUMBER_OR_COMMA = re.compile(r"\b\d+\.+|[,;]")
-_FEN_SIGN = re.compile(r"\"?\s*[wb?]\s*:", re.IGNORECASE)
+_MOVE_NUMBER_OR_PUNCTUATION = re.compile(r'\b\d+\.+|[,;"]')
+_PADDING = ',;" \t\ufeff\x1a'  # Spreadsheets quote their cells, and save the empty ones too.
+_FEN_SIGN = re.compile(r"\s*[wb?]\s*:", re.IGNORECASE)
 
 
 class Opening(NamedTuple):
@@ -95,8 +96,8 @@ def _read_file(variant: Variant, path: str) -> list[Opening]:
 
 def _listed(text: str) -> Iterator[tuple[str, Opening]]:
     for number, line in enumerate(text.split("\n"), 1):
-        if entry := line.partition("#")[0].strip().strip("\ufeff\x1a"):
-            moves = tuple(_MOVE_NUMBER_OR_COMMA.sub(" ", entry).split())
+        entry = line.partition("#")[0].strip().strip(_PADDING)
+        if moves := tuple(_MOVE_NUMBER_OR_PUNCTUATION.sub(" ", entry).split()):
             yield f"line {number}", Opening(entry) if _FEN_SIGN.match(entry) else Opening(None, moves)
 
 
