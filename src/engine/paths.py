@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,13 +21,28 @@ def data_home() -> Path:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file to write that takes the place of `path` only once it is whole and on disk."""
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    """A file to write that takes the place of `path` only once it is whole and on disk.
+
+    A link stays a link, a file keeps its permissions, and a device or a pipe is written directly.
+    """
+    if path.exists() and not path.is_file():
+        with path.open("wb") as file:
+            yield file
+        return
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f"{target.name}.{os.getpid()}.partial")
     try:
         with partial.open("wb") as file:
+            with suppress(OSError):  # There may be no old file, and some file systems have no permissions.
+                partial.chmod(target.stat().st_mode)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        partial.replace(target)
+    except OSError as error:
+        if error.filename == str(partial):  # The user has never heard of that name.
+            error.filename = str(path)
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
