@@ -31,6 +31,14 @@ class Record(NamedTuple):
     scores: tuple[int, ...]  # for the side to move, in the order of `ordered_moves`
 
 
+def check_replaceable(path: Path) -> None:
+    """A new book may take the place of an old or damaged one, but not of some other file."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if not _MAGIC.startswith(file.read(len(_MAGIC))):
+                raise BookError(f"{path} is not a Crownhead book: name another file, or delete it")
+
+
 def book_key(board: Board) -> int:
     """Unlike `Board.key`, it never changes between releases."""
     digest = hashlib.blake2b(struct.pack("<B3Q", board.turn, *board.bitboards), digest_size=8).digest()

@@ -2,6 +2,7 @@ import json
 import random
 
 import pytest
+from support import crownhead
 
 from engine import Board, Engine, get_variant
 from engine.book import Book, BookError, Record, book_key, find_book, ordered_moves
@@ -159,3 +160,12 @@ def test_the_command_builds_the_book_that_the_engine_then_uses(tmp_path, monkeyp
     assert report("--fen", "W:Wa1:Bh8")["moves"] == []
     with Engine("russian", hash_mb=1, book=True, book_variety=100) as player:
         assert player.search(Board("russian"), depth=1).nodes == 0
+
+
+def test_a_fresh_build_replaces_only_a_book(tmp_path):
+    path = tmp_path / "games.pdn"
+    path.write_text("1. 11-15 *")
+    done = crownhead("book", "--file", path, "--fresh", "--positions", 1, "--nodes", 10)
+    assert "is not a Crownhead book" in done.stderr and path.read_text() == "1. 11-15 *"
+    path.write_text("CROWNBOK, cut short")
+    assert crownhead("book", "--file", path, "--fresh", "--positions", 1, "--nodes", 10).returncode == 0

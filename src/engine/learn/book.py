@@ -14,7 +14,7 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from engine.board import Board
-from engine.book import MAX_POSITIONS, Book, Record, book_key, ordered_moves
+from engine.book import MAX_POSITIONS, Book, Record, book_key, check_replaceable, ordered_moves
 from engine.limits import MAX_THREADS, check_range
 from engine.pieces import Color
 from engine.search import Engine
@@ -67,6 +67,8 @@ class BookBuilder:
         self.variant, self.path = variant, path
         self._start = Board(variant)
         self._nodes: dict[int, _Node] = {}
+        if fresh:
+            check_replaceable(path)
         book = Book(variant, {}) if fresh or not path.exists() else Book.read(path, variant)
         waiting = [self._start]
         while waiting:
