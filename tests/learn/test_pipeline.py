@@ -27,6 +27,7 @@ def test_a_resumed_or_parallel_run_gives_the_same_games(tmp_path):
     next((tmp_path / "parts").glob("000000000-*")).unlink()
     assert selfplay(tmp_path / "parts", 12) == selfplay(tmp_path / "other", 12, "--seed", "2") == 0
     whole, parts, other = (load_records([tmp_path / name])[1].tobytes() for name in ("whole", "parts", "other"))
+    assert load_records([tmp_path / "whole", tmp_path / "parts/../whole"])[1].tobytes() == whole
     assert whole == parts != other
 
 

@@ -97,7 +97,8 @@ def map_chunk(path: Path) -> NDArray[np.void]:
 def load_records(folders: Iterable[Path], variant: Variant | None = None) -> tuple[Variant, NDArray[np.void]]:
     """Every record in the folders, in memory. Without `variant`, the first folder decides it."""
     paths: list[Path] = []
-    for folder in folders:
+    # A folder read twice would put its held-out games among those that are trained on.
+    for folder in {folder.resolve(): folder for folder in folders}.values():
         played = get_variant(Manifest.read(folder).variant)
         variant = variant or played
         if weights_family(played) != weights_family(variant):
