@@ -69,3 +69,15 @@ def test_a_failed_conversion_leaves_the_old_output(file, tmp_path):
     done = crownhead("pdn", "convert", "-", "-o", file, input="Dear diary\n")
     assert (done.returncode, done.stderr) == (1, "crownhead: standard input holds no games\n")
     assert file.read_text("utf-8") == GAMES and list(tmp_path.iterdir()) == [file]
+
+
+def test_check_goes_on_after_a_file_with_no_games(tmp_path):
+    (tmp_path / "empty.pdn").touch()
+    done = crownhead("pdn", "check", "empty.pdn", "-", input="11-15 23-19", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (1, "crownhead: empty.pdn holds no games\n")
+    assert done.stdout == "1 game, 1 legal, 2 plies; american (inferred)\n"
+
+
+def test_a_json_file_gets_json(tmp_path):
+    crownhead("pdn", "convert", "-", "-o", tmp_path / "out.json", input="11-15")
+    assert json.loads((tmp_path / "out.json").read_text())["moves"] == ["11-15"]

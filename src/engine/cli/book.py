@@ -5,7 +5,7 @@ import click
 
 from engine.board import Board
 from engine.book import MAX_POSITIONS, find_book, own_book_path
-from engine.cli.common import json_option, print_json, progress_bar, threads_option, variant_option
+from engine.cli.common import json_option, print_json, progress_bar, resumable, threads_option, variant_option
 from engine.jobs import usable_cores
 from engine.learn.book import BookBuilder
 from engine.text import printable
@@ -49,7 +49,7 @@ def command(
     path = path or own_book_path(variant)
     builder, started = BookBuilder(variant, path, fresh=fresh), time.perf_counter()
     before = len(builder)
-    with progress_bar() as bar:
+    with resumable(" without --fresh" * fresh), progress_bar() as bar:
         task = bar.add_task("positions", total=positions, completed=before)
         book = builder.grow(positions, nodes, threads, lambda done: bar.update(task, completed=done))
     total, size, seconds = len(book.records), path.stat().st_size, time.perf_counter() - started

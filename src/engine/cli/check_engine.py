@@ -1,6 +1,7 @@
 import click
 
 from engine.cli.common import json_option, print_json, variant_option
+from engine.limits import check_seconds
 from engine.protocols.checker import check_engine
 from engine.protocols.spec import EngineSpec
 from engine.text import printable
@@ -26,7 +27,7 @@ def command(spec: str, variant: Variant | None, timeout: float, as_json: bool) -
     For example: crownhead check-engine "cmd='./scan hub' proto=hub dir=scan". The variant defaults to the protocol's
     own: International for Hub and DXP. The exit status is 1 if a step fails.
     """
-    engine = EngineSpec.parse(spec)
+    engine, timeout = EngineSpec.parse(spec), check_seconds("--timeout", timeout)
     variant = variant or (AMERICAN if engine.protocol in (None, "uci") else INTERNATIONAL)
     steps = []
     for step in check_engine(engine, variant, timeout, _START_PATIENCE * timeout):

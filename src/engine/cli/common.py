@@ -1,7 +1,10 @@
 """Options and output that the commands share."""
 
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -45,6 +48,23 @@ def threads_option(default: int = 1) -> Callable[[Command], Command]:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+
+
+def check_folder(output: Path) -> None:
+    """Refuses an output before the work that would fill it."""
+    if not output.parent.is_dir():
+        raise click.UsageError(f"cannot write {output}: its folder does not exist")
+    if not output.exists() and not os.access(output.parent, os.W_OK):
+        raise click.UsageError(f"cannot write {output}: its folder is read-only")
+
+
+@contextmanager
+def resumable(proviso: str = "") -> Iterator[None]:
+    """Around work that saves itself as it goes."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise Interrupted(f"what was finished is kept; to go on, run the command again{proviso}") from None
 
 
 def print_json(report: object) -> None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import click
 
 from engine.board import Board
-from engine.cli.common import json_option, print_json, progress_bar, threads_option, variant_option
+from engine.cli.common import json_option, print_json, progress_bar, resumable, threads_option, variant_option
 from engine.endgame import Database, Entry, Material, Tally, Value
 from engine.endgame._probe import MAX_PIECES
 from engine.endgame.advice import piece_count
@@ -62,7 +62,7 @@ def build(pieces: int, variant: Variant, threads: int, dry_run: bool, as_json: b
             err=as_json,
         )
     if not dry_run:
-        with _showing_progress() as progress:
+        with resumable(), _showing_progress() as progress:
             plan.build(progress)
     seconds, size = time.perf_counter() - started, sum(map(database.disk_bytes, range(MAX_PIECES + 1)))
     if as_json:

@@ -98,6 +98,8 @@ def command(as_json: bool, **options: Any) -> None:
     """Play a match or a tournament between engines, and report Elo with its error."""
     limits = Limits(**{key: options.pop(key) for key in Limits._fields})
     running = {key: options.pop(key) for key in ("pdn", "resume", "overwrite", "concurrency", "cluster")}
+    if running["pdn"] == Path("-"):
+        raise click.UsageError("--pdn needs a file, since a match resumes from it; it cannot be standard output")
     match = Match(MatchSettings(limits=limits, **options))
     if match.schedule.warning:
         click.echo(f"crownhead: warning: {match.schedule.warning}", err=True)

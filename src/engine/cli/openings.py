@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from engine.cli.common import json_option, print_json, progress_bar, variant_option
+from engine.cli.common import check_folder, json_option, print_json, progress_bar, variant_option
 from engine.match.generation import generate_openings
 from engine.match.openings import HEADER
 from engine.paths import replacing
@@ -33,8 +33,8 @@ def command(
     """Generate varied, playable openings for `match --openings`."""
     if output and output.exists() and not overwrite:
         raise click.UsageError(f"{output} exists: add --overwrite to replace it")
-    if output and not output.parent.is_dir():
-        raise click.UsageError(f"there is no folder {output.parent}")
+    if output:
+        check_folder(output)
     plies = plies or variant.men // 2
     with progress_bar() as progress:
         task = progress.add_task("openings", total=count)

@@ -28,13 +28,19 @@ def check(files: tuple[str, ...], variant: Variant | None, as_json: bool) -> int
     A FILE of - is standard input. A game with no GameType is read as --variant, or else as the variant that fits.
     """
     census = Census(as_json=as_json, err=False)
-    for game in read_games(files, variant):
-        census.count(game)
+    empty_files = 0
+    for file in files:
+        try:
+            for game in read_games([file], variant):
+                census.count(game)
+        except records.NoGamesError as error:
+            empty_files += 1
+            say(f"crownhead: {error}", err=True)
     if as_json:
         print_json(census.report())
-    else:
+    elif census.games:
         say(census.summary())
-    return census.exit_status
+    return 1 if empty_files else census.exit_status
 
 
 @command.command()
@@ -67,7 +73,7 @@ def convert(
     Bad games are reported and left out. With --json the report is all that goes to standard output.
     """
     suffix = Path(output or "").suffix.lower().lstrip(".")
-    form = form or (suffix if suffix in _FORMATS else "pdn")
+    form = form or (suffix if suffix in _FORMATS else "jsonl" if suffix in ("json", "ndjson") else "pdn")
     if (final and form != "fen") or (keep_bad and form != "pdn"):
         raise click.UsageError("--final needs --to fen" if final and form != "fen" else "--keep-bad needs --to pdn")
     check_outputs(files, [output, STANDARD_STREAM] if output and as_json else [output or STANDARD_STREAM])

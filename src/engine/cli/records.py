@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from engine import pdn
+from engine.cli.common import check_folder
 from engine.paths import replacing
 from engine.text import printable
 from engine.variants import Variant
@@ -23,13 +24,17 @@ _LISTED_PROBLEMS = 10_000  # of each kind in JSON, which must hold them in memor
 Write = Callable[[str], object]
 
 
+class NoGamesError(ValueError):
+    """A file with nothing in it that looks like a game."""
+
+
 def read_games(files: Iterable[str], variant: Variant | None) -> Iterator[pdn.Game]:
     for file in files:
         game = None
         for game in pdn.read(sys.stdin.buffer if file == STANDARD_STREAM else file, variant):
             yield game
         if game is None:
-            raise ValueError(f"{'standard input' if file == STANDARD_STREAM else file} holds no games")
+            raise NoGamesError(f"{'standard input' if file == STANDARD_STREAM else file} holds no games")
 
 
 def _identity(file: str, standard_stream: int) -> object:
@@ -57,11 +62,8 @@ def writing(file: str) -> Iterator[Write]:
     if file == STANDARD_STREAM:
         yield lambda text: click.echo(text.encode("utf-8"), nl=False)
         return
-    is_device = os.path.exists(file) and not os.path.isfile(file)
-    path = Path(file) if is_device else Path(file).resolve()
-    if not path.parent.is_dir():
-        raise click.UsageError(f"cannot write {file}: its folder does not exist")
-    with path.open("wb") if is_device else replacing(path) as stream:
+    check_folder(Path(file))
+    with replacing(Path(file)) as stream:
         yield lambda text: stream.write(text.encode("utf-8"))
 
 

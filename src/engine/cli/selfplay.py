@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from engine.cli.common import json_option, print_json, progress_bar, variant_option
+from engine.cli.common import json_option, print_json, progress_bar, resumable, variant_option
 from engine.jobs import MAX_WORKERS, usable_cores
 from engine.text import printable
 from engine.variants import Variant
@@ -39,7 +39,7 @@ def command(
     earlier = sum(map(len, played_games(folder))) if folder.is_dir() else 0
     played = positions = 0
     started = time.perf_counter()
-    with progress_bar() as progress:
+    with resumable(), progress_bar() as progress:
         task = progress.add_task("games", total=games, completed=earlier)
         for new_games, new_positions in self_play(player, folder, games, workers=concurrency, cluster=cluster):
             played, positions = played + new_games, positions + new_positions

@@ -1,10 +1,9 @@
-import os
 import time
 from pathlib import Path
 
 import click
 
-from engine.cli.common import json_option, print_json, progress_bar, variant_option
+from engine.cli.common import check_folder, json_option, print_json, progress_bar, variant_option
 from engine.text import printable
 from engine.variants import Variant
 from engine.weights import Weights, load_weights
@@ -43,8 +42,7 @@ def command(
 
     if output.exists() and not overwrite:
         raise ValueError(f"{output} exists: name another file, or pass --overwrite")
-    if not os.access(output.parent, os.W_OK):
-        raise ValueError(f"cannot write {output}: its folder is missing or read-only")
+    check_folder(output)
     variant, records = load_records(folders, variant)
     initial = None if start == "random" else load_weights(variant) if start == "shipped" else Weights.read(Path(start))
     training = Training(variant, records, Settings(epochs, rate, lookahead, seed), initial)
