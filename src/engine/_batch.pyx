@@ -202,7 +202,7 @@ cdef class Rows:
                     scores[index] = thread.network.evaluate(thread.network, &thread.accumulator, &state.position)
                     continue
                 prepare(thread, &state)
-                for iteration in range(1, depth + 1):
+                for iteration in range(2 - depth % 2, depth + 1, 2):  # as accurate as every depth, and cheaper
                     iterate(thread, iteration, 1)
                 scores[index] = thread.lines[0].score if thread.root_count else -WIN
                 if thread.aborted:

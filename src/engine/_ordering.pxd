@@ -30,12 +30,12 @@ cdef inline int merit(const Context* context, const Move* move) noexcept nogil:
     return context.alone[index] + context.reply[index] + context.follow_up[index]
 
 
-cdef inline bint bring_forward(Move* moves, int first, int total, int code) noexcept nogil:
-    """Puts the move with that code at `first`, if it is there or later."""
+cdef inline bint bring_forward(Move* moves, int total, int code) noexcept nogil:
+    """Puts the move with that code first, if there is one."""
     cdef int index
-    for index in range(first, total if code else 0):
+    for index in range(total if code else 0):
         if move_code(&moves[index]) == code:
-            moves[first], moves[index] = moves[index], moves[first]
+            moves[0], moves[index] = moves[index], moves[0]
             return True
     return False
 
@@ -63,7 +63,7 @@ cdef inline void reward(const Context* context, const Move* moves, int best, int
     cdef int index, step, bonus
     for index in range(best + 1):
         step = step_index(&moves[index])
-        bonus = min(250 * depth, 2000) * (1 if index == best else -1)
+        bonus = min(400 * depth, 3000) * (1 if index == best else -1)
         nudge(&context.alone[step], bonus)
         nudge(&context.reply[step], bonus)
         nudge(&context.follow_up[step], bonus)

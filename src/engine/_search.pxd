@@ -11,6 +11,7 @@ from engine._table cimport Table
 cdef enum:
     MAX_DEPTH = 100
     MAX_LINES = 256
+    CACHED_EVALUATIONS = 8192
     MAX_HISTORY = 1024  # earlier positions that the repetition scan looks at
 
 cdef struct Signals:  # shared by the threads of a search, and written from outside it
@@ -48,9 +49,9 @@ cdef struct Thread:
     Move root_moves[MAX_MOVES]  # best first
     Line lines[MAX_LINES]
 
+    uint64_t evaluations[CACHED_EVALUATIONS]  # a key's high 48 bits over its score; zero these with a new network
     History history
     int steps[MAX_PLY + 3]  # the step_index of the move made at each ply, from two plies before the root
-    int killers[MAX_PLY + 1]  # move codes
     Line variations[MAX_PLY + 1]  # the best line from each ply
     State states[MAX_HISTORY + MAX_PLY + 1]  # the root is at MAX_HISTORY
     Move arena[(MAX_PLY + 1) * MAX_MOVES]  # the move lists of the current line, end to end

@@ -1,5 +1,6 @@
 """Principal variation alpha-beta, written once for all variants."""
 from libc.math cimport log
+from libc.stdint cimport int16_t, uint16_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 
@@ -10,6 +11,18 @@ from engine._ordering cimport Context, bring_forward, pick_next, rank_moves, rew
 from engine._position cimport TOO_MANY_MOVES, same_move
 from engine._rules cimport MAX_COUNT, PLAYING, advance, can_move, count_verdict
 from engine._score cimport INFINITE, KNOWN_WIN, NO_SCORE, WIN, WIN_WITH_DISTANCE, seen_from_root
+from engine._selectivity cimport (
+    SINGULAR_DEPTH,
+    SINGULAR_MARGIN,
+    SURPRISE,
+    UNGUIDED_DEPTH,
+    Node,
+    is_far_above,
+    is_futile_sacrifice,
+    is_futile_step,
+    reduction_for,
+    root_reduction,
+)
 from engine._table cimport EXACT, LOWER, UPPER, Entry, bucket_of, move_code, probe, save
 
 cdef enum:
@@ -18,21 +31,6 @@ cdef enum:
     SLOW_CHAIN = 8  # a dama position with a capture this long can take milliseconds to generate
     ASPIRATION_DEPTH = 5
     ASPIRATION_WINDOW = 12
-    BASE_MARGIN = 10
-    MARGIN_PER_PLY = 15
-    STANDING_DEPTH = 6
-    FUTILITY_DEPTH = 3
-    SINGULAR_DEPTH = 6
-    SINGULAR_MARGIN = 30
-
-cdef struct Node:
-    int ply
-    int depth
-    int alpha
-    int beta
-    int standing  # the evaluation, where it may be used to prune; otherwise NO_SCORE
-    int excluded  # the code of a move to leave out, or 0
-    bint principal
 
 cdef int logarithms[64]  # in 32nds; constant after import
 for number in range(1, 64):
@@ -57,7 +55,6 @@ cdef void prepare(Thread* thread, const State* root) noexcept nogil:
     thread.root_count = checked_count(thread, legal_moves(&thread.rules.generator, &state.position, thread.root_moves))
     for index in range(min(max(thread.root_count, 1), <int>MAX_LINES)):
         thread.lines[index].score = thread.lines[index].depth = thread.lines[index].length = 0
-    memset(thread.killers, 0, sizeof(thread.killers))
 
 
 cdef inline void schedule_poll(Thread* thread) noexcept nogil:
@@ -93,7 +90,13 @@ cdef inline int list_captures(Thread* thread, const State* state, Move* moves) n
 
 
 cdef inline int evaluate(Thread* thread, const State* state) noexcept nogil:
-    return thread.network.evaluate(thread.network, &thread.accumulator, &state.position)
+    cdef uint64_t* cached = &thread.evaluations[state.key % CACHED_EVALUATIONS]
+    cdef int score
+    if (cached[0] ^ state.key) >> 16 == 0:
+        return <int16_t>cached[0]
+    score = thread.network.evaluate(thread.network, &thread.accumulator, &state.position)
+    cached[0] = state.key >> 16 << 16 | <uint16_t>score
+    return score
 
 
 cdef inline bint is_repetition(const State* state, int ply) noexcept nogil:
@@ -188,48 +191,27 @@ cdef inline bint settles(const Thread* thread, const State* state, const Node* n
 
 
 cdef inline int search_child(
-    Thread* thread, State* state, Move* moves, int ply, int depth, int reduction, int alpha, int beta, bint first
+    Thread* thread, State* child, Move* moves, const Node* node, int depth, int reduction, bint first
 ) noexcept nogil:
-    """The score of the move that led to `state`. Later moves must first beat alpha cheaply."""
-    cdef int score
+    """The score of the move that led from `node` to `child`. Later moves must first beat alpha cheaply."""
+    cdef int score, ply = node.ply + 1, alpha = node.alpha, beta = node.beta
     if not first:
-        score = -search(thread, state, moves, ply, depth - reduction, -alpha - 1, -alpha, 0)
+        score = -search(thread, child, moves, ply, depth - reduction, -alpha - 1, -alpha, reduction or not node.cutting)
         if score > alpha and reduction and not thread.aborted:
-            score = -search(thread, state, moves, ply, depth, -alpha - 1, -alpha, 0)
+            score = -search(
+                thread, child, moves, ply, depth + (score > alpha + SURPRISE and ply < thread.root_depth),
+                -alpha - 1, -alpha, not node.cutting,
+            )
         if score <= alpha or score >= beta or thread.aborted:
             return score
-    return -search(thread, state, moves, ply, depth, -beta, -alpha, 0)
-
-
-cdef inline int margin(int score, int depth) noexcept nogil:
-    """How far a search may move an evaluation. Scores spread out as they grow, and so does this."""
-    return BASE_MARGIN + MARGIN_PER_PLY * depth + abs(score) // 8
-
-
-cdef inline bint stands_above(Thread* thread, const State* state, const Node* node) noexcept nogil:
-    """Whether the evaluation is so far above beta, with nothing hanging, that no search is needed."""
-    return (
-        node.depth <= STANDING_DEPTH and node.standing >= node.beta + margin(node.beta, node.depth)
-        and not is_threatened(&thread.rules.generator, &state.position)
-    )
-
-
-cdef inline int reduction_for(const Node* node, int index) noexcept nogil:
-    """0.4 + 0.45 log(depth) log(moves tried)."""
-    cdef int lateness
-    if index < 2 + node.principal:
-        return 0
-    lateness = logarithms[min(node.depth, 63)] * logarithms[min(index + 1, 63)]
-    return max(0, min((400 + lateness * 45 // 100) // 1024, node.depth - 2))
+    return -search(thread, child, moves, ply, depth, -beta, -alpha, beta - alpha == 1 and not node.cutting)
 
 
 cdef inline bint is_futile(Thread* thread, const Node* node, const State* after, int index, int depth) noexcept nogil:
-    """Whether a step near the leaves is too late or from too far behind. A sacrifice may be a shot, so is not."""
-    if node.standing == NO_SCORE or node.depth > FUTILITY_DEPTH:
-        return False
-    if index < 4 + node.depth * node.depth and node.standing + margin(node.alpha, depth) > node.alpha:
-        return False
-    return not thread.rules.generator.can_capture(&after.position)
+    cdef bint as_step = is_futile_step(node, index, depth), as_sacrifice = is_futile_sacrifice(node, depth)
+    if as_step == as_sacrifice:
+        return as_step
+    return as_sacrifice if thread.rules.generator.can_capture(&after.position) else as_step
 
 
 cdef inline bint is_singular(Thread* thread, State* state, Move* moves, const Node* node, Entry entry) noexcept nogil:
@@ -239,7 +221,9 @@ cdef inline bint is_singular(Thread* thread, State* state, Move* moves, const No
         return False
     if not entry.bound & LOWER or abs(entry.score) >= KNOWN_WIN:
         return False
-    score = search(thread, state, moves, node.ply, (node.depth - 1) // 2, bound - 1, bound, entry.move)
+    score = search_node(
+        thread, state, moves, node.ply, (node.depth - 1) // 2, bound - 1, bound, node.cutting, entry.move
+    )
     thread.variations[node.ply].length = 0
     return score < bound
 
@@ -247,10 +231,10 @@ cdef inline bint is_singular(Thread* thread, State* state, Move* moves, const No
 cdef inline Entry try_moves(
     Thread* thread, State* state, Move* moves, int total, Node* node, Entry entry
 ) noexcept nogil:
-    """Searches the table's move, the killer, and then the rest by their history."""
+    """Searches the table's move, and then the rest by their history."""
     cdef int index, score, reduction = 0, extension = 0, ply = node.ply, side = state.position.side
-    cdef bint stepping = moves[0].captured == 0
-    cdef int placed = bring_forward(moves, 0, total, entry.move)
+    cdef bint stepping = moves[0].captured == 0, may_prune = False
+    cdef int placed = bring_forward(moves, total, entry.move)
     cdef Entry result = Entry(-INFINITE, 0, node.depth, UPPER)
     cdef Context context = Context(
         &thread.history.alone[side][0],
@@ -259,10 +243,10 @@ cdef inline Entry try_moves(
     )
     if placed and total > 1 and thread.selective and not node.excluded:
         extension = is_singular(thread, state, moves + total, node, entry)
-    if stepping:
-        placed += bring_forward(moves, placed, total, thread.killers[ply])
     for index in range(total):
         if thread.aborted:
+            break
+        if may_prune and is_futile_step(node, index, node.depth) and is_futile_sacrifice(node, node.depth):
             break
         if index == placed:
             rank_moves(&context, moves, index, total)
@@ -272,14 +256,15 @@ cdef inline Entry try_moves(
             continue
         descend(thread, state, &moves[index], ply)
         if thread.selective and stepping:
-            reduction = reduction_for(node, index)
-            if result.score > -KNOWN_WIN and is_futile(thread, node, state + 1, index, node.depth - reduction):
+            reduction = reduction_for(node, index, logarithms)
+            if may_prune and is_futile(thread, node, state + 1, index, node.depth - reduction):
                 continue
         score = search_child(
-            thread, state + 1, moves + total, ply + 1, node.depth - 1 + (extension if index == 0 else 0), reduction,
-            node.alpha, node.beta, index == 0,
+            thread, state + 1, moves + total, node, node.depth - 1 + (extension if index == 0 else 0), reduction,
+            index == 0,
         )
         result.score = max(result.score, score)
+        may_prune = node.standing != NO_SCORE and result.score > -KNOWN_WIN
         if score > node.alpha and not thread.aborted:
             node.alpha = score
             result.move = move_code(&moves[index])
@@ -288,22 +273,27 @@ cdef inline Entry try_moves(
                 extend_line(&thread.variations[ply], &moves[index], &thread.variations[ply + 1])
             if score >= node.beta:
                 if stepping:
-                    thread.killers[ply] = result.move
                     reward(&context, moves, index, node.depth)
                 break
     return result
 
 
-cdef int search(
-    Thread* thread, State* state, Move* moves, int ply, int depth, int alpha, int beta, int excluded
+cdef inline int search(
+    Thread* thread, State* state, Move* moves, int ply, int depth, int alpha, int beta, bint cutting
 ) noexcept nogil:
-    """There is no null move, because zugzwang is everywhere in draughts."""
-    cdef Node node = Node(ply, depth, alpha, beta, NO_SCORE, excluded, beta - alpha > 1)
-    cdef int total, score
-    cdef Entry entry
     if depth <= 0:
         return quiesce(thread, state, moves, ply, alpha, beta)
-    prefetch(bucket_of(&thread.table, state.key))  # Generating and evaluating hide the wait for it.
+    return search_node(thread, state, moves, ply, depth, alpha, beta, cutting, 0)
+
+
+cdef int search_node(
+    Thread* thread, State* state, Move* moves, int ply, int depth, int alpha, int beta, bint cutting, int excluded
+) noexcept nogil:
+    """There is no null move, because zugzwang is everywhere in draughts."""
+    cdef Node node = Node(ply, depth, alpha, beta, NO_SCORE, excluded, beta - alpha > 1, cutting)
+    cdef int total, score
+    cdef Entry entry
+    prefetch(bucket_of(&thread.table, state.key))  # Evaluating and generating hide the wait for it.
     score = enter(thread, state, ply)
     if score != NO_SCORE:
         return score
@@ -313,23 +303,28 @@ cdef int search(
     total = list_captures(thread, state, moves)
     if total == 1:  # A forced capture costs no depth, and is not worth a place in the table.
         descend(thread, state, moves, ply)
-        score = -search(thread, state + 1, moves + 1, ply + 1, depth - (not thread.selective), -beta, -alpha, 0)
+        score = -search(
+            thread, state + 1, moves + 1, ply + 1, depth - (not thread.selective), -beta, -alpha,
+            not node.principal and not cutting,
+        )
         if node.principal:
             extend_line(&thread.variations[ply], moves, &thread.variations[ply + 1])
         return score
     if not total:
-        total = thread.rules.generator.steps(&state.position, moves)
-        if not total:
+        if not thread.rules.generator.count_steps(&state.position):
             return ply - WIN
         if thread.selective and not node.principal and abs(beta) < KNOWN_WIN:
             node.standing = evaluate(thread, state)
-            if not excluded and stands_above(thread, state, &node):
+            if not excluded and is_far_above(&node) and not is_threatened(&thread.rules.generator, &state.position):
                 return (node.standing + beta) // 2
+        total = thread.rules.generator.steps(&state.position, moves)
 
     entry = probe(&thread.table, state.key)
     entry.score = seen_from_root(entry.score, ply)
     if not node.principal and not excluded and settles(thread, state, &node, entry):
         return entry.score
+    if thread.selective and depth >= UNGUIDED_DEPTH and not entry.move and (cutting or node.principal):
+        node.depth -= 1
 
     entry = try_moves(thread, state, moves, total, &node, entry)
     if thread.aborted:
@@ -352,15 +347,17 @@ cdef int search_root(Thread* thread, int depth, int first, int alpha, int beta) 
     """Finds the best of root_moves[first:], and keeps lines[first] up to date on the way."""
     cdef State* root = &thread.states[MAX_HISTORY]
     cdef Line* line = &thread.lines[first]
-    cdef int index, score, best = -INFINITE
+    cdef Node node = Node(0, depth, alpha, beta, NO_SCORE, 0, True, False)
+    cdef int index, score, reduction, best = -INFINITE
     for index in range(first, thread.root_count):
         descend(thread, root, &thread.root_moves[index], 0)
-        score = search_child(thread, root + 1, thread.arena, 1, depth - 1, 0, alpha, beta, index == first)
+        reduction = root_reduction(index - first, depth) if thread.selective else 0
+        score = search_child(thread, root + 1, thread.arena, &node, depth - 1, reduction, index == first)
         if thread.aborted:
             return 0
         best = max(best, score)
-        if score > alpha:
-            alpha = line.score = score
+        if score > node.alpha:
+            node.alpha = line.score = score
             line.depth = depth
             # A cutoff comes with no line, so the move keeps the one that it had.
             if score < beta or not line.length or not same_move(line.moves, &thread.root_moves[index]):

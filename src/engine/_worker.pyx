@@ -1,6 +1,7 @@
 """The search's entry point: one thread's state, as a Python object."""
 cimport cython
 from libc.stdint cimport uint64_t
+from libc.string cimport memset
 
 from engine cimport _score, _search
 from engine._board cimport BoardCore, Move, refuse_too_many_moves, wrap_move
@@ -73,6 +74,8 @@ cdef class Worker:
         cdef Thread* thread = self.thread
         cdef int index, kept = 0
         board.state()
+        if evaluator is not self.evaluator:
+            memset(thread.evaluations, 0, sizeof(thread.evaluations))
         self.rule_set, self.table, self.evaluator = board.rule_set, table, evaluator
         self.oracle, self.control = oracle, control
         thread.rules = board.rule_set.rules

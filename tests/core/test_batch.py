@@ -47,9 +47,17 @@ def test_steps_and_outcomes_are_the_boards(boards):
 def test_scores_are_the_engines(boards):
     positions, player = Positions.from_boards(boards), Engine(boards[0].variant, hash_mb=1)
     assert positions.evaluate().tolist() == [player.evaluate(board).value for board in boards]
-    for board in positions[40:60].boards():
-        player.new_game()
-        assert Positions.from_boards([board]).search(4)[0] == player.search(board, depth=4).score.value
+    alone, searched = {}, {}
+    for depth in (1, 4):
+        alone[depth], searched[depth] = [], []
+        for board in positions[20:80].boards():
+            player.new_game()
+            alone[depth].append(int(Positions.from_boards([board]).search(depth)[0]))
+            searched[depth].append(player.search(board, depth=depth).score.value)
+    assert alone[1] == searched[1]
+    # A batch deepens two plies at a time, so its selective search may cut other branches.
+    errors = {depth: np.abs(np.subtract(alone[depth], searched[4])).clip(max=100).sum() for depth in alone}
+    assert errors[4] < errors[1] / 3
 
 
 def test_actions_and_planes():

@@ -8,12 +8,12 @@ from engine.bench import run_bench
 WIN = Score.from_win_in(1).value + 1
 # A change to the search or the weights changes these, and must come with a match that justifies it.
 SIGNATURES = {
-    "american": 147203,
-    "turkish": 789575,
-    "turkish-federation": 810159,
-    "international": 331331,
-    "russian": 166339,
-    "brazilian": 179251,
+    "american": 89026,
+    "turkish": 237436,
+    "turkish-federation": 235799,
+    "international": 195718,
+    "russian": 122653,
+    "brazilian": 116072,
 }
 
 
