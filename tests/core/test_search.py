@@ -8,10 +8,10 @@ from engine.bench import run_bench
 WIN = Score.from_win_in(1).value + 1
 # A change to the search or the weights changes these, and must come with a match that justifies it.
 SIGNATURES = {
-    "american": 89026,
-    "turkish": 237436,
-    "turkish-federation": 235799,
-    "international": 195718,
+    "american": 90462,
+    "turkish": 180129,
+    "turkish-federation": 180587,
+    "international": 181687,
     "russian": 122653,
     "brazilian": 116072,
 }
