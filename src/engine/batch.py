@@ -1,5 +1,6 @@
 """The rules, the evaluation and the search over NumPy arrays of positions, on all cores."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 from pathlib import Path
@@ -211,11 +212,15 @@ class Positions:
     def _scores(self, depth: int, weights: str | Path | None, chunk: int) -> NDArray[np.int16]:
         evaluator, control = load_weights(self._variant, weights).evaluator(), Control()
         scores = np.empty(len(self), np.int16)
+        own = threading.local()  # Fresh memory for each chunk would cost page faults, which threads take in turn.
 
         def score(rows: Rows, part: slice) -> None:
-            worker = Worker()
-            worker.prepare(Board(self._variant), TranspositionTable(1), evaluator, None, control, None, 0, True)
-            rows.score(scores[part], worker, depth)
+            if not hasattr(own, "worker"):
+                own.worker, own.table = Worker(), TranspositionTable(1)
+            own.worker.forget()
+            own.table.clear()
+            own.worker.prepare(Board(self._variant), own.table, evaluator, None, control, None, 0, True)
+            rows.score(scores[part], own.worker, depth)
 
         self._each(score, chunk, control.stop)
         return scores
