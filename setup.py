@@ -20,8 +20,8 @@ CHECKED = BUILD != "release"
 
 PLATFORM = sysconfig.get_platform()
 
-# These modules are compiled again for wider instruction sets, and engine._processor picks among them at run time.
-WIDENED = [SOURCE / "engine" / name for name in ("_forward.pyx", "learn/_fit.pyx")]
+# These are compiled again for wider instruction sets, and engine._platform.processor picks among them at run time.
+WIDENED = [SOURCE / "engine" / name for name in ("_network/forward.pyx", "learn/_fit.pyx")]
 AVX2 = ["-mavx2", "-mbmi", "-mbmi2", "-mfma"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512vnni", "-mprefer-vector-width=512"]
 if PLATFORM.startswith("win"):

@@ -2,8 +2,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from engine._alphabeta.worker import Worker
 from engine._rules import RuleSet
-from engine._worker import Worker
 
 MAX_GAME_PLIES: int
 

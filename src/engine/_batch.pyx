@@ -3,13 +3,13 @@ from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, u
 
 from engine._bitboard cimport legal_moves
 from engine._board cimport is_position, refuse_too_many_moves
-from engine._buffer cimport contents
-from engine._intrinsics cimport Bits, bit, lowest, random_below, random_stream
+from engine._platform.buffer cimport contents
+from engine._platform.intrinsics cimport Bits, bit, lowest, random_below, random_stream
 from engine._position cimport MAX_MOVES, WHITE, Move, Position
 from engine._rules cimport LOST, PLAYING, Counters, RuleSet, State, advance, begin, can_move, count_verdict, verdict
-from engine._score cimport WIN
-from engine._search cimport Thread, iterate, prepare
-from engine._worker cimport Worker
+from engine._alphabeta.score cimport WIN
+from engine._alphabeta.search cimport Thread, iterate, prepare
+from engine._alphabeta.worker cimport Worker
 
 cdef enum:
     MAX_PLIES = 1000

@@ -1,6 +1,6 @@
 from libc.stdint cimport uint64_t
 
-from engine._intrinsics cimport Bits
+from engine._platform.intrinsics cimport Bits
 from engine._position cimport Move, Position
 
 # Directions 0 and 1 lead to higher bits, and d ^ 2 is the opposite of d.

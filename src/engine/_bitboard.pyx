@@ -1,8 +1,8 @@
 """Move generation and perft, specialised at compile time for each variant and colour."""
 from libc.stdint cimport uint64_t
 
-from engine cimport _inline  # no-cython-lint
-from engine._intrinsics cimport Bits, bit, count, highest, lowest
+from engine._platform cimport inlining  # no-cython-lint
+from engine._platform.intrinsics cimport Bits, bit, count, highest, lowest
 from engine._position cimport BLACK, MAX_MOVES, TOO_MANY_MOVES, WHITE, Move, Position
 from engine._traits cimport (
     American,

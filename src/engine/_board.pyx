@@ -4,7 +4,7 @@ from cpython.mem cimport PyMem_Free, PyMem_Realloc
 from libc.string cimport memcpy
 
 from engine._bitboard cimport legal_moves
-from engine._intrinsics cimport Bits, bit, count, lowest
+from engine._platform.intrinsics cimport Bits, bit, count, lowest
 from engine._position cimport MAX_MOVES, TOO_MANY_MOVES, WHITE, same_move
 from engine._route cimport MAX_ROUTE, OUTLINE, START, WHOLE, Fit, Route, find_route
 from engine._rules cimport (

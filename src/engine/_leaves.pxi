@@ -1,7 +1,7 @@
 # Perft's tree walk. _bitboard.pyx includes it, so that the generator is inlined into it.
 from libc.stdint cimport UINT64_MAX, uint64_t
 
-from engine._intrinsics cimport high_product, load, store
+from engine._platform.intrinsics cimport high_product, load, store
 from engine._position cimport play, position_key
 
 

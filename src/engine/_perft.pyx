@@ -5,7 +5,7 @@ from libc.stdlib cimport free, malloc
 
 from engine._bitboard cimport Generator, PerftState
 from engine._board cimport BoardCore, refuse_too_many_moves
-from engine._intrinsics cimport prefer_huge_pages, release, reserve, store
+from engine._platform.intrinsics cimport prefer_huge_pages, release, reserve, store
 from engine._position cimport MAX_MOVES, Move, Position
 
 MAX_DEPTH = 64

@@ -5,7 +5,7 @@
 # Dama uses all 64 bits, a8 lowest.
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 
-from engine._intrinsics cimport Bits, bit, fold
+from engine._platform.intrinsics cimport Bits, bit, fold
 
 cdef enum:
     WHITE = 0

@@ -1,5 +1,5 @@
 """Finds the routes of a capture, for reading and writing move text."""
-from engine._intrinsics cimport Bits, bit
+from engine._platform.intrinsics cimport Bits, bit
 from engine._position cimport WHITE
 
 cdef struct Walk:

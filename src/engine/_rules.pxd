@@ -2,7 +2,7 @@
 from libc.stdint cimport uint16_t, uint64_t
 
 from engine._bitboard cimport Generator
-from engine._intrinsics cimport Bits, bit, count
+from engine._platform.intrinsics cimport Bits, bit, count
 from engine._position cimport Move, Position, play, position_key
 
 cdef enum:

@@ -2,7 +2,7 @@
 cimport cython
 
 from engine._bitboard cimport generator_for
-from engine._intrinsics cimport bit, count, lowest
+from engine._platform.intrinsics cimport bit, count, lowest
 
 
 @cython.final

@@ -1,6 +1,6 @@
 # Tag types that specialise the move generator at compile time. Only a tag pointer's type matters here, and the C
 # compiler folds each function below to a constant or a shift.
-from engine._intrinsics cimport Bits
+from engine._platform.intrinsics cimport Bits
 from engine._position cimport Position
 
 cdef struct American:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine._alphabeta.table import TranspositionTable
+from engine._alphabeta.worker import MAX_DEPTH, Control, Worker
 from engine._batch import MAX_GAME_PLIES, Rows
-from engine._table import TranspositionTable
-from engine._worker import MAX_DEPTH, Control, Worker
 from engine.board import Board, rule_set_for
 from engine.jobs import usable_cores
 from engine.limits import MAX_THREADS, check_range

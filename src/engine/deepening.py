@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from engine._alphabeta.table import TranspositionTable
+from engine._alphabeta.worker import MAX_DEPTH, Control, Worker
 from engine._board import Move
-from engine._table import TranspositionTable
-from engine._worker import MAX_DEPTH, Control, Worker
 from engine.results import Line, Score, SearchResult
 from engine.threads import SIGNAL_POLL_SECONDS
 from engine.timing import Budget

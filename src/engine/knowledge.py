@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine._alphabeta.oracle import OracleSource
 from engine._board import Move
-from engine._oracle import OracleSource
 from engine.board import Board
 from engine.levels import LEVELS
 from engine.options import Value

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from engine._worker import MAX_LINES
+from engine._alphabeta.worker import MAX_LINES
 from engine.errors import quoted
 from engine.levels import FULL_STRENGTH, LEVELS
 from engine.limits import MAX_HASH_MB, MAX_THREADS, check_range

@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
+from engine._alphabeta.worker import KNOWN_WIN, WIN, WIN_WITH_DISTANCE
 from engine._board import Move
-from engine._worker import KNOWN_WIN, WIN, WIN_WITH_DISTANCE
 
 
 class _Points(NamedTuple):

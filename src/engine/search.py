@@ -5,10 +5,10 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from types import MappingProxyType
 
+from engine._alphabeta.table import TranspositionTable
+from engine._alphabeta.worker import MAX_DEPTH, MAX_LINES, Control, Worker
 from engine._board import Move
-from engine._evaluate import Evaluator
-from engine._table import TranspositionTable
-from engine._worker import MAX_DEPTH, MAX_LINES, Control, Worker
+from engine._network.evaluator import Evaluator
 from engine.board import Board
 from engine.deepening import Listener, Plan, Search
 from engine.knowledge import Knowledge

@@ -1,4 +1,4 @@
-"""The weights file: a header, the network's numbers as _network.pxd lays them out, and a checksum."""
+"""The weights file: a header, the network's numbers as _network/layout.pxd lays them out, and a checksum."""
 
 import os
 import struct
@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-from engine._evaluate import WEIGHTS_SIZE, Evaluator
+from engine._network.evaluator import WEIGHTS_SIZE, Evaluator
 from engine.board import rule_set_for
 from engine.paths import SHIPPED_DATA, replacing
 from engine.variants import Variant, get_variant

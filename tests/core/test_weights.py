@@ -5,7 +5,7 @@ from support import random_game, random_position
 
 import engine
 from engine import Board, Engine, Piece
-from engine._processor import instruction_sets
+from engine._platform.processor import instruction_sets
 from engine.paths import SHIPPED_DATA
 from engine.weights import load_weights
 

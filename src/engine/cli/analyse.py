@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from engine._worker import MAX_DEPTH, MAX_LINES
+from engine._alphabeta.worker import MAX_DEPTH, MAX_LINES
 from engine.board import Board
 from engine.cli.common import (
     Interrupted,

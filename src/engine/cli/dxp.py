@@ -3,7 +3,7 @@ from contextlib import suppress
 
 import click
 
-from engine._worker import MAX_DEPTH
+from engine._alphabeta.worker import MAX_DEPTH
 from engine.cli.common import variant_option
 from engine.errors import quoted
 from engine.levels import LEVELS

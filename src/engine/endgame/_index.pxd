@@ -5,7 +5,7 @@
 # indices whose sets overlap stand for no position.
 from libc.stdint cimport uint32_t, uint64_t
 
-from engine._intrinsics cimport Bits, count, lowest
+from engine._platform.intrinsics cimport Bits, count, lowest
 from engine._position cimport BLACK, WHITE, Position
 from engine._rules cimport Rules
 

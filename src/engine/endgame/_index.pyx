@@ -2,7 +2,7 @@
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
-from engine._intrinsics cimport bit, highest
+from engine._platform.intrinsics cimport bit, highest
 from engine._rules cimport RuleSet
 
 from math import comb

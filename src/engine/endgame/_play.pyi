@@ -1,5 +1,5 @@
+from engine._alphabeta.oracle import OracleSource
 from engine._board import BoardCore
-from engine._oracle import OracleSource
 from engine.endgame._probe import Prober
 
 PROVEN_WIN: int

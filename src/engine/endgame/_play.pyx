@@ -2,11 +2,11 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from engine cimport _score
+from engine._alphabeta cimport score as _score
 from engine._bitboard cimport legal_moves
 from engine._board cimport BoardCore
-from engine._intrinsics cimport count, fold
-from engine._oracle cimport Oracle, OracleSource
+from engine._platform.intrinsics cimport count, fold
+from engine._alphabeta.oracle cimport Oracle, OracleSource
 from engine._position cimport MAX_MOVES, Move, Position
 from engine._rules cimport MAX_COUNT, PLAYING, Rules, State, advance, can_move, count_verdict
 from engine.endgame._code cimport DRAW, EXACT_PIECES, LOSS, UNKNOWN, WIN, value_of

@@ -3,7 +3,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from engine._board cimport BoardCore
-from engine._intrinsics cimport Bits, count
+from engine._platform.intrinsics cimport Bits, count
 from engine._position cimport MAX_MOVES, Move, play
 from engine._rules cimport can_move
 from engine.endgame cimport _code, _index

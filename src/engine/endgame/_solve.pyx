@@ -10,7 +10,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memset
 
 from engine._bitboard cimport Generator, Geometry
-from engine._intrinsics cimport Bits, bit, count, highest, lowest, prefer_huge_pages, release, reserve
+from engine._platform.intrinsics cimport Bits, bit, count, highest, lowest, prefer_huge_pages, release, reserve
 from engine._position cimport MAX_MOVES, WHITE, Move, Position
 from engine._rules cimport can_move
 from engine.endgame._code cimport (

@@ -3,7 +3,7 @@ cimport cython
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.string cimport memcpy
 
-from engine._intrinsics cimport fold, lowest
+from engine._platform.intrinsics cimport fold, lowest
 
 import struct
 

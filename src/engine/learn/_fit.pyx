@@ -1,13 +1,13 @@
-"""The network of _network.pxd in floating point, with its gradient. Compiled once for each instruction set."""
+"""The network of _network/layout.pxd in floating point, with its gradient. Compiled once for each instruction set."""
 cimport cython
 from libc.math cimport expf
 from libc.stdint cimport uint16_t, uint64_t
 from libc.string cimport memset
 
-from engine cimport _network
-from engine._buffer cimport contents
-from engine._intrinsics cimport Bits, lowest, next_random, prefetch
-from engine._network cimport HIDDEN, KINDS, PATTERN_ENTRIES, PATTERNS, PRODUCTS, TAIL, WIDTH
+from engine._network cimport layout as _network
+from engine._platform.buffer cimport contents
+from engine._platform.intrinsics cimport Bits, lowest, next_random, prefetch
+from engine._network.layout cimport HIDDEN, KINDS, PATTERN_ENTRIES, PATTERNS, PRODUCTS, TAIL, WIDTH
 from engine.learn._record cimport Record
 
 cdef enum:

@@ -1,6 +1,6 @@
 from libc.stdint cimport int8_t, int16_t, uint8_t, uint16_t
 
-from engine._intrinsics cimport Bits
+from engine._platform.intrinsics cimport Bits
 
 cdef enum:
     LOGIT_UNIT = 256  # a record's score is the log-odds of the expected result, in these units

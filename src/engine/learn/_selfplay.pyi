@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine._worker import Worker
+from engine._alphabeta.worker import Worker
 
 MAX_RECORDS_PER_GAME: int
 

@@ -3,14 +3,14 @@ from libc.stdint cimport uint64_t
 from libc.stdlib cimport abs
 
 from engine._board cimport refuse_too_many_moves
-from engine._buffer cimport contents
-from engine._intrinsics cimport Bits, count, random_below, random_stream
-from engine._network cimport logit_of
+from engine._platform.buffer cimport contents
+from engine._platform.intrinsics cimport Bits, count, random_below, random_stream
+from engine._network.layout cimport logit_of
 from engine._position cimport Move, Position
 from engine._rules cimport LOST, PLAYING, State, advance, begin, verdict
-from engine._search cimport MAX_DEPTH, MAX_HISTORY, Thread, forget, iterate, prepare
-from engine._table cimport clear, grow_older
-from engine._worker cimport Worker
+from engine._alphabeta.search cimport MAX_DEPTH, MAX_HISTORY, Thread, forget, iterate, prepare
+from engine._alphabeta.table cimport clear, grow_older
+from engine._alphabeta.worker cimport Worker
 from engine.learn._record cimport BEST_PLAY, EXPLORATION, GAME_END, LOGIT_UNIT, MAX_RECORD_SCORE, Record
 
 cdef extern from "Python.h":

@@ -1,7 +1,7 @@
 """What each record should be fitted to."""
 from libc.math cimport pow, tanh
 
-from engine._buffer cimport contents
+from engine._platform.buffer cimport contents
 from engine.learn._record cimport BEST_PLAY, EXPLORATION, LOGIT_UNIT, Record
 
 # A win that is further off counts for slightly less, which gives the search a slope to follow in won endings.

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from engine._evaluate import pattern_bits
-from engine._processor import widest
+from engine._network.evaluator import pattern_bits
+from engine._platform.processor import widest
 from engine.board import rule_set_for
 from engine.variants import Variant
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from engine._table import TranspositionTable
-from engine._worker import Control, Worker
+from engine._alphabeta.table import TranspositionTable
+from engine._alphabeta.worker import Control, Worker
 from engine.board import Board
 from engine.jobs import run_jobs
 from engine.learn._selfplay import MAX_RECORDS_PER_GAME, play

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engine._worker import MAX_DEPTH
+from engine._alphabeta.worker import MAX_DEPTH
 from engine.board import Board
 from engine.deepening import Search
 from engine.pieces import Color

@@ -3,8 +3,8 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 
+from engine._alphabeta.worker import MAX_DEPTH
 from engine._board import Move
-from engine._worker import MAX_DEPTH
 from engine.board import Board
 from engine.errors import FenError, quoted
 from engine.options import OPTIONS, Option, find_option

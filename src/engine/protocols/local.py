@@ -2,7 +2,7 @@
 
 import time
 
-from engine._worker import MAX_DEPTH
+from engine._alphabeta.worker import MAX_DEPTH
 from engine.options import find_option
 from engine.protocols.errors import EngineCrashError, EngineRefusedError
 from engine.protocols.player import Player, PlayResult, Request

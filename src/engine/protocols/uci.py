@@ -5,8 +5,8 @@ import threading
 import time
 from collections.abc import Callable
 
+from engine._alphabeta.worker import MAX_DEPTH
 from engine._board import Move
-from engine._worker import MAX_DEPTH
 from engine.board import Board
 from engine.errors import quoted
 from engine.limits import MAX_NO_PROGRESS_MOVES

@@ -2,9 +2,9 @@
 from libc.stdint cimport int16_t
 from libc.stdlib cimport abs
 
-from engine._intrinsics cimport count
+from engine._platform.intrinsics cimport count
 from engine._position cimport Move
-from engine._table cimport move_code
+from engine._alphabeta.table cimport move_code
 
 cdef enum:
     HISTORY_LIMIT = 16384

@@ -8,7 +8,7 @@ from libc.math cimport asinh
 from libc.stdint cimport int8_t, int16_t, int32_t
 from libc.string cimport memcpy
 
-from engine._intrinsics cimport Bits
+from engine._platform.intrinsics cimport Bits
 from engine._position cimport Position
 
 cdef enum:

@@ -1,5 +1,5 @@
 /* The integer vector operations of the evaluation, at the widest size that the compiler's flags allow.
-   _forward.pyx says what each does. Every version gives the same numbers. */
+   forward.pyx says what each does. Every version gives the same numbers. */
 #ifndef CROWNHEAD_VECTORS_H
 #define CROWNHEAD_VECTORS_H
 

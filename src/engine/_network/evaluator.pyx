@@ -4,8 +4,8 @@ from libc.math cimport lround, sinh
 from libc.string cimport memcpy
 
 from engine._board cimport BoardCore
-from engine._intrinsics cimport highest, prefer_huge_pages, release, reserve
-from engine._network cimport (
+from engine._platform.intrinsics cimport highest, prefer_huge_pages, release, reserve
+from engine._network.layout cimport (
     ACTIVATION_ONE,
     ACTIVATION_SHIFT,
     HIDDEN,
@@ -24,9 +24,9 @@ from engine._network cimport (
     clear_accumulator,
 )
 from engine._rules cimport RuleSet
-from engine._score cimport MAX_EVALUATION
+from engine._alphabeta.score cimport MAX_EVALUATION
 
-from engine._processor import widest
+from engine._platform.processor import widest
 
 WEIGHTS_SIZE = sizeof(Weights)
 cdef size_t NETWORK_MEMORY = 4 << 20  # holds a Network wherever a huge page happens to start
@@ -127,7 +127,7 @@ cdef class Evaluator:
         arrange_patterns(self.network, weights, pattern_bits(rule_set), last_bit)
         arrange_layers(self.network, weights)
         arrange_scores(self.network, man_logit)
-        self.network.evaluate = <Evaluate><size_t>widest("engine._forward").evaluate_address()
+        self.network.evaluate = <Evaluate><size_t>widest("engine._network.forward").evaluate_address()
         clear_accumulator(self.network, self.accumulator)
 
     def __dealloc__(self):

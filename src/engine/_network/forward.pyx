@@ -1,8 +1,8 @@
 """Runs the network. Compiled once for each instruction set, with identical results."""
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint16_t
 
-from engine._intrinsics cimport Bits, lowest, require
-from engine._network cimport (
+from engine._platform.intrinsics cimport Bits, lowest, require
+from engine._network.layout cimport (
     ACTIVATION_SHIFT,
     HIDDEN,
     HIDDEN_WEIGHT_SHIFT,
@@ -21,7 +21,7 @@ from engine._network cimport (
 )
 from engine._position cimport WHITE, Position
 
-cdef extern from "_vectors.h" nogil:
+cdef extern from "_network/vectors.h" nogil:
     ctypedef struct Vector "ch_vector":  # read and written in place, so its data must be 64-byte aligned
         pass
     enum:

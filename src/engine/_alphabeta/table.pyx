@@ -1,7 +1,7 @@
 """Owns the transposition table's memory."""
 cimport cython
 
-from engine._intrinsics cimport load, prefer_huge_pages, release, reserve
+from engine._platform.intrinsics cimport load, prefer_huge_pages, release, reserve
 
 
 @cython.final

@@ -1,7 +1,7 @@
 # What a selective search leaves out or looks at less. The numbers were tuned together, by matches.
 from libc.stdlib cimport abs
 
-from engine._score cimport NO_SCORE
+from engine._alphabeta.score cimport NO_SCORE
 
 cdef enum:
     STANDING_DEPTH = 12

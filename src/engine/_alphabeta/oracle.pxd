@@ -1,7 +1,7 @@
 # What the search knows of endgame databases.
 from engine._rules cimport Rules, State
 
-# The score of a state for its side to move, counted from that state (see _score.pxd), or NO_SCORE if it is unknown.
+# The score of a state for its side to move, counted from that state (see _alphabeta/score.pxd), or NO_SCORE if it is unknown.
 # Any number of threads may call it at once, for positions with and without captures.
 ctypedef int (*Probe)(void* context, const Rules* rules, const State* state) noexcept nogil
 

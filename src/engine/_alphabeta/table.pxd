@@ -5,7 +5,7 @@
 from libc.stdint cimport int16_t, uint64_t
 from libc.string cimport memset
 
-from engine._intrinsics cimport high_product, load, store
+from engine._platform.intrinsics cimport high_product, load, store
 from engine._position cimport Move
 
 cdef enum:

@@ -3,7 +3,7 @@ import os
 from importlib import import_module
 from importlib.util import find_spec
 
-from engine._intrinsics cimport instruction_level
+from engine._platform.intrinsics cimport instruction_level
 
 _SUFFIXES = {"baseline": "", "avx2": "_avx2", "avx512": "_avx512"}
 

@@ -1,7 +1,7 @@
+from engine._alphabeta.oracle import OracleSource
+from engine._alphabeta.table import TranspositionTable
 from engine._board import BoardCore, Move
-from engine._evaluate import Evaluator
-from engine._oracle import OracleSource
-from engine._table import TranspositionTable
+from engine._network.evaluator import Evaluator
 
 MAX_DEPTH: int
 MAX_LINES: int

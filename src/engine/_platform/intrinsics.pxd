@@ -2,7 +2,7 @@ from libc.stdint cimport uint64_t
 
 ctypedef uint64_t Bits
 
-cdef extern from "_intrinsics.h" nogil:
+cdef extern from "_platform/intrinsics.h" nogil:
     int count "ch_count"(Bits bits) noexcept
     int lowest "ch_lowest"(Bits bits) noexcept  # bits != 0
     int highest "ch_highest"(Bits bits) noexcept  # bits != 0

@@ -4,14 +4,14 @@ from libc.stdint cimport int16_t, uint16_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 
-from engine cimport _inline  # no-cython-lint
+from engine._platform cimport inlining  # no-cython-lint
 from engine._bitboard cimport is_threatened, legal_moves
-from engine._intrinsics cimport count, load, now, prefetch, require
-from engine._ordering cimport Context, bring_forward, pick_next, rank_moves, reward, step_index
+from engine._platform.intrinsics cimport count, load, now, prefetch, require
+from engine._alphabeta.ordering cimport Context, bring_forward, pick_next, rank_moves, reward, step_index
 from engine._position cimport TOO_MANY_MOVES, same_move
 from engine._rules cimport MAX_COUNT, PLAYING, advance, can_move, count_verdict
-from engine._score cimport INFINITE, KNOWN_WIN, NO_SCORE, WIN, WIN_WITH_DISTANCE, seen_from_root
-from engine._selectivity cimport (
+from engine._alphabeta.score cimport INFINITE, KNOWN_WIN, NO_SCORE, WIN, WIN_WITH_DISTANCE, seen_from_root
+from engine._alphabeta.selectivity cimport (
     SINGULAR_DEPTH,
     SINGULAR_MARGIN,
     SURPRISE,
@@ -23,7 +23,7 @@ from engine._selectivity cimport (
     reduction_for,
     root_reduction,
 )
-from engine._table cimport EXACT, LOWER, UPPER, Entry, bucket_of, move_code, probe, save
+from engine._alphabeta.table cimport EXACT, LOWER, UPPER, Entry, bucket_of, move_code, probe, save
 
 cdef enum:
     FIRST_POLL_NODES = 64

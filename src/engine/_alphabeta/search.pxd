@@ -1,12 +1,12 @@
 from libc.stdint cimport uint64_t
 
-from engine._network cimport Accumulator, Network
-from engine._oracle cimport Oracle
-from engine._ordering cimport History
+from engine._network.layout cimport Accumulator, Network
+from engine._alphabeta.oracle cimport Oracle
+from engine._alphabeta.ordering cimport History
 from engine._position cimport MAX_MOVES, Move
 from engine._rules cimport Rules, State
-from engine._score cimport MAX_PLY
-from engine._table cimport Table
+from engine._alphabeta.score cimport MAX_PLY
+from engine._alphabeta.table cimport Table
 
 cdef enum:
     MAX_DEPTH = 100

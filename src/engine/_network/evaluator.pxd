@@ -1,4 +1,4 @@
-from engine._network cimport Accumulator, Network
+from engine._network.layout cimport Accumulator, Network
 
 cdef class Evaluator:
     cdef Network* network

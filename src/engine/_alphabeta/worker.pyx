@@ -3,13 +3,13 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-from engine cimport _score, _search
+from engine._alphabeta cimport score as _score, search as _search
 from engine._board cimport BoardCore, Move, refuse_too_many_moves, wrap_move
-from engine._intrinsics cimport load, now, release, reserve, store
-from engine._network cimport clear_accumulator
-from engine._oracle cimport Oracle
+from engine._platform.intrinsics cimport load, now, release, reserve, store
+from engine._network.layout cimport clear_accumulator
+from engine._alphabeta.oracle cimport Oracle
 from engine._position cimport Position, play, same_move
-from engine._search cimport MAX_HISTORY, Line, forget, iterate, prepare
+from engine._alphabeta.search cimport MAX_HISTORY, Line, forget, iterate, prepare
 
 cdef extern from "Python.h":
     int check_signals "PyErr_CheckSignals"()  # leaves KeyboardInterrupt pending
