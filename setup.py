@@ -28,6 +28,8 @@ if PLATFORM.startswith("win"):
     FLAGS, WIDER = ["/O2"], {"_avx2": ["/arch:AVX2"]} if PLATFORM == "win-amd64" else {}
 else:
     FLAGS, WIDER = ["-O2" if CHECKED else "-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", *SANITIZERS[BUILD]], {}
+    if BUILD == "checked":  # A thread may have a stack of only 64 KB.
+        FLAGS.append("-Werror=frame-larger-than=12288")
     if PLATFORM.endswith("x86_64"):  # x86-64-v2, spelled so that older compilers know it
         FLAGS, WIDER = [*FLAGS, "-msse4.2", "-mpopcnt"], {"_avx2": AVX2, "_avx512": AVX512}
 

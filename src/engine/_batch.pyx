@@ -1,15 +1,15 @@
 """Loops over arrays of positions, without the GIL. engine.batch checks the arguments and shares out the work."""
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
+from engine._alphabeta.search cimport Thread, iterate, prepare
+from engine._alphabeta.worker cimport Worker
 from engine._bitboard cimport legal_moves
 from engine._board cimport is_position, refuse_too_many_moves
 from engine._platform.buffer cimport contents
 from engine._platform.intrinsics cimport Bits, bit, lowest, random_below, random_stream
+from engine._platform.scratch cimport Scratch
 from engine._position cimport MAX_MOVES, WHITE, Move, Position
-from engine._rules cimport LOST, PLAYING, Counters, RuleSet, State, advance, begin, can_move, count_verdict, verdict
-from engine._alphabeta.score cimport WIN
-from engine._alphabeta.search cimport Thread, iterate, prepare
-from engine._alphabeta.worker cimport Worker
+from engine._rules cimport LOST, PLAYING, Counters, RuleSet, State, advance, begin, verdict, verdict_without_history
 
 cdef enum:
     MAX_PLIES = 1000
@@ -92,22 +92,24 @@ cdef class Rows:
 
     def count_moves(self, out):
         cdef int32_t* counts = <int32_t*>contents(out, self.size * 4, True)
-        cdef Move moves[MAX_MOVES]
+        cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
+        cdef Move* moves = <Move*>room.memory
         cdef size_t index
         with nogil:
             for index in range(self.size):
                 counts[index] = self.generate(index, moves)
 
     def list_moves(self, out):
-        cdef size_t index, filled = 0, room = len(out)
-        cdef MoveRow* listed = <MoveRow*>contents(out, room * sizeof(MoveRow), True)
+        cdef size_t index, filled = 0, places = len(out)
+        cdef MoveRow* listed = <MoveRow*>contents(out, places * sizeof(MoveRow), True)
         cdef const signed char* square_of = self.rule_set.square_of
-        cdef Move moves[MAX_MOVES]
+        cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
+        cdef Move* moves = <Move*>room.memory
         cdef Move* move
         cdef int number
         with nogil:
             for index in range(self.size):
-                for number in range(<int>min(<size_t>self.generate(index, moves), room - filled)):
+                for number in range(<int>min(<size_t>self.generate(index, moves), places - filled)):
                     move = &moves[number]
                     listed[filled] = MoveRow(
                         move.captured, square_of[move.origin], square_of[move.target],
@@ -117,12 +119,13 @@ cdef class Rows:
 
     cdef inline int action(self, const Move* move) noexcept nogil:
         cdef const signed char* square_of = self.rule_set.square_of
-        return (square_of[move.origin] - 1) * self.rule_set.rules.generator.squares + square_of[move.target] - 1
+        return (square_of[move.origin] - 1) * self.rule_set.rules.generator.traits.squares + square_of[move.target] - 1
 
     def mark_moves(self, out):
-        cdef size_t index, actions = self.rule_set.rules.generator.squares * self.rule_set.rules.generator.squares
+        cdef size_t index, actions = self.rule_set.variant.squares**2
         cdef uint8_t* masks = <uint8_t*>contents(out, self.size * actions, True)
-        cdef Move moves[MAX_MOVES]
+        cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
+        cdef Move* moves = <Move*>room.memory
         cdef int number
         with nogil:
             for index in range(self.size):
@@ -133,7 +136,8 @@ cdef class Rows:
         """A refused choice leaves a row whose turn is 255."""
         cdef Row* after = <Row*>contents(out, self.size * sizeof(Row), True)
         cdef const int64_t* chosen = <int64_t*>contents(choices, self.size * 8, False)
-        cdef Move moves[MAX_MOVES]
+        cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
+        cdef Move* moves = <Move*>room.memory
         cdef State state, following
         cdef size_t index
         cdef int64_t number, total
@@ -156,14 +160,10 @@ cdef class Rows:
         cdef int8_t* results = <int8_t*>contents(out, self.size, True)
         cdef State state
         cdef size_t index
-        cdef int ending
         with nogil:
             for index in range(self.size):
                 read(&self.rows[index], &state)
-                ending = count_verdict(&self.rule_set.rules, &state)
-                results[index] = result_of(
-                    ending if can_move(&self.rule_set.rules, &state.position) else LOST, state.position.side
-                )
+                results[index] = result_of(verdict_without_history(&self.rule_set.rules, &state), state.position.side)
 
     def draw_planes(self, out):
         variant = self.rule_set.variant
@@ -204,7 +204,7 @@ cdef class Rows:
                 prepare(thread, &state)
                 for iteration in range(2 - depth % 2, depth + 1, 2):  # as accurate as every depth, and cheaper
                     iterate(thread, iteration, 1)
-                scores[index] = thread.lines[0].score if thread.root_count else -WIN
+                scores[index] = thread.lines[0].score
                 if thread.aborted:
                     break
         if thread.overflowed:
@@ -217,8 +217,10 @@ cdef class Rows:
         cdef Row* played = <Row*>contents(out, self.size * (max_plies + 1) * sizeof(Row), True)
         cdef int32_t* length = <int32_t*>contents(lengths, self.size * 4, True)
         cdef int8_t* result = <int8_t*>contents(results, self.size, True)
-        cdef State states[MAX_PLIES + 1]
-        cdef Move moves[MAX_MOVES]
+        cdef Scratch game = Scratch((MAX_PLIES + 1) * sizeof(State))
+        cdef State* states = <State*>game.memory
+        cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
+        cdef Move* moves = <Move*>room.memory
         cdef size_t index, used = 0
         cdef uint64_t random
         cdef int ply = 0, total = 0, ending = PLAYING

@@ -2,6 +2,7 @@ from libc.stdint cimport uint64_t
 
 from engine._platform.intrinsics cimport Bits
 from engine._position cimport Move, Position
+from engine._traits cimport Traits
 
 # Directions 0 and 1 lead to higher bits, and d ^ 2 is the opposite of d.
 # Diagonal boards: down-left, down-right, up-right, up-left. Dama: right, down, left, up.
@@ -31,13 +32,7 @@ cdef struct Generator:
     CountMoves count_steps
     TestPosition can_capture
     CountLeaves perft  # needs room for depth * MAX_MOVES moves
-    int squares
-    bint orthogonal
-    bint flying_kings
-    bint men_capture_backwards
-    bint majority_capture
-    bint removes_at_once
-    bint crowns_in_passing
+    Traits traits
 
 cdef const Generator* generator_for(object variant) except NULL
 

@@ -1,5 +1,5 @@
 """Move generation and perft, specialised at compile time for each variant and colour."""
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint8_t, uint64_t
 
 from engine._platform cimport inlining  # no-cython-lint
 from engine._platform.intrinsics cimport Bits, bit, count, highest, lowest
@@ -18,18 +18,13 @@ from engine._traits cimport (
     Turkish,
     White,
     all_squares,
+    capture_rank,
     crown_row,
-    crowns_in_passing,
-    flying_kings,
-    majority_capture,
     may_jump,
     may_step,
-    men_capture_backwards,
     offset,
-    orthogonal,
-    removes_at_once,
-    square_count,
     step,
+    traits,
 )
 
 cdef enum:
@@ -42,13 +37,13 @@ cdef Generator generators[GENERATORS]
 cdef struct CaptureList:
     Move* moves
     int size
-    int longest  # victims in each listed move, under the majority rule
+    int rank  # of each listed move
     int origin
     bint overflowed
 
 
 cdef inline Geometry* geometry(Kind* kind) noexcept nogil:
-    return &geometries[2 if orthogonal(kind) else 1 if Kind is International else 0]
+    return &geometries[2 if traits(kind).orthogonal else 1 if traits(kind).squares == 50 else 0]
 
 
 cdef inline Bits empty_squares(Kind* kind, const Position* position) noexcept nogil:
@@ -95,7 +90,7 @@ cdef inline int flying_directions(Kind* kind, int square, Bits foes, Bits empty)
 
 cdef inline Bits capturing_kings(Kind* kind, const Position* position, Bits empty) noexcept nogil:
     cdef Bits kings = position.own & position.kings, capturing = 0
-    if not flying_kings(kind):
+    if not traits(kind).flying_kings:
         return kings & takeoffs(kind, <ShortKing*>NULL, position.foe, empty)
     while kings:
         if flying_directions(kind, lowest(kings), position.foe, empty):
@@ -109,15 +104,14 @@ cdef inline Bits capturing_men(Kind* kind, Side* side, const Position* position,
 
 
 cdef inline void add_capture(Kind* kind, CaptureList* found, int target, Bits captured, bint king) noexcept nogil:
-    """Applies the majority rule and merges equal routes."""
-    cdef int index, victims = count(captured)
+    """Keeps the captures of the highest rank, and merges equal routes."""
+    cdef int index, rank = capture_rank(kind, captured)
     cdef Move* move
-    if majority_capture(kind):
-        if victims < found.longest:
-            return
-        if victims > found.longest:
-            found.longest, found.size, found.overflowed = victims, 0, False
-    if victims >= (2 if orthogonal(kind) else 3):  # With fewer, a result has only one route.
+    if rank < found.rank:
+        return
+    if rank > found.rank:
+        found.rank, found.size, found.overflowed = rank, 0, False
+    if count(captured) >= (2 if traits(kind).orthogonal else 3):  # With fewer, a result has only one route.
         for index in range(found.size - 1, -1, -1):
             move = &found.moves[index]
             if move.origin != found.origin:
@@ -128,7 +122,7 @@ cdef inline void add_capture(Kind* kind, CaptureList* found, int target, Bits ca
     if found.size == MAX_MOVES:
         found.overflowed = True
         return
-    found.moves[found.size] = Move(captured, found.origin, target, king, 1)
+    found.moves[found.size] = Move(captured, found.origin, target, king, <uint8_t>found.size, 1)
     found.size += 1
 
 
@@ -145,14 +139,14 @@ cdef void flying_jumps(
         blockers = geometry(kind).rays[direction][square] & ~empty
         victim = lowest(blockers) if direction < 2 else highest(blockers)
         landings = remaining = open_ray(kind, victim, direction, empty)
-        vacant = empty | bit(victim) if removes_at_once(kind) else empty
+        vacant = empty | bit(victim) if traits(kind).removes_at_once else empty
         goes_on = False
         while remaining:
             landing = lowest(remaining)
             remaining &= remaining - 1
             onward = flying_directions(kind, landing, foes ^ bit(victim), vacant) & ~(1 << (direction ^ 2))
             # Published route counts take a straight run as one route on the diagonal boards, but not in dama.
-            if not orthogonal(kind) and landing != victim + geometry(kind).offsets[direction]:
+            if not traits(kind).orthogonal and landing != victim + geometry(kind).offsets[direction]:
                 onward &= ~(1 << direction)
             if onward:
                 goes_on = True
@@ -172,9 +166,9 @@ cdef inline void short_jump(
         return
     foes ^= victim
     captured |= victim
-    if removes_at_once(kind):
+    if traits(kind).removes_at_once:
         empty |= victim
-    if crowns_in_passing(kind) and landing & crown_row(kind, piece):
+    if traits(kind).crowns_in_passing and landing & crown_row(kind, piece):
         onward = flying_directions(kind, lowest(landing), foes, empty) & ~(1 << (direction ^ 2))
         if onward:
             flying_jumps(kind, found, lowest(landing), onward, foes, empty, captured)
@@ -209,7 +203,7 @@ cdef int list_chains(
         found.origin = lowest(kings)
         origin = bit(found.origin)
         kings ^= origin
-        if flying_kings(kind):
+        if traits(kind).flying_kings:
             flying_jumps(
                 kind, &found, found.origin, flying_directions(kind, found.origin, foes, empty), foes, empty | origin, 0
             )
@@ -229,7 +223,7 @@ cdef inline Move* add_steps(Move* moves, Bits targets, int distance, Bits crowne
     while targets:
         target = lowest(targets)
         targets &= targets - 1
-        moves[0] = Move(0, target - distance, target, (crowned >> target) & 1, 1)
+        moves[0] = Move(0, target - distance, target, (crowned >> target) & 1, 0, 1)
         moves += 1
     return moves
 
@@ -249,15 +243,15 @@ cdef inline int list_steps(Kind* kind, Side* side, const Position* position, Mov
     for direction in range(4):
         if may_step(kind, side, direction):
             end = add_steps(end, step(kind, men, direction) & empty, offset(kind, direction), crown_row(kind, side))
-    if kings and not flying_kings(kind):
+    if kings and not traits(kind).flying_kings:
         for direction in range(4):
             end = add_steps(end, step(kind, kings, direction) & empty, offset(kind, direction), ~<Bits>0)
-    while kings and flying_kings(kind):
+    while kings and traits(kind).flying_kings:
         origin = lowest(kings)
         kings &= kings - 1
         targets = flying_targets(kind, origin, empty)
         while targets:
-            end[0] = Move(0, origin, lowest(targets), 1, 1)
+            end[0] = Move(0, origin, lowest(targets), 1, 0, 1)
             end += 1
             targets &= targets - 1
     return end - moves
@@ -268,10 +262,10 @@ cdef inline int number_of_steps(Kind* kind, Side* side, const Position* position
     cdef int direction, total = 0
     for direction in range(4):
         movers = position.own ^ kings if may_step(kind, side, direction) else 0
-        if not flying_kings(kind):
+        if not traits(kind).flying_kings:
             movers |= kings
         total += count(step(kind, movers, direction) & empty)
-    while kings and flying_kings(kind):
+    while kings and traits(kind).flying_kings:
         total += count(flying_targets(kind, lowest(kings), empty))
         kings &= kings - 1
     return total
@@ -336,13 +330,7 @@ cdef void describe(Kind* kind, Generator* generator) noexcept:
     generator.count_steps = <CountMoves>count_steps[Kind]
     generator.can_capture = <TestPosition>can_capture[Kind]
     generator.perft = <CountLeaves>perft[Kind]
-    generator.squares = square_count(kind)
-    generator.orthogonal = orthogonal(kind)
-    generator.flying_kings = flying_kings(kind)
-    generator.men_capture_backwards = men_capture_backwards(kind)
-    generator.majority_capture = majority_capture(kind)
-    generator.removes_at_once = removes_at_once(kind)
-    generator.crowns_in_passing = crowns_in_passing(kind)
+    generator.traits = traits(kind)
 
 
 describe(<American*>NULL, &generators[0])
@@ -355,17 +343,7 @@ describe(<Federation*>NULL, &generators[5])
 
 cdef const Generator* generator_for(object variant) except NULL:
     """The generator whose traits are the variant's."""
-    cdef const Generator* generator
     for index in range(GENERATORS):
-        generator = &generators[index]
-        if (
-            generator.squares == variant.squares
-            and generator.orthogonal == variant.orthogonal
-            and generator.flying_kings == variant.flying_kings
-            and generator.men_capture_backwards == variant.men_capture_backwards
-            and generator.majority_capture == variant.majority_capture
-            and generator.removes_at_once == variant.removes_at_once
-            and generator.crowns_in_passing == variant.crowns_in_passing
-        ):
-            return generator
+        if <object>generators[index].traits == variant.move_rules:
+            return &generators[index]
     raise ValueError(f"no move generator is compiled for the rules of {variant.name}")

@@ -5,6 +5,7 @@ from libc.string cimport memcpy
 
 from engine._bitboard cimport legal_moves
 from engine._platform.intrinsics cimport Bits, bit, count, lowest
+from engine._platform.scratch cimport Scratch
 from engine._position cimport MAX_MOVES, TOO_MANY_MOVES, WHITE, same_move
 from engine._route cimport MAX_ROUTE, OUTLINE, START, WHOLE, Fit, Route, find_route
 from engine._rules cimport (
@@ -49,7 +50,7 @@ cdef bint read_route(RuleSet rule_set, object squares, Route* route) except -1:
     """False if the square numbers cannot be a route."""
     route.length = 0
     for square in squares:
-        if route.length == MAX_ROUTE or not 1 <= square <= rule_set.rules.generator.squares:
+        if route.length == MAX_ROUTE or not 1 <= square <= rule_set.rules.generator.traits.squares:
             return False
         route.squares[route.length] = rule_set.bit_of[<int>square]
         route.length += 1
@@ -217,7 +218,8 @@ cdef class BoardCore:
 
     @property
     def legal_moves(self):
-        cdef CMove moves[MAX_MOVES]
+        cdef Scratch room = Scratch(MAX_MOVES * sizeof(CMove))
+        cdef CMove* moves = <CMove*>room.memory
         cdef int index, total = self.generate(moves)
         cdef Position position = self.state().position
         return [wrap_move(self.rule_set, &position, &moves[index]) for index in range(total)]
@@ -265,7 +267,8 @@ cdef class BoardCore:
 
     def moves_along(self, squares):
         """The legal moves that the square numbers name: the one with that very route, or else all that they outline."""
-        cdef CMove moves[MAX_MOVES]
+        cdef Scratch room = Scratch(MAX_MOVES * sizeof(CMove))
+        cdef CMove* moves = <CMove*>room.memory
         cdef Route given, route
         cdef Position position = self.state().position
         cdef int index, total

@@ -34,7 +34,7 @@ cdef inline int count_double_jumps(Kind* kind, Side* side, Bits men, Bits foes, 
         passed |= first
         for turn in range(4):
             total += count(landings_of(kind, side, first, turn, foes, empty))
-        if not majority_capture(kind):
+        if not traits(kind).majority_capture:
             total += count(first & ~takeoffs(kind, side, foes, empty))
     first = passed
     for turn in range(4):
@@ -43,7 +43,7 @@ cdef inline int count_double_jumps(Kind* kind, Side* side, Bits men, Bits foes, 
         for direction in range(4):
             if direction != turn ^ 2:
                 further |= landings_of(kind, side, second, direction, foes, empty)
-    return 0 if further or (crowns_in_passing(kind) and passed & crown_row(kind, side)) else total
+    return 0 if further or (traits(kind).crowns_in_passing and passed & crown_row(kind, side)) else total
 
 
 cdef inline uint64_t count_leaves(
@@ -58,7 +58,7 @@ cdef inline uint64_t count_leaves(
             landings = landings_of(kind, side, men, direction, position.foe, empty)
             every_landing |= landings
             jumps += count(landings)
-        if not every_landing & (onward | crown_row(kind, side) if crowns_in_passing(kind) else onward):
+        if not every_landing & (onward | crown_row(kind, side) if traits(kind).crowns_in_passing else onward):
             return jumps | (number_of_steps(kind, side, position) & -<int>(jumps == 0))
         jumps = count_double_jumps(kind, side, men, position.foe, empty)
     return jumps or count_chains(kind, side, position.own, position.foe, position.kings, moves, state)

@@ -1,11 +1,11 @@
 """The entry point of perft: its memory, its shared hash table and its stop flag."""
 cimport cython
 from libc.stdint cimport UINT64_MAX, uint64_t
-from libc.stdlib cimport free, malloc
 
 from engine._bitboard cimport Generator, PerftState
 from engine._board cimport BoardCore, refuse_too_many_moves
 from engine._platform.intrinsics cimport prefer_huge_pages, release, reserve, store
+from engine._platform.scratch cimport Scratch
 from engine._position cimport MAX_MOVES, Move, Position
 
 MAX_DEPTH = 64
@@ -38,15 +38,12 @@ cdef class LeafCounter:
         cdef Generator generator = board.rule_set.rules.generator
         cdef PerftState state = self.shared
         cdef uint64_t leaves
-        cdef Move* moves
+        cdef Scratch room
         if not 0 <= depth <= MAX_DEPTH:
             raise ValueError(f"perft depth must be between 0 and {MAX_DEPTH}, not {depth}")
-        moves = <Move*>malloc((depth + 1) * MAX_MOVES * sizeof(Move))
-        if not moves:
-            raise MemoryError("no memory for perft's move lists")
+        room = Scratch((depth + 1) * MAX_MOVES * sizeof(Move))
         with nogil:
-            leaves = generator.perft(&position, depth, moves, &state)
-        free(moves)
+            leaves = generator.perft(&position, depth, <Move*>room.memory, &state)
         if state.overflowed:
             refuse_too_many_moves()
         if leaves == UINT64_MAX:
@@ -55,6 +52,7 @@ cdef class LeafCounter:
 
     def weights(self, BoardCore board not None):
         """How often each legal move counts: once, or once for each of its routes."""
-        cdef Move moves[MAX_MOVES]
+        cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
+        cdef Move* moves = <Move*>room.memory
         cdef int index, total = board.generate(moves)
         return [moves[index].weight if self.shared.routes else 1 for index in range(total)]

@@ -12,9 +12,9 @@ cdef struct Walk:
 
 
 cdef bint may_jump(const Walk* walk, int direction, bint king) noexcept nogil:
-    if king or walk.generator.men_capture_backwards:
+    if king or walk.generator.traits.men_capture_backwards:
         return True
-    if walk.generator.orthogonal:
+    if walk.generator.traits.orthogonal:
         return direction != (1 if walk.side == WHITE else 3)
     return (direction >= 2) == (walk.side == WHITE)
 
@@ -25,7 +25,7 @@ cdef bint walk_on(const Walk* walk, int matched, Bits victims, Bits empty, bint 
     cdef Route* route = walk.route
     cdef int square = route.squares[route.length - 1], direction, victim, landing, offset
     cdef Bits ray, vacant, crown_row = generator.geometry.crown_row[walk.side]
-    cdef bint flies = king and generator.flying_kings, wanted, crowned
+    cdef bint flies = king and generator.traits.flying_kings, wanted, crowned
     if not victims:
         king = king or bit(square) & crown_row != 0
         return square == walk.move.target and king == walk.move.king and matched == walk.given.length
@@ -39,12 +39,12 @@ cdef bint walk_on(const Walk* walk, int matched, Bits victims, Bits empty, bint 
             victim += offset
         if not is_in(ray & victims, victim):
             continue
-        vacant = empty | bit(victim) if generator.removes_at_once else empty
+        vacant = empty | bit(victim) if generator.traits.removes_at_once else empty
         landing = victim + offset
         while is_in(ray & empty, landing):
             wanted = matched < walk.given.length and landing == walk.given.squares[matched]
             if wanted or walk.fit == OUTLINE or (walk.fit == START and matched == walk.given.length):
-                crowned = king or (generator.crowns_in_passing and bit(landing) & crown_row != 0)
+                crowned = king or (generator.traits.crowns_in_passing and bit(landing) & crown_row != 0)
                 route.squares[route.length] = landing
                 route.length += 1
                 if walk_on(walk, matched + wanted, victims ^ bit(victim), vacant, crowned, direction):

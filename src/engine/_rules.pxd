@@ -98,5 +98,14 @@ cdef inline int count_verdict(const Rules* rules, const State* state) noexcept n
     return material_verdict(rules, state) if state.counters.settled >= rules.min_material_plies else PLAYING
 
 
+cdef inline int no_move_verdict(const Rules* rules) noexcept nogil:
+    """What it means to have no move, or no piece. Scores, results and database codes all follow from this."""
+    return LOST
+
+
 cdef inline bint can_move(const Rules* rules, const Position* position) noexcept nogil:
     return rules.generator.count_steps(position) != 0 or rules.generator.can_capture(position)
+
+
+cdef inline int verdict_without_history(const Rules* rules, const State* state) noexcept nogil:
+    return count_verdict(rules, state) if can_move(rules, &state.position) else no_move_verdict(rules)

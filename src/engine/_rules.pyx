@@ -15,7 +15,7 @@ cdef class RuleSet:
         rules.generator = generator_for(variant)[0]
         rules.no_progress_plies = 2 * no_progress_moves
         squares = rules.generator.geometry.squares
-        for square in range(1, rules.generator.squares + 1):
+        for square in range(1, rules.generator.traits.squares + 1):
             self.bit_of[square] = lowest(squares)
             self.square_of[lowest(squares)] = square
             squares &= squares - 1
@@ -40,7 +40,7 @@ cdef class RuleSet:
     @property
     def bits(self):
         """The bit of each square, square 1 first."""
-        return tuple([self.bit_of[square] for square in range(1, self.rules.generator.squares + 1)])
+        return tuple([self.bit_of[square] for square in range(1, self.rules.generator.traits.squares + 1)])
 
 
 cdef inline bint faces_lone_king(Bits strong, Bits weak, Bits kings, int min_kings) noexcept nogil:
@@ -84,7 +84,7 @@ cdef int occurrences(const State* state) noexcept nogil:
 
 cdef int verdict(const Rules* rules, const State* state) noexcept nogil:
     if not can_move(rules, &state.position):
-        return LOST
+        return no_move_verdict(rules)
     if occurrences(state) >= 3:
         return DRAWN_BY_REPETITION
     return count_verdict(rules, state)

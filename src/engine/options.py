@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from engine._alphabeta.tuning import PARAMETERS
 from engine._alphabeta.worker import MAX_LINES
 from engine.errors import quoted
 from engine.levels import FULL_STRENGTH, LEVELS
@@ -62,7 +63,12 @@ OPTIONS = (
         "EndgamePieces", "endgame_pieces", MAX_ENDGAME_PIECES, "Most pieces to probe; 0 is off", 0, MAX_ENDGAME_PIECES
     ),
 )
-_BY_NAME = {name.lower(): option for option in OPTIONS for name in (option.name, option.keyword)}
+# For tuners. They are listed only on request, and one that is not set has its variant's value.
+TUNING_OPTIONS = tuple(
+    Option(each.name.title().replace("_", ""), each.name, each.default, each.help, each.low, each.high)
+    for each in PARAMETERS
+)
+_BY_NAME = {name.lower(): option for option in OPTIONS + TUNING_OPTIONS for name in (option.name, option.keyword)}
 
 
 def find_option(name: str) -> Option:

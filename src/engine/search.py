@@ -14,7 +14,7 @@ from engine.deepening import Listener, Plan, Search
 from engine.knowledge import Knowledge
 from engine.levels import LEVELS
 from engine.limits import check_hash_size, check_range
-from engine.options import OPTIONS, Value, find_option
+from engine.options import OPTIONS, TUNING_OPTIONS, Value, find_option
 from engine.results import Score, SearchResult
 from engine.timing import Clock, allocate
 from engine.variants import Variant, get_variant
@@ -232,11 +232,12 @@ class Engine:
                 conclude,
                 known or self._knowledge.from_databases(board, moves, asked_lines),
             )
-            control, oracle = Control(), self._knowledge.oracle
+            control, oracle, selective = Control(), self._knowledge.oracle, bool(options["selective"])
+            tuned = {each.keyword: int(options[each.keyword]) for each in TUNING_OPTIONS if each.keyword in options}
             self._table.next_search()
             for worker in self._workers:
                 worker.prepare(
-                    board, self._table, self._evaluator, oracle, control, chosen, node_limit, bool(options["selective"])
+                    board, self._table, self._evaluator, oracle, control, chosen, node_limit, selective, tuned
                 )
             listener = (lambda result: on_info(as_asked(result))) if on_info else None
             self._search = Search(plan, self._workers, self._table, control, listener)

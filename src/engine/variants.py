@@ -6,6 +6,18 @@ from functools import cached_property
 from engine.errors import quoted
 from engine.pieces import Color
 
+# The properties of a Variant that decide its legal moves. They pick its compiled generator, whose `Traits` must have
+# the same names, and its endgame databases record them. Add new ones at the end.
+MOVE_RULES = (
+    "squares",
+    "orthogonal",
+    "flying_kings",
+    "men_capture_backwards",
+    "majority_capture",
+    "removes_at_once",
+    "crowns_in_passing",
+)
+
 
 @dataclass(frozen=True)
 class MaterialRule:
@@ -43,6 +55,17 @@ class Variant:
     crowns_in_passing: bool = False  # a man that reaches the far row in a capture goes on as a king
     pdn_capture_mark: str = "x"
     shares_weights_with: str = ""  # a variant so close that its evaluation serves here too
+    openings: tuple[str, ...] = ()  # the shipped sets that a match plays by default, if not the one named `family`
+    further_openings: tuple[str, ...] = ()
+
+    @property
+    def family(self) -> str:
+        """Variants of one family accept each other's weights, self-play and openings."""
+        return self.shares_weights_with or self.name
+
+    @property
+    def move_rules(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in MOVE_RULES}
 
     @cached_property
     def squares(self) -> int:
@@ -116,6 +139,8 @@ AMERICAN = Variant(
     flying_kings=False,
     men_capture_backwards=False,
     majority_capture=False,
+    openings=("three-move", "eleven-man"),
+    further_openings=("three-move-mail", "three-move-barred"),
 )
 TURKISH = Variant(
     "turkish",
@@ -178,6 +203,7 @@ RUSSIAN = replace(
 VARIANTS = {
     variant.name: variant for variant in (AMERICAN, TURKISH, TURKISH_FEDERATION, INTERNATIONAL, RUSSIAN, BRAZILIAN)
 }
+DEFAULT_VARIANT = AMERICAN  # where nobody names one
 _BY_ANY_NAME = {name: variant for variant in VARIANTS.values() for name in (variant.name, *variant.aliases)}
 
 

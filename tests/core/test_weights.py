@@ -56,7 +56,7 @@ def flip(data, at):
     [
         (lambda data: b"", "not a Crownhead weights file"),
         (lambda data: flip(data, 0), "not a Crownhead weights file"),
-        (lambda data: flip(data, 8), "has weights format 3, and this release reads 1"),
+        (lambda data: data[:8] + b"\x09" + data[9:], "has weights format 9, and this release reads 1 to 2"),
         (lambda data: flip(data, 14), "checksum"),
         (lambda data: flip(data, 500_000), "checksum"),
         (lambda data: data[:-1], "cut short"),

@@ -1,9 +1,10 @@
 # What the search knows of endgame databases.
+from engine._position cimport Move
 from engine._rules cimport Rules, State
 
-# The score of a state for its side to move, counted from that state (see _alphabeta/score.pxd), or NO_SCORE if it is unknown.
-# Any number of threads may call it at once, for positions with and without captures.
-ctypedef int (*Probe)(void* context, const Rules* rules, const State* state) noexcept nogil
+# The score of a state for its side to move, counted from that state (see score.pxd), or NO_SCORE if it is unknown.
+# Any number of threads may call it at once, for positions with and without captures. `moves` is room for MAX_MOVES.
+ctypedef int (*Probe)(void* context, const Rules* rules, const State* state, Move* moves) noexcept nogil
 
 cdef struct Oracle:
     Probe probe

@@ -2,9 +2,9 @@
 from libc.stdint cimport int16_t
 from libc.stdlib cimport abs
 
+from engine._alphabeta.table cimport move_code
 from engine._platform.intrinsics cimport count
 from engine._position cimport Move
-from engine._alphabeta.table cimport move_code
 
 cdef enum:
     HISTORY_LIMIT = 16384
@@ -58,12 +58,12 @@ cdef inline void nudge(int16_t* entry, int bonus) noexcept nogil:
     entry[0] += bonus - entry[0] * abs(bonus) // <int>HISTORY_LIMIT
 
 
-cdef inline void reward(const Context* context, const Move* moves, int best, int depth) noexcept nogil:
+cdef inline void reward(const Context* context, const Move* moves, int best, int amount) noexcept nogil:
     """Learns from a cutoff by moves[best], after the moves before it failed."""
     cdef int index, step, bonus
     for index in range(best + 1):
         step = step_index(&moves[index])
-        bonus = min(400 * depth, 3000) * (1 if index == best else -1)
+        bonus = amount if index == best else -amount
         nudge(&context.alone[step], bonus)
         nudge(&context.reply[step], bonus)
         nudge(&context.follow_up[step], bonus)

@@ -1,4 +1,6 @@
 # Scores are for the side to move, and a man is about 100.
+from engine._rules cimport LOST
+
 cdef enum:
     MAX_PLY = 128
     MAX_EVALUATION = 10000
@@ -7,6 +9,11 @@ cdef enum:
     WIN = 30000  # less the plies to the end of the game
     INFINITE = 31000
     NO_SCORE = 32000
+
+
+cdef inline int final_score(int verdict, int ply) noexcept nogil:
+    """Of a game that has ended so many plies from the root."""
+    return ply - WIN if verdict == LOST else 0
 
 
 cdef inline int seen_from_root(int score, int ply) noexcept nogil:

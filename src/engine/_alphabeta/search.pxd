@@ -1,12 +1,13 @@
 from libc.stdint cimport uint64_t
 
-from engine._network.layout cimport Accumulator, Network
 from engine._alphabeta.oracle cimport Oracle
 from engine._alphabeta.ordering cimport History
-from engine._position cimport MAX_MOVES, Move
-from engine._rules cimport Rules, State
+from engine._alphabeta.parameters cimport Parameters
 from engine._alphabeta.score cimport MAX_PLY
 from engine._alphabeta.table cimport Table
+from engine._network.layout cimport Accumulator, Network
+from engine._position cimport MAX_MOVES, Move
+from engine._rules cimport Rules, State
 
 cdef enum:
     MAX_DEPTH = 100
@@ -28,6 +29,7 @@ cdef struct Line:
 cdef struct Thread:
     Accumulator accumulator  # first, for its alignment
     Rules rules
+    Parameters tuned
     Table table
     Oracle oracle
     const Network* network

@@ -4,18 +4,9 @@ from libc.stdint cimport int16_t, uint16_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 
-from engine._platform cimport inlining  # no-cython-lint
-from engine._bitboard cimport is_threatened, legal_moves
-from engine._platform.intrinsics cimport count, load, now, prefetch, require
 from engine._alphabeta.ordering cimport Context, bring_forward, pick_next, rank_moves, reward, step_index
-from engine._position cimport TOO_MANY_MOVES, same_move
-from engine._rules cimport MAX_COUNT, PLAYING, advance, can_move, count_verdict
-from engine._alphabeta.score cimport INFINITE, KNOWN_WIN, NO_SCORE, WIN, WIN_WITH_DISTANCE, seen_from_root
+from engine._alphabeta.score cimport INFINITE, KNOWN_WIN, NO_SCORE, WIN, WIN_WITH_DISTANCE, final_score, seen_from_root
 from engine._alphabeta.selectivity cimport (
-    SINGULAR_DEPTH,
-    SINGULAR_MARGIN,
-    SURPRISE,
-    UNGUIDED_DEPTH,
     Node,
     is_far_above,
     is_futile_sacrifice,
@@ -24,13 +15,16 @@ from engine._alphabeta.selectivity cimport (
     root_reduction,
 )
 from engine._alphabeta.table cimport EXACT, LOWER, UPPER, Entry, bucket_of, move_code, probe, save
+from engine._bitboard cimport is_threatened, legal_moves
+from engine._platform cimport inlining  # no-cython-lint
+from engine._platform.intrinsics cimport count, load, now, prefetch, require
+from engine._position cimport TOO_MANY_MOVES, same_move
+from engine._rules cimport MAX_COUNT, PLAYING, advance, count_verdict, no_move_verdict, verdict_without_history
 
 cdef enum:
     FIRST_POLL_NODES = 64
     POLL_NODES = 1024
     SLOW_CHAIN = 8  # a dama position with a capture this long can take milliseconds to generate
-    ASPIRATION_DEPTH = 5
-    ASPIRATION_WINDOW = 12
 
 cdef int logarithms[64]  # in 32nds; constant after import
 for number in range(1, 64):
@@ -55,6 +49,8 @@ cdef void prepare(Thread* thread, const State* root) noexcept nogil:
     thread.root_count = checked_count(thread, legal_moves(&thread.rules.generator, &state.position, thread.root_moves))
     for index in range(min(max(thread.root_count, 1), <int>MAX_LINES)):
         thread.lines[index].score = thread.lines[index].depth = thread.lines[index].length = 0
+    if not thread.root_count:
+        thread.lines[0].score = final_score(no_move_verdict(&thread.rules), 0)
 
 
 cdef inline void schedule_poll(Thread* thread) noexcept nogil:
@@ -111,7 +107,7 @@ cdef inline bint is_repetition(const State* state, int ply) noexcept nogil:
     return False
 
 
-cdef inline int enter(Thread* thread, const State* state, int ply) noexcept nogil:
+cdef inline int enter(Thread* thread, const State* state, Move* moves, int ply) noexcept nogil:
     """Counts a node. Returns its score if the rules or a database settle it, and otherwise NO_SCORE."""
     cdef int score
     require(0 < ply <= MAX_PLY)
@@ -124,9 +120,9 @@ cdef inline int enter(Thread* thread, const State* state, int ply) noexcept nogi
     if is_repetition(state, ply):
         return 0
     if count_verdict(&thread.rules, state) != PLAYING:
-        return 0 if can_move(&thread.rules, &state.position) else ply - WIN
+        return final_score(verdict_without_history(&thread.rules, state), ply)
     if count(state.position.own | state.position.foe) <= thread.oracle.max_pieces:
-        score = thread.oracle.probe(thread.oracle.context, &thread.rules, state)
+        score = thread.oracle.probe(thread.oracle.context, &thread.rules, state, moves)
         if score != NO_SCORE:
             thread.oracle_hits += 1
             return seen_from_root(score, ply)
@@ -149,14 +145,14 @@ cdef inline void descend(Thread* thread, State* state, const Move* move, int ply
 
 cdef int quiesce(Thread* thread, State* state, Move* moves, int ply, int alpha, int beta) noexcept nogil:
     """Plays out captures. They are compulsory, so only a position without one may stand on its evaluation."""
-    cdef int index, total, best = -INFINITE, score = enter(thread, state, ply)
+    cdef int index, total, best = -INFINITE, score = enter(thread, state, moves, ply)
     if score != NO_SCORE:
         return score
     thread.seldepth = max(thread.seldepth, ply)
     total = list_captures(thread, state, moves)
     if not total:
         if not thread.rules.generator.count_steps(&state.position):
-            return ply - WIN
+            return final_score(no_move_verdict(&thread.rules), ply)
         return evaluate(thread, state)
     for index in range(total):
         advance(&thread.rules, state, &moves[index], state + 1)
@@ -195,20 +191,20 @@ cdef inline int search_child(
 ) noexcept nogil:
     """The score of the move that led from `node` to `child`. Later moves must first beat alpha cheaply."""
     cdef int score, ply = node.ply + 1, alpha = node.alpha, beta = node.beta
+    cdef bint deeper
     if not first:
         score = -search(thread, child, moves, ply, depth - reduction, -alpha - 1, -alpha, reduction or not node.cutting)
         if score > alpha and reduction and not thread.aborted:
-            score = -search(
-                thread, child, moves, ply, depth + (score > alpha + SURPRISE and ply < thread.root_depth),
-                -alpha - 1, -alpha, not node.cutting,
-            )
+            deeper = score > alpha + thread.tuned.deeper_margin and ply < thread.root_depth
+            score = -search(thread, child, moves, ply, depth + deeper, -alpha - 1, -alpha, not node.cutting)
         if score <= alpha or score >= beta or thread.aborted:
             return score
     return -search(thread, child, moves, ply, depth, -beta, -alpha, beta - alpha == 1 and not node.cutting)
 
 
 cdef inline bint is_futile(Thread* thread, const Node* node, const State* after, int index, int depth) noexcept nogil:
-    cdef bint as_step = is_futile_step(node, index, depth), as_sacrifice = is_futile_sacrifice(node, depth)
+    cdef bint as_step = is_futile_step(&thread.tuned, node, index, depth)
+    cdef bint as_sacrifice = is_futile_sacrifice(&thread.tuned, node, depth)
     if as_step == as_sacrifice:
         return as_step
     return as_sacrifice if thread.rules.generator.can_capture(&after.position) else as_step
@@ -216,10 +212,10 @@ cdef inline bint is_futile(Thread* thread, const Node* node, const State* after,
 
 cdef inline bint is_singular(Thread* thread, State* state, Move* moves, const Node* node, Entry entry) noexcept nogil:
     """Whether a shallow search finds every other move clearly worse than the table's."""
-    cdef int bound = entry.score - SINGULAR_MARGIN, score
-    if node.depth < SINGULAR_DEPTH or entry.depth < node.depth - 3 or node.ply >= 2 * thread.root_depth:
+    cdef int bound = entry.score - thread.tuned.singular_margin, score
+    if node.depth < thread.tuned.singular_depth or entry.depth < node.depth - thread.tuned.singular_table_depth:
         return False
-    if not entry.bound & LOWER or abs(entry.score) >= KNOWN_WIN:
+    if node.ply >= 2 * thread.root_depth or not entry.bound & LOWER or abs(entry.score) >= KNOWN_WIN:
         return False
     score = search_node(
         thread, state, moves, node.ply, (node.depth - 1) // 2, bound - 1, bound, node.cutting, entry.move
@@ -234,6 +230,7 @@ cdef inline Entry try_moves(
     """Searches the table's move, and then the rest by their history."""
     cdef int index, score, reduction = 0, extension = 0, ply = node.ply, side = state.position.side
     cdef bint stepping = moves[0].captured == 0, may_prune = False
+    cdef const Parameters* tuned = &thread.tuned
     cdef int placed = bring_forward(moves, total, entry.move)
     cdef Entry result = Entry(-INFINITE, 0, node.depth, UPPER)
     cdef Context context = Context(
@@ -246,8 +243,9 @@ cdef inline Entry try_moves(
     for index in range(total):
         if thread.aborted:
             break
-        if may_prune and is_futile_step(node, index, node.depth) and is_futile_sacrifice(node, node.depth):
-            break
+        if may_prune and is_futile_sacrifice(tuned, node, node.depth):
+            if is_futile_step(tuned, node, index, node.depth):
+                break
         if index == placed:
             rank_moves(&context, moves, index, total)
         if index >= placed:
@@ -256,7 +254,7 @@ cdef inline Entry try_moves(
             continue
         descend(thread, state, &moves[index], ply)
         if thread.selective and stepping:
-            reduction = reduction_for(node, index, logarithms)
+            reduction = reduction_for(tuned, node, index, logarithms)
             if may_prune and is_futile(thread, node, state + 1, index, node.depth - reduction):
                 continue
         score = search_child(
@@ -264,7 +262,7 @@ cdef inline Entry try_moves(
             index == 0,
         )
         result.score = max(result.score, score)
-        may_prune = node.standing != NO_SCORE and result.score > -KNOWN_WIN
+        may_prune = node.static_eval != NO_SCORE and result.score > -KNOWN_WIN
         if score > node.alpha and not thread.aborted:
             node.alpha = score
             result.move = move_code(&moves[index])
@@ -273,7 +271,7 @@ cdef inline Entry try_moves(
                 extend_line(&thread.variations[ply], &moves[index], &thread.variations[ply + 1])
             if score >= node.beta:
                 if stepping:
-                    reward(&context, moves, index, node.depth)
+                    reward(&context, moves, index, min(tuned.history_per_ply * node.depth, tuned.history_most))
                 break
     return result
 
@@ -294,7 +292,7 @@ cdef int search_node(
     cdef int total, score
     cdef Entry entry
     prefetch(bucket_of(&thread.table, state.key))  # Evaluating and generating hide the wait for it.
-    score = enter(thread, state, ply)
+    score = enter(thread, state, moves, ply)
     if score != NO_SCORE:
         return score
     if alpha >= WIN - ply - 1:  # A faster win is already known.
@@ -312,18 +310,19 @@ cdef int search_node(
         return score
     if not total:
         if not thread.rules.generator.count_steps(&state.position):
-            return ply - WIN
+            return final_score(no_move_verdict(&thread.rules), ply)
         if thread.selective and not node.principal and abs(beta) < KNOWN_WIN:
-            node.standing = evaluate(thread, state)
-            if not excluded and is_far_above(&node) and not is_threatened(&thread.rules.generator, &state.position):
-                return (node.standing + beta) // 2
+            node.static_eval = evaluate(thread, state)
+            if not excluded and is_far_above(&thread.tuned, &node):
+                if not is_threatened(&thread.rules.generator, &state.position):
+                    return (node.static_eval + beta) // 2
         total = thread.rules.generator.steps(&state.position, moves)
 
     entry = probe(&thread.table, state.key)
     entry.score = seen_from_root(entry.score, ply)
     if not node.principal and not excluded and settles(thread, state, &node, entry):
         return entry.score
-    if thread.selective and depth >= UNGUIDED_DEPTH and not entry.move and (cutting or node.principal):
+    if thread.selective and depth >= thread.tuned.unguided_depth and not entry.move and (cutting or node.principal):
         node.depth -= 1
 
     entry = try_moves(thread, state, moves, total, &node, entry)
@@ -351,7 +350,7 @@ cdef int search_root(Thread* thread, int depth, int first, int alpha, int beta) 
     cdef int index, score, reduction, best = -INFINITE
     for index in range(first, thread.root_count):
         descend(thread, root, &thread.root_moves[index], 0)
-        reduction = root_reduction(index - first, depth) if thread.selective else 0
+        reduction = root_reduction(&thread.tuned, index - first, depth) if thread.selective else 0
         score = search_child(thread, root + 1, thread.arena, &node, depth - 1, reduction, index == first)
         if thread.aborted:
             return 0
@@ -370,8 +369,9 @@ cdef int search_root(Thread* thread, int depth, int first, int alpha, int beta) 
 
 cdef void aspire(Thread* thread, int depth, int first) noexcept nogil:
     """Searches in a window around the last score, and widens it until the score falls inside."""
-    cdef int alpha = -INFINITE, beta = INFINITE, window = ASPIRATION_WINDOW, score = thread.lines[first].score
-    if depth >= ASPIRATION_DEPTH and thread.lines[first].depth and abs(score) < KNOWN_WIN:
+    cdef int alpha = -INFINITE, beta = INFINITE, score = thread.lines[first].score
+    cdef int window = thread.tuned.aspiration_window
+    if depth >= thread.tuned.aspiration_depth and thread.lines[first].depth and abs(score) < KNOWN_WIN:
         alpha, beta = score - window, score + window
     while True:
         score = search_root(thread, depth, first, alpha, beta)

@@ -1,54 +1,64 @@
-# What a selective search leaves out or looks at less. The numbers were tuned together, by matches.
+# What a selective search leaves out or looks at less.
 from libc.stdlib cimport abs
 
+from engine._alphabeta.parameters cimport Parameters
 from engine._alphabeta.score cimport NO_SCORE
 
 cdef enum:
-    STANDING_DEPTH = 12
-    FUTILITY_DEPTH = 3
-    UNGUIDED_DEPTH = 5  # from here up, a node without a table move loses a ply
-    SINGULAR_DEPTH = 7
-    SINGULAR_MARGIN = 14
-    SURPRISE = 20  # a reduced move that beats alpha by more than this is searched again a ply deeper
+    PLY = 1024  # the unit of reductions
 
 cdef struct Node:
     int ply
     int depth
     int alpha
     int beta
-    int standing  # the evaluation, where it may be used to prune; otherwise NO_SCORE
+    int static_eval  # where it may be used to prune; otherwise NO_SCORE
     int excluded  # the code of a move to leave out, or 0
     bint principal
     bint cutting  # expected to reach beta
 
 
-# Scores spread out as they grow, so each margin grows with the bound that it is measured from.
-cdef inline bint is_far_above(const Node* node) noexcept nogil:
-    return node.depth <= STANDING_DEPTH and node.standing >= node.beta + 28 + 22 * node.depth + abs(node.beta) // 4
+cdef inline int share_of(int bound, int growth) noexcept nogil:
+    """Scores spread out as they grow, so each margin grows with the bound that it is measured from."""
+    return abs(bound) * growth >> 8
 
 
-cdef inline bint is_futile_step(const Node* node, int index, int depth) noexcept nogil:
+cdef inline bint is_far_above(const Parameters* tuned, const Node* node) noexcept nogil:
+    """Reverse futility pruning."""
+    cdef int margin = tuned.reverse_futility_margin + tuned.reverse_futility_per_ply * node.depth
+    margin += share_of(node.beta, tuned.reverse_futility_growth)
+    return node.depth <= tuned.reverse_futility_depth and node.static_eval >= node.beta + margin
+
+
+cdef inline bint is_futile_step(const Parameters* tuned, const Node* node, int index, int depth) noexcept nogil:
     """Whether a step near the leaves is too late or from too far behind. `depth` is what reductions leave it."""
-    if node.depth > FUTILITY_DEPTH:
+    cdef int margin = tuned.futility_margin + tuned.futility_per_ply * depth
+    if node.depth > tuned.futility_depth:
         return False
-    return index >= 4 + node.depth * node.depth or node.standing + 10 + 15 * depth + abs(node.alpha) // 4 <= node.alpha
+    if index >= tuned.late_move_count + node.depth * node.depth:
+        return True
+    return node.static_eval + margin + share_of(node.alpha, tuned.futility_growth) <= node.alpha
 
 
-cdef inline bint is_futile_sacrifice(const Node* node, int depth) noexcept nogil:
+cdef inline bint is_futile_sacrifice(const Parameters* tuned, const Node* node, int depth) noexcept nogil:
     """A sacrifice may start a shot, so it is tried however late, and from much further behind."""
-    return node.standing + 120 + 85 * depth + abs(node.alpha) // 2 <= node.alpha
+    cdef int margin = tuned.sacrifice_margin + tuned.sacrifice_per_ply * depth
+    return node.static_eval + margin + share_of(node.alpha, tuned.sacrifice_growth) <= node.alpha
 
 
-cdef inline int reduction_for(const Node* node, int index, const int* logarithms) noexcept nogil:
-    """In plies: 0.4 + 0.66 log(depth) log(moves tried), and more where the node looks lost or should have cut off."""
-    cdef int amount
-    if index < 2 + node.principal:
+cdef inline int reduction_for(
+    const Parameters* tuned, const Node* node, int index, const int* logarithms
+) noexcept nogil:
+    """Late move reductions, in plies: more where the node looks lost or should have cut off."""
+    cdef int amount, behind = node.alpha - node.static_eval
+    if index < tuned.reduction_full_moves + node.principal:
         return 0
-    amount = 400 + logarithms[min(node.depth, 63)] * logarithms[min(index + 1, 63)] * 66 // 100 + 900 * node.cutting
-    if node.standing != NO_SCORE:
-        amount += 6 * max(-50, min(node.alpha - node.standing, 100))
-    return min(amount // 1024, node.depth - 1)
+    amount = logarithms[min(node.depth, 63)] * logarithms[min(index + 1, 63)] * tuned.reduction_scale // 100
+    amount += tuned.reduction_base + tuned.reduction_cutting * node.cutting
+    if node.static_eval != NO_SCORE:
+        amount += tuned.reduction_behind * max(-tuned.reduction_most_ahead, min(behind, tuned.reduction_most_behind))
+    return min(max(amount, 0) // PLY, node.depth - 1)
 
 
-cdef inline int root_reduction(int index, int depth) noexcept nogil:
-    return index >= 3 and depth >= 4
+cdef inline int root_reduction(const Parameters* tuned, int index, int depth) noexcept nogil:
+    return index >= tuned.root_full_moves and depth >= tuned.root_reduction_depth

@@ -1,8 +1,8 @@
-from engine._network.evaluator cimport Evaluator
 from engine._alphabeta.oracle cimport OracleSource
-from engine._rules cimport RuleSet
 from engine._alphabeta.search cimport Signals, Thread
 from engine._alphabeta.table cimport TranspositionTable
+from engine._network.evaluator cimport Evaluator
+from engine._rules cimport RuleSet
 
 cdef class Control:
     cdef Signals signals

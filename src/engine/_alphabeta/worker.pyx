@@ -4,12 +4,14 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
 from engine._alphabeta cimport score as _score, search as _search
-from engine._board cimport BoardCore, Move, refuse_too_many_moves, wrap_move
-from engine._platform.intrinsics cimport load, now, release, reserve, store
-from engine._network.layout cimport clear_accumulator
 from engine._alphabeta.oracle cimport Oracle
-from engine._position cimport Position, play, same_move
 from engine._alphabeta.search cimport MAX_HISTORY, Line, forget, iterate, prepare
+from engine._board cimport BoardCore, Move, refuse_too_many_moves, wrap_move
+from engine._network.layout cimport clear_accumulator
+from engine._platform.intrinsics cimport load, now, release, reserve, store
+from engine._position cimport Position, play, same_move
+
+from engine._alphabeta.tuning import tuned_values
 
 cdef extern from "Python.h":
     int check_signals "PyErr_CheckSignals"()  # leaves KeyboardInterrupt pending
@@ -69,8 +71,9 @@ cdef class Worker:
         list root_moves,
         uint64_t node_limit,
         bint selective,
+        dict overrides=None,
     ):
-        """Sets up a search of the board, among `root_moves` if given."""
+        """Sets up a search of the board, among `root_moves` if given. `overrides` replace tuned numbers, by name."""
         cdef Thread* thread = self.thread
         cdef int index, kept = 0
         board.state()
@@ -79,6 +82,7 @@ cdef class Worker:
         self.rule_set, self.table, self.evaluator = board.rule_set, table, evaluator
         self.oracle, self.control = oracle, control
         thread.rules = board.rule_set.rules
+        thread.tuned = tuned_values(board.rule_set.variant.family) | (overrides or {})
         thread.table = table.table
         thread.oracle = Oracle(NULL, NULL, 0) if oracle is None else oracle.oracle
         thread.network = evaluator.network
@@ -126,6 +130,11 @@ cdef class Worker:
             if moves:
                 found.append((line.score, line.depth, tuple(moves)))
         return found
+
+    @property
+    def score(self):
+        """Of the best line, or of the game's end if there is no move."""
+        return self.thread.lines[0].score
 
     @property
     def nodes(self):

@@ -1,10 +1,11 @@
 """Turns stored weights into a network that the search can run."""
 cimport cython
 from libc.math cimport lround, sinh
+from libc.stdint cimport int8_t, int16_t
 from libc.string cimport memcpy
 
+from engine._alphabeta.score cimport MAX_EVALUATION
 from engine._board cimport BoardCore
-from engine._platform.intrinsics cimport highest, prefer_huge_pages, release, reserve
 from engine._network.layout cimport (
     ACTIVATION_ONE,
     ACTIVATION_SHIFT,
@@ -12,55 +13,51 @@ from engine._network.layout cimport (
     KINDS,
     LOGIT_SHIFT,
     LOGIT_STEPS,
+    MAX_STAGES,
     PATTERN_SQUARES,
     PATTERNS,
     PRODUCTS,
+    STAGE_KEYS,
     TAIL,
     TAIL_SHIFT,
     TAIL_WEIGHT_ONE,
     WIDTH,
     Evaluate,
-    Weights,
+    Stage,
     clear_accumulator,
 )
+from engine._platform.buffer cimport contents
+from engine._platform.intrinsics cimport highest, prefer_huge_pages, release, reserve
 from engine._rules cimport RuleSet
-from engine._alphabeta.score cimport MAX_EVALUATION
 
+from engine._network.architecture import architecture_of
+from engine._network.layout import pattern_bits
 from engine._platform.processor import widest
 
-WEIGHTS_SIZE = sizeof(Weights)
-cdef size_t NETWORK_MEMORY = 4 << 20  # holds a Network wherever a huge page happens to start
 cdef size_t HUGE_PAGE = 2 << 20
+cdef size_t NETWORK_PAGES = (sizeof(Network) + HUGE_PAGE - 1) // HUGE_PAGE * HUGE_PAGE
+cdef size_t MEMORY = sizeof(Accumulator) + HUGE_PAGE + NETWORK_PAGES  # enough wherever a huge page happens to start
 cdef int MAX_WEIGHT = 4096  # keeps every sum within 32 bits, whatever the file holds
 
 
-def pattern_bits(RuleSet rule_set not None):
-    """The bits of each pattern's squares in White's view. Stored weights depend on this layout."""
-    variant = rule_set.variant
-    if variant.orthogonal:  # Two files by four ranks, then four by two.
-        windows = [(file, rank, 2, 4) for file in (0, 2, 4, 6) for rank in (1, 3)]
-        windows += [(file, rank, 4, 2) for file in (1, 3) for rank in (1, 2, 4, 5)]
-    else:
-        corners = [round(index * (variant.size - 4) / 3) for index in range(4)]
-        windows = [(file, rank, 4, 4) for file in corners for rank in corners]
-    patterns = []
-    for left, bottom, width, height in windows:
-        squares = [variant.square_at(left + file, bottom + rank) for rank in range(height) for file in range(width)]
-        patterns.append([rule_set.bit_of[<int>square] for square in squares if square])
-    return patterns
+cdef const int16_t* shorts(dict layers, str name, size_t total) except NULL:
+    return <const int16_t*>contents(layers[name], total * sizeof(int16_t), False)
 
 
-cdef void arrange_pieces(Network* network, const Weights* weights, int last_bit) noexcept:
+cdef int arrange_pieces(Stage* stage, dict layers, int last_bit) except -1:
+    cdef const int16_t* pieces = shorts(layers, "pieces", KINDS * 64 * WIDTH)
+    cdef const int16_t* bias = shorts(layers, "piece_bias", WIDTH)
     cdef int kind, at
     for kind in range(KINDS):
         for at in range(last_bit + 1):
-            memcpy(&network.rows[kind][at][0], weights.pieces[kind][at], 2 * WIDTH)
-            memcpy(&network.rows[kind][at][<int>WIDTH], weights.pieces[kind ^ 1][last_bit - at], 2 * WIDTH)
-    memcpy(&network.empty_board[0], weights.piece_bias, 2 * WIDTH)
-    memcpy(&network.empty_board[<int>WIDTH], weights.piece_bias, 2 * WIDTH)
+            memcpy(&stage.rows[kind][at][0], pieces + (64 * kind + at) * WIDTH, 2 * WIDTH)
+            memcpy(&stage.rows[kind][at][<int>WIDTH], pieces + (64 * (kind ^ 1) + last_bit - at) * WIDTH, 2 * WIDTH)
+    memcpy(&stage.empty_board[0], bias, 2 * WIDTH)
+    memcpy(&stage.empty_board[<int>WIDTH], bias, 2 * WIDTH)
+    return 0
 
 
-cdef int arrange_patterns(Network* network, const Weights* weights, list patterns, int last_bit) except -1:
+cdef int arrange_patterns(Stage* stage, list patterns, int last_bit) except -1:
     """A pattern's index is a sum over its men, so the accumulator keeps it along with the other sums."""
     cdef int pattern, place, at, kind, digit
     for pattern in range(PATTERNS):
@@ -68,10 +65,9 @@ cdef int arrange_patterns(Network* network, const Weights* weights, list pattern
         for place in range(PATTERN_SQUARES):
             at = patterns[pattern][place]
             for kind in range(2):
-                network.rows[kind][at][2 * WIDTH + pattern] = (1 + kind) * digit
-                network.rows[kind ^ 1][last_bit - at][2 * WIDTH + PATTERNS + pattern] = (1 + kind) * digit
+                stage.rows[kind][at][2 * WIDTH + pattern] = (1 + kind) * digit
+                stage.rows[kind ^ 1][last_bit - at][2 * WIDTH + PATTERNS + pattern] = (1 + kind) * digit
             digit *= 3
-    memcpy(network.patterns, weights.patterns, sizeof(network.patterns))
     return 0
 
 
@@ -79,22 +75,29 @@ cdef inline int bounded(int weight) noexcept:
     return max(-MAX_WEIGHT, min(weight, MAX_WEIGHT)) & 0xFFFF
 
 
-cdef void arrange_layers(Network* network, const Weights* weights) noexcept:
+cdef int arrange_layers(Stage* stage, dict layers) except -1:
     """Each bias also holds the half that rounds the shift after it."""
+    cdef const int8_t* hidden = <const int8_t*>contents(layers["hidden"], PRODUCTS * HIDDEN, False)
+    cdef const int16_t* hidden_bias = shorts(layers, "hidden_bias", HIDDEN)
+    cdef const int16_t* tail = shorts(layers, "tail", HIDDEN * TAIL)
+    cdef const int16_t* tail_bias = shorts(layers, "tail_bias", TAIL)
+    cdef const int16_t* output = shorts(layers, "output", TAIL)
+    cdef const int16_t* bypass = shorts(layers, "bypass", HIDDEN)
     cdef int product, byte, unit, index, half = WIDTH // 2, quarter = WIDTH // 4
     for product in range(PRODUCTS):
         byte = product // half * half + product % quarter * 2 + product % half // quarter  # see multiply_pairs
         for unit in range(HIDDEN):
-            network.hidden[byte // 4][unit][byte % 4] = weights.hidden[product][unit]
+            stage.hidden[byte // 4][unit][byte % 4] = hidden[product * HIDDEN + unit]
     for unit in range(HIDDEN):
-        network.hidden_bias[unit] = (2 * weights.hidden_bias[unit] + 1) * (1 << (ACTIVATION_SHIFT - 1))
-        network.bypass[unit] = bounded(weights.bypass[unit])
+        stage.hidden_bias[unit] = (2 * hidden_bias[unit] + 1) * (1 << (ACTIVATION_SHIFT - 1))
+        stage.bypass[unit] = bounded(bypass[unit])
         for index in range(TAIL):
-            network.tail[unit][index] = bounded(weights.tail[unit][index])
+            stage.tail[unit][index] = bounded(tail[unit * TAIL + index])
     for index in range(TAIL):
-        network.tail_bias[index] = (2 * weights.tail_bias[index] + 1) * (1 << (TAIL_SHIFT - 1))
-        network.output[index] = bounded(weights.output[index])
-    network.output_bias = weights.output_bias * <int>TAIL_WEIGHT_ONE + (1 << (LOGIT_SHIFT - 1))
+        stage.tail_bias[index] = (2 * tail_bias[index] + 1) * (1 << (TAIL_SHIFT - 1))
+        stage.output[index] = bounded(output[index])
+    stage.output_bias = shorts(layers, "output_bias", 1)[0] * <int>TAIL_WEIGHT_ONE + (1 << (LOGIT_SHIFT - 1))
+    return 0
 
 
 cdef void arrange_scores(Network* network, double man_logit) noexcept:
@@ -114,24 +117,30 @@ cdef class Evaluator:
 
     def __cinit__(self, RuleSet rule_set not None, bytes payload not None, double man_logit):
         cdef int last_bit = highest(rule_set.rules.generator.geometry.squares)
-        cdef const Weights* weights
-        if <size_t>len(payload) != sizeof(Weights) or not 0.1 <= man_logit <= 10:
+        cdef Network* network
+        architecture = architecture_of(payload)
+        if not 0.1 <= man_logit <= 10 or architecture.stages > MAX_STAGES:
             raise ValueError("these are not the weights of this network")
-        weights = <const Weights*><const char*>payload
-        self.accumulator = <Accumulator*>reserve(NETWORK_MEMORY + HUGE_PAGE)
+        self.accumulator = <Accumulator*>reserve(MEMORY)
         if not self.accumulator:
             raise MemoryError("no memory for the evaluation")
-        self.network = <Network*>((<size_t>self.accumulator + sizeof(Accumulator) + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1))
-        prefer_huge_pages(self.network, HUGE_PAGE)
-        arrange_pieces(self.network, weights, last_bit)
-        arrange_patterns(self.network, weights, pattern_bits(rule_set), last_bit)
-        arrange_layers(self.network, weights)
+        network = self.network = <Network*>((<size_t>(self.accumulator + 1) + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1))
+        prefer_huge_pages(network, NETWORK_PAGES)
+        stages, patterns = architecture.split(payload)
+        stage_table, regions = architecture.stage_table(rule_set.variant.men), pattern_bits(rule_set)
+        for layers in stages:
+            arrange_pieces(&network.stages[network.stage_count], layers, last_bit)
+            arrange_patterns(&network.stages[network.stage_count], regions, last_bit)
+            arrange_layers(&network.stages[network.stage_count], layers)
+            network.stage_count += 1
+        memcpy(network.patterns, contents(patterns, sizeof(network.patterns), False), sizeof(network.patterns))
+        memcpy(network.stage_table, contents(stage_table, STAGE_KEYS, False), STAGE_KEYS)
         arrange_scores(self.network, man_logit)
         self.network.evaluate = <Evaluate><size_t>widest("engine._network.forward").evaluate_address()
         clear_accumulator(self.network, self.accumulator)
 
     def __dealloc__(self):
-        release(self.accumulator, NETWORK_MEMORY + HUGE_PAGE)
+        release(self.accumulator, MEMORY)
 
     def evaluate(self, BoardCore board not None):
         return self.network.evaluate(self.network, self.accumulator, &board.state().position)

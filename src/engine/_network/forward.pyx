@@ -1,7 +1,6 @@
 """Runs the network. Compiled once for each instruction set, with identical results."""
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint16_t
 
-from engine._platform.intrinsics cimport Bits, lowest, require
 from engine._network.layout cimport (
     ACTIVATION_SHIFT,
     HIDDEN,
@@ -18,7 +17,11 @@ from engine._network.layout cimport (
     WIDTH,
     Accumulator,
     Network,
+    Stage,
+    Sums,
+    stage_key,
 )
+from engine._platform.intrinsics cimport Bits, lowest, require
 from engine._position cimport WHITE, Position
 
 cdef extern from "_network/vectors.h" nogil:
@@ -47,11 +50,11 @@ cdef enum:
     TILE = 9  # vectors kept in registers; LANES is a multiple of nine vectors at every width
 
 
-cdef inline const Vector* row(const Network* network, int at, Bits black, Bits kings) noexcept nogil:
-    return <const Vector*>network.rows[(black >> at & 1) + 2 * (kings >> at & 1)][at]
+cdef inline const Vector* row(const Stage* stage, int at, Bits black, Bits kings) noexcept nogil:
+    return <const Vector*>stage.rows[(black >> at & 1) + 2 * (kings >> at & 1)][at]
 
 
-cdef inline void update(const Network* network, Accumulator* accumulator, const Position* position) noexcept nogil:
+cdef inline void update(const Stage* stage, Sums* accumulator, const Position* position) noexcept nogil:
     cdef Bits occupied = position.own | position.foe, kings = position.kings
     cdef Bits black = position.foe if position.side == WHITE else position.own
     cdef Bits changed = (occupied ^ accumulator.occupied) | (black ^ accumulator.black) | (kings ^ accumulator.kings)
@@ -65,13 +68,13 @@ cdef inline void update(const Network* network, Accumulator* accumulator, const 
             sums[index] = lanes[TILE * tile + index]
         pieces = changed & occupied
         while pieces:
-            weights = row(network, lowest(pieces), black, kings) + TILE * tile
+            weights = row(stage, lowest(pieces), black, kings) + TILE * tile
             pieces &= pieces - 1
             for index in range(TILE):
                 sums[index] = add16(sums[index], weights[index])
         pieces = changed & accumulator.occupied
         while pieces:
-            weights = row(network, lowest(pieces), accumulator.black, accumulator.kings) + TILE * tile
+            weights = row(stage, lowest(pieces), accumulator.black, accumulator.kings) + TILE * tile
             pieces &= pieces - 1
             for index in range(TILE):
                 sums[index] = subtract16(sums[index], weights[index])
@@ -91,9 +94,9 @@ cdef inline void multiply_pairs(const int16_t* view, Vector* products) noexcept 
 
 
 cdef inline Vector hidden_column(
-    const Network* network, const uint8_t* products, const uint16_t* indices, int column
+    const Network* network, const Stage* stage, const uint8_t* products, const uint16_t* indices, int column
 ) noexcept nogil:
-    cdef const Vector* weights = <const Vector*>network.hidden
+    cdef const Vector* weights = <const Vector*>stage.hidden
     cdef Vector looked_up = repeat32(0), total
     cdef Vector chains[4]  # independent, to hide the multiplier's latency
     cdef int pattern, turn, group, chain
@@ -101,7 +104,7 @@ cdef inline Vector hidden_column(
         require(indices[pattern] < PATTERN_ENTRIES)
         looked_up = add32(looked_up, widen(&network.patterns[pattern][indices[pattern]][INTS * column]))
     for chain in range(4):
-        chains[chain] = repeat32(0) if chain else (<const Vector*>network.hidden_bias)[column]
+        chains[chain] = repeat32(0) if chain else (<const Vector*>stage.hidden_bias)[column]
     for turn in range(PRODUCTS // 16):
         for chain in range(4):
             group = 4 * turn + chain
@@ -111,34 +114,37 @@ cdef inline Vector hidden_column(
     return clip32(total, -4 * MAX_ACTIVATION, 4 * MAX_ACTIVATION)
 
 
-cdef inline Vector tail_column(const Network* network, const uint8_t* active, int column) noexcept nogil:
-    cdef Vector total = (<const Vector*>network.tail_bias)[column], values
+cdef inline Vector tail_column(const Stage* stage, const uint8_t* active, int column) noexcept nogil:
+    cdef Vector total = (<const Vector*>stage.tail_bias)[column], values
     cdef int unit
     for unit in range(HIDDEN):
         values = repeat32(four_bytes(active + 4 * unit))
-        total = add32(total, multiply(values, (<const Vector*>network.tail[unit])[column]))
+        total = add32(total, multiply(values, (<const Vector*>stage.tail[unit])[column]))
     return clip32(shift_right32(total, TAIL_SHIFT), 0, MAX_ACTIVATION)
 
 
 cdef int evaluate(const Network* network, Accumulator* accumulator, const Position* position) noexcept nogil:
+    cdef int number = network.stage_table[stage_key(position.own | position.foe, position.kings)]
+    cdef const Stage* stage = &network.stages[number]
+    cdef Sums* sums = &accumulator.by_stage[number]
     cdef Vector products[PRODUCTS >> 4]  # both sized for the narrowest vectors
     cdef Vector active[HIDDEN >> 2]
     cdef Vector values, logit = repeat32(0)
-    cdef const uint16_t* indices = <const uint16_t*>&accumulator.lanes[2 * WIDTH + PATTERNS * position.side]
+    cdef const uint16_t* indices = <const uint16_t*>&sums.lanes[2 * WIDTH + PATTERNS * position.side]
     cdef int column, step
-    update(network, accumulator, position)
-    multiply_pairs(&accumulator.lanes[WIDTH * position.side], products)
-    multiply_pairs(&accumulator.lanes[WIDTH * (position.side ^ 1)], products + WIDTH // SHORTS // 4)
+    update(stage, sums, position)
+    multiply_pairs(&sums.lanes[WIDTH * position.side], products)
+    multiply_pairs(&sums.lanes[WIDTH * (position.side ^ 1)], products + WIDTH // SHORTS // 4)
     spill(products)
     for column in range(HIDDEN // INTS):
-        values = hidden_column(network, <const uint8_t*>products, indices, column)
-        logit = add32(logit, multiply(values, (<const Vector*>network.bypass)[column]))
+        values = hidden_column(network, stage, <const uint8_t*>products, indices, column)
+        logit = add32(logit, multiply(values, (<const Vector*>stage.bypass)[column]))
         active[column] = clip32(values, 0, MAX_ACTIVATION)
     spill(active)
     for column in range(TAIL // INTS):
-        values = tail_column(network, <const uint8_t*>active, column)
-        logit = add32(logit, multiply(values, (<const Vector*>network.output)[column]))
-    step = (sum32(logit) + network.output_bias) >> LOGIT_SHIFT
+        values = tail_column(stage, <const uint8_t*>active, column)
+        logit = add32(logit, multiply(values, (<const Vector*>stage.output)[column]))
+    step = (sum32(logit) + stage.output_bias) >> LOGIT_SHIFT
     return network.scores[max(0, min(step + <int>LOGIT_STEPS, <int>2 * LOGIT_STEPS))]
 
 

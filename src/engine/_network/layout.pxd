@@ -4,14 +4,17 @@
 #   patterns -> each of PATTERNS regions of men looks up HIDDEN numbers            ->  HIDDEN -> TAIL -> log-odds
 #
 # A view has its own side at the bottom: Black's turns the board round, bit b becoming last_bit - b.
+# Each stage of the game has its own copy of all but the patterns: see architecture.py.
 from libc.math cimport asinh
-from libc.stdint cimport int8_t, int16_t, int32_t
+from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t
 from libc.string cimport memcpy
 
-from engine._platform.intrinsics cimport Bits
+from engine._platform.intrinsics cimport Bits, count
 from engine._position cimport Position
 
 cdef enum:
+    MAX_STAGES = 6
+    STAGE_KEYS = 130  # see stage_key
     KINDS = 4  # in a view: own man, foe's man, own king, foe's king
     WIDTH = 128
     PRODUCTS = WIDTH  # half as many from each view, the mover's first
@@ -22,7 +25,7 @@ cdef enum:
     PATTERN_ENTRIES = 6561  # each square is empty (or a king), an own man or a foe's man
     LANES = 2 * WIDTH + 2 * PATTERNS  # White's sums, Black's sums, White's pattern indices, Black's
 
-    # The integer that stands for 1.0 at each stage.
+    # The integer that stands for 1.0 in each layer.
     SUM_ONE = 255
     PRODUCT_ONE = 127
     HIDDEN_WEIGHT_SHIFT = 6
@@ -36,33 +39,20 @@ cdef enum:
     LOGIT_SHIFT = 12  # leaves about 127 steps to one unit of log-odds
     LOGIT_STEPS = 1280  # each side of zero
 
-cdef packed struct Weights:  # the payload of a weights file, little-endian
-    int16_t pieces[KINDS][64][WIDTH]
-    int16_t piece_bias[WIDTH]
-    int8_t hidden[PRODUCTS][HIDDEN]
-    int16_t hidden_bias[HIDDEN]  # in ACTIVATION_ONE, like the other biases
-    int16_t tail[HIDDEN][TAIL]
-    int16_t tail_bias[TAIL]
-    int16_t output[TAIL]
-    int16_t bypass[HIDDEN]  # from the unclipped hidden layer straight to the output
-    int16_t output_bias
-    int8_t patterns[PATTERNS][PATTERN_ENTRIES][HIDDEN]
-
-# The sums for the last position evaluated. The next differs by a few pieces wherever it is in the tree, so the
-# search keeps no stack of these. Must be 64-byte aligned.
-cdef struct Accumulator:
+# The sums for the last position that a stage evaluated. The next differs by a few pieces wherever it is in the tree,
+# so the search keeps no stack of these.
+cdef struct Sums:
     int16_t lanes[LANES]
     Bits occupied
     Bits black
     Bits kings
+    Bits padding[5]  # to a multiple of 64 bytes
 
-cdef struct Network
+cdef struct Accumulator:  # must be 64-byte aligned
+    Sums by_stage[MAX_STAGES]
 
-# For the side to move, within MAX_EVALUATION. Meaningful only where that side has no capture.
-ctypedef int (*Evaluate)(const Network*, Accumulator*, const Position*) noexcept nogil
-
-cdef struct Network:  # Weights rearranged for speed; the vector data comes first, for its alignment
-    int16_t rows[KINDS][64][LANES]  # what one piece adds to an accumulator, by its kind in White's view
+cdef struct Stage:  # its layers, rearranged for speed; a multiple of 64 bytes
+    int16_t rows[KINDS][64][LANES]  # what one piece adds to the sums, by its kind in White's view
     int16_t empty_board[LANES]
     int8_t hidden[PRODUCTS >> 2][HIDDEN][4]
     int32_t hidden_bias[HIDDEN]
@@ -70,16 +60,36 @@ cdef struct Network:  # Weights rearranged for speed; the vector data comes firs
     int32_t tail_bias[TAIL]
     int32_t output[TAIL]
     int32_t bypass[HIDDEN]
-    int8_t patterns[PATTERNS][PATTERN_ENTRIES][HIDDEN]
     int32_t output_bias
+    int32_t padding[15]
+
+cdef struct Network
+
+# For the side to move, within MAX_EVALUATION. Meaningful only where that side has no capture.
+ctypedef int (*Evaluate)(const Network*, Accumulator*, const Position*) noexcept nogil
+
+cdef struct Network:  # the vector data comes first, for its alignment
+    Stage stages[MAX_STAGES]
+    int8_t patterns[PATTERNS][PATTERN_ENTRIES][HIDDEN]
+    uint8_t stage_table[STAGE_KEYS]
+    int stage_count
     int16_t scores[2 * LOGIT_STEPS + 1]  # score = amplitude * sinh(log-odds / 2), which keeps growing in won games
     double amplitude
     Evaluate evaluate
 
 
+cdef inline int stage_key(Bits occupied, Bits kings) noexcept nogil:
+    """The place of a position in Architecture.stage_table."""
+    return 2 * count(occupied) + (kings != 0)
+
+
 cdef inline void clear_accumulator(const Network* network, Accumulator* accumulator) noexcept nogil:
-    memcpy(accumulator.lanes, network.empty_board, sizeof(accumulator.lanes))
-    accumulator.occupied = accumulator.black = accumulator.kings = 0
+    cdef Sums* sums
+    cdef int stage
+    for stage in range(network.stage_count):
+        sums = &accumulator.by_stage[stage]
+        memcpy(sums.lanes, network.stages[stage].empty_board, sizeof(sums.lanes))
+        sums.occupied = sums.black = sums.kings = 0
 
 
 cdef inline double logit_of(const Network* network, int score) noexcept nogil:

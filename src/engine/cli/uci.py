@@ -8,6 +8,7 @@ from engine.variants import Variant
 
 @click.command()
 @variant_option()
-def command(variant: Variant) -> None:
+@click.option("--tuning", is_flag=True, help="Also list the search's tuned numbers as options.")
+def command(variant: Variant, tuning: bool) -> None:
     """Speak the UCI-like protocol on standard input and output."""
-    UciServer(write_output, variant).serve(input_lines())
+    UciServer(write_output, variant, tuning=tuning).serve(input_lines())

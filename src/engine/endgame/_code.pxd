@@ -4,7 +4,7 @@
 # after which only the value counts. A value alone is written as the shortest distance of its kind.
 from engine._platform.intrinsics cimport bit
 from engine._position cimport Move, Position
-from engine._rules cimport PLAYING, Counters, Rules, State, count_verdict
+from engine._rules cimport LOST, PLAYING, Counters, Rules, State, count_verdict, no_move_verdict
 
 cdef enum:
     EXACT_PIECES = 4
@@ -14,6 +14,10 @@ cdef enum:
     MAX_PLIES = 251
     NO_POSITION = 254
     DRAW = 255
+
+
+cdef inline int no_move_code(const Rules* rules) noexcept nogil:
+    return LOSS if no_move_verdict(rules) == LOST else DRAW
 
 
 cdef inline int value_of(int code) noexcept nogil:

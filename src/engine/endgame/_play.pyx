@@ -3,13 +3,13 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from engine._alphabeta cimport score as _score
+from engine._alphabeta.oracle cimport Oracle, OracleSource
 from engine._bitboard cimport legal_moves
 from engine._board cimport BoardCore
 from engine._platform.intrinsics cimport count, fold
-from engine._alphabeta.oracle cimport Oracle, OracleSource
 from engine._position cimport MAX_MOVES, Move, Position
 from engine._rules cimport MAX_COUNT, PLAYING, Rules, State, advance, can_move, count_verdict
-from engine.endgame._code cimport DRAW, EXACT_PIECES, LOSS, UNKNOWN, WIN, value_of
+from engine.endgame._code cimport DRAW, EXACT_PIECES, LOSS, UNKNOWN, WIN, no_move_code, value_of
 from engine.endgame._probe cimport Prober, Tables, longest_distance, probe_distance, probe_value
 
 cdef enum:
@@ -31,7 +31,7 @@ cdef inline bint is_exact(const Position* position) noexcept nogil:
 cdef inline bint is_too_slow(const Rules* rules, const State* state, int distance) noexcept nogil:
     """Whether the count of idle moves surely ends the game first. In dama a sideways step would restart it."""
     if is_exact(&state.position) or (
-        rules.generator.orthogonal and (state.position.own | state.position.foe) != state.position.kings
+        rules.generator.traits.orthogonal and (state.position.own | state.position.foe) != state.position.kings
     ):
         return False
     return state.counters.idle + distance - 2 >= rules.no_progress_plies  # A loser's own last move counts as two.
@@ -46,16 +46,20 @@ cdef inline int proven_score(const Position* position, int value) noexcept nogil
     return -(_score.KNOWN_WIN + PROVEN_SCORE + 20 * foe - 30 * own)
 
 
-cdef int score_state(void* context, const Rules* rules, const State* state) noexcept nogil:
+cdef int score_state(void* context, const Rules* rules, const State* state, Move* moves) noexcept nogil:
     cdef const Tables* tables = <const Tables*>context
     cdef const Position* position = &state.position
-    cdef int code = probe_distance(tables, position) if is_exact(position) else probe_value(tables, position)
+    cdef int code
+    if is_exact(position):
+        code = probe_distance(tables, position, moves)
+    else:
+        code = probe_value(tables, position, moves)
     if code == UNKNOWN:
         return _score.NO_SCORE
     if code == DRAW or is_exact(position):
         return 0 if code == DRAW else _score.WIN - code if code & 1 else code - _score.WIN
     if position.own and position.foe and is_too_slow(rules, state, longest_distance(tables, position)):
-        if is_too_slow(rules, state, probe_distance(tables, position)):
+        if is_too_slow(rules, state, probe_distance(tables, position, moves)):
             return TOO_SLOW_SCORE if code == WIN else -TOO_SLOW_SCORE
     return proven_score(position, code)
 
@@ -92,7 +96,7 @@ cdef class Lookahead:
     cdef Prober prober
     cdef const Rules* rules
     cdef public long probes_left  # after which answers are unsure
-    cdef Move moves[2 * MAX_MOVES]  # the lists of a whole line
+    cdef Move moves[3 * MAX_MOVES]  # the lists of a whole line, and of a probe at its end
     cdef uint64_t memory[MEMORY]  # keys of states whose answer is sure, with YES in the lowest bit
 
     def __cinit__(self, Prober prober not None):
@@ -106,7 +110,8 @@ cdef class Lookahead:
     def is_in_time(self, BoardCore board not None):
         """Whether the winner wins before a move count draws. None if that is unsure."""
         cdef const State* state = self.enter(board)
-        cdef int answer = self.prove(state, probe_distance(&self.prober.tables, &state.position), self.moves)
+        cdef int code = probe_distance(&self.prober.tables, &state.position, self.moves)
+        cdef int answer = self.prove(state, code, self.moves)
         return None if answer == UNSURE else answer == YES
 
     def length_of_loss(self, BoardCore board not None, int plies):
@@ -141,7 +146,7 @@ cdef class Lookahead:
         self.probes_left -= total
         for index in range(total):
             advance(self.rules, state, &moves[index], &after)
-            moves[index].weight = probe_distance(&self.prober.tables, &after.position)
+            moves[index].weight = probe_distance(&self.prober.tables, &after.position, moves + total)
         for first in range(total):
             for index in range(first + 1, total):
                 if (moves[index].weight < moves[first].weight) == winner:
@@ -159,11 +164,11 @@ cdef class Lookahead:
         cdef State after
         cdef int index, total, code, best = UNKNOWN
         if not can_move(self.rules, &state.position):
-            return LOSS if value == LOSS else UNKNOWN
+            return value if value == no_move_code(self.rules) else UNKNOWN
         if count_verdict(self.rules, state) != PLAYING:
             return UNKNOWN
         if is_exact(&state.position):
-            code = probe_distance(&self.prober.tables, &state.position)
+            code = probe_distance(&self.prober.tables, &state.position, moves)
             return code if value_of(code) == value and has_time_for(self.rules, state, code) else UNKNOWN
         if not plies:
             return UNKNOWN

@@ -2,7 +2,7 @@
 #
 # A table has two streams for each side to move: values, and distances in moves (plies halved). Neither holds the
 # positions with a capture, which are played out, and beyond EXACT_PIECES only wins have a stored distance.
-from engine._position cimport Position
+from engine._position cimport Move, Position
 from engine._rules cimport Rules
 from engine.endgame._index cimport MATERIALS, Indexer, Layout, Shape
 from engine.endgame._stream cimport Stream
@@ -26,7 +26,7 @@ cdef class Prober:
     cdef readonly Indexer indexer
     cdef list stored
 
-# These return a code (see _code.pxd), or UNKNOWN if a table is missing or damaged.
-cdef int probe_value(const Tables* tables, const Position* position) noexcept nogil
-cdef int probe_distance(const Tables* tables, const Position* position) noexcept nogil
+# These return a code (see _code.pxd), or UNKNOWN if a table is missing or damaged. `moves` is room for MAX_MOVES.
+cdef int probe_value(const Tables* tables, const Position* position, Move* moves) noexcept nogil
+cdef int probe_distance(const Tables* tables, const Position* position, Move* moves) noexcept nogil
 cdef int longest_distance(const Tables* tables, const Position* position) noexcept nogil  # in the position's table

@@ -4,6 +4,7 @@ from libc.stdint cimport uint64_t
 
 from engine._board cimport BoardCore
 from engine._platform.intrinsics cimport Bits, count
+from engine._platform.scratch cimport Scratch
 from engine._position cimport MAX_MOVES, Move, play
 from engine._rules cimport can_move
 from engine.endgame cimport _code, _index
@@ -14,6 +15,7 @@ from engine.endgame._code cimport (
     better,
     is_drawn_outright,
     is_reversible,
+    no_move_code,
     one_ply_earlier,
     value_of,
 )
@@ -42,21 +44,17 @@ cdef int play_out(const Tables* tables, const Position* position, Move* moves, b
     return UNKNOWN if unsure else best if with_distance else value_of(best)
 
 
-cdef int play_out_afresh(const Tables* tables, const Position* position, bint with_distance) noexcept nogil:
-    cdef Move moves[MAX_MOVES]
-    return play_out(tables, position, moves, with_distance)
-
-
 cdef int look_up(const Tables* tables, const Position* position, Move* moves, bint with_distance) noexcept nogil:
-    """`moves` is room for move lists, or NULL if none has been made yet."""
     cdef Placement placement
     cdef const Table* table
     cdef uint64_t index
     cdef int value, distance
     if not position.own:
-        return LOSS
+        return no_move_code(tables.rules)
     if not position.foe or is_drawn_outright(tables.rules, position):
-        return LOSS if not can_move(tables.rules, position) else _code.DRAW if position.foe else WIN
+        if not can_move(tables.rules, position):
+            return no_move_code(tables.rules)
+        return _code.DRAW if position.foe else WIN
     if not tables.rules.generator.can_capture(position):
         place(tables.layout, position, &placement)
         table = tables.by_material[placement.material]
@@ -71,15 +69,12 @@ cdef int look_up(const Tables* tables, const Position* position, Move* moves, bi
         if value == WIN or table.shape.pieces <= _code.EXACT_PIECES:
             distance = read_symbol(table.distances[placement.side], index)
             return UNKNOWN if distance == DAMAGED or 2 * distance > _code.MAX_PLIES else 2 * distance + value
-        return loss_distance(tables, position)
-    if moves:
-        return play_out(tables, position, moves, with_distance)
-    return play_out_afresh(tables, position, with_distance)
+        return loss_distance(tables, position, moves)
+    return play_out(tables, position, moves, with_distance)
 
 
-cdef int loss_distance(const Tables* tables, const Position* position) noexcept nogil:
+cdef int loss_distance(const Tables* tables, const Position* position, Move* moves) noexcept nogil:
     """From the wins that the steps of a lost position lead to."""
-    cdef Move moves[MAX_MOVES]
     cdef Position after
     cdef int index, code, longest = 0, total = tables.rules.generator.steps(position, moves)
     for index in range(total):
@@ -100,12 +95,12 @@ cdef inline bint is_small(const Position* position) noexcept nogil:
     return count(position.own | position.foe) <= _index.MAX_PIECES
 
 
-cdef int probe_value(const Tables* tables, const Position* position) noexcept nogil:
-    return look_up(tables, position, NULL, False) if is_small(position) else UNKNOWN
+cdef int probe_value(const Tables* tables, const Position* position, Move* moves) noexcept nogil:
+    return look_up(tables, position, moves, False) if is_small(position) else UNKNOWN
 
 
-cdef int probe_distance(const Tables* tables, const Position* position) noexcept nogil:
-    return look_up(tables, position, NULL, True) if is_small(position) else UNKNOWN
+cdef int probe_distance(const Tables* tables, const Position* position, Move* moves) noexcept nogil:
+    return look_up(tables, position, moves, True) if is_small(position) else UNKNOWN
 
 
 cdef int longest_distance(const Tables* tables, const Position* position) noexcept nogil:
@@ -142,13 +137,17 @@ cdef class Prober:
 
     def distance(self, BoardCore board not None):
         """The board's code, or None."""
+        cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
+        cdef Move* moves = <Move*>room.memory
         if board.state() and board.rule_set.rules.generator.captures != self.tables.rules.generator.captures:
             raise ValueError("the board is of another variant")
-        code = probe_distance(&self.tables, &board.state().position)
+        code = probe_distance(&self.tables, &board.state().position, moves)
         return None if code == UNKNOWN else code
 
     def values(self, const uint64_t[:, ::1] positions not None, signed char[::1] found not None):
         """Fills `found` with 1, 0, -1 or, where unknown, -128, for rows of side to move, White, Black and kings."""
+        cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
+        cdef Move* moves = <Move*>room.memory
         cdef Py_ssize_t row
         cdef Position position
         cdef Bits white, black, kings
@@ -165,5 +164,5 @@ cdef class Prober:
                 ):
                     raise ValueError(f"row {row} is not a position of this variant")
                 position = position_of(white, black, kings, positions[row, 0])
-                code = probe_value(&self.tables, &position)
+                code = probe_value(&self.tables, &position, moves)
                 found[row] = -128 if code == UNKNOWN else 0 if code == _code.DRAW else 2 * code - 1

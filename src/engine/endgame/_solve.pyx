@@ -11,6 +11,7 @@ from libc.string cimport memchr, memset
 
 from engine._bitboard cimport Generator, Geometry
 from engine._platform.intrinsics cimport Bits, bit, count, highest, lowest, prefer_huge_pages, release, reserve
+from engine._platform.scratch cimport Scratch
 from engine._position cimport MAX_MOVES, WHITE, Move, Position
 from engine._rules cimport can_move
 from engine.endgame._code cimport (
@@ -23,6 +24,7 @@ from engine.endgame._code cimport (
     better,
     is_drawn_outright,
     is_reversible,
+    no_move_code,
     one_ply_earlier,
     value_of,
 )
@@ -90,6 +92,8 @@ cdef inline int score_steps(
     cdef const Advance* advance
     cdef Position after
     cdef int index, code, best = LOSS, staying = part.space.rules.generator.count_steps(position)
+    if not staying:
+        return no_move_code(part.space.rules)
     for index in range(total):
         advance = &advances[index]
         if advance.target & position.kings:
@@ -139,7 +143,7 @@ cdef void score_men(Slice* part, uint64_t white, uint64_t black, int side, Move*
             position = position_of(men[0] | white_kings, men[1] | black_kings, white_kings | black_kings, side)
             captures = generator.captures(&position, moves)
             if part.drawn_outright and is_drawn_outright(part.space.rules, &position):
-                code = DRAW if can_move(part.space.rules, &position) else LOSS
+                code = DRAW if can_move(part.space.rules, &position) else no_move_code(part.space.rules)
             elif captures:
                 code = code_from_moves(part.space, &position, moves, captures, part.exact)
             else:
@@ -153,7 +157,7 @@ cdef inline Bits king_steps(const Slice* part, int square, Bits empty) noexcept 
     cdef const Geometry* geometry = part.space.rules.generator.geometry
     cdef Bits ray, blockers, reach = 0
     cdef int direction
-    if not part.space.rules.generator.flying_kings:
+    if not part.space.rules.generator.traits.flying_kings:
         return part.neighbours[square] & empty
     for direction in range(4):
         ray = geometry.rays[direction][square]
@@ -203,7 +207,7 @@ cdef inline void unmove(Slice* part, int mover, uint64_t index, int distance) no
             before = base + rank(layout, group, others | (origins & (0 - origins))) * stride
             origins &= origins - 1
             inform(codes + before, open_moves + before, distance, part.pending)
-    pieces = sets[mover] if part.space.rules.generator.orthogonal else 0
+    pieces = sets[mover] if part.space.rules.generator.traits.orthogonal else 0
     base = index - digits[mover] * part.strides[mover]
     while pieces:
         others = sets[mover] ^ bit(lowest(pieces))
@@ -289,10 +293,10 @@ cdef class Formations:
         for number in range(table.codes.shape.sizes[side]):
             men, rows = table.numbering.sets[side][number], []
             while men:
-                row = count(generator.geometry.squares & (bit(lowest(men)) - 1)) * row_count // generator.squares
+                row = count(generator.geometry.squares & (bit(lowest(men)) - 1)) * row_count // generator.traits.squares
                 rows.append(row - 1 if side == WHITE else row_count - 2 - row)
                 men &= men - 1
-            members = by_level[sum(rows)].setdefault(tuple(rows) if generator.orthogonal else number, [])
+            members = by_level[sum(rows)].setdefault(tuple(rows) if generator.traits.orthogonal else number, [])
             self.places[number] = len(members)
             members.append(number)
         ranks, starts, levels = array("I"), array("I", [0]), array("I", [0])
@@ -348,6 +352,8 @@ cdef class Solver:
         """Solves one thread's share of a wave."""
         cdef Slice part = self.blank
         cdef uint64_t room = <uint64_t>self.white.largest * self.black.largest * part.strides[1]
+        cdef Scratch moves = Scratch(MAX_MOVES * sizeof(Move))
+        cdef uint64_t batch = max(<uint64_t>BATCH // room, <uint64_t>1)
         cdef uint8_t* scratch
         cdef bint fitted
         self.workspace.require_successors(self.table)
@@ -355,13 +361,14 @@ cdef class Solver:
         part.codes[0], part.codes[1] = scratch, scratch + room
         part.open_moves[0], part.open_moves[1] = scratch + 2 * room, scratch + 3 * room
         with nogil:
-            fitted = self.solve_share(&part, wave, share, max(shares, 1), max(<uint64_t>BATCH // room, <uint64_t>1))
+            fitted = self.solve_share(&part, wave, share, max(shares, 1), batch, <Move*>moves.memory)
             release(scratch, 4 * room)
         if not fitted:
             raise ValueError(f"{self.table.numbering.material} has a win longer than the limit of {MAX_PLIES} plies")
 
-    cdef bint solve_share(self, Slice* part, int wave, int share, int shares, uint64_t batch) noexcept nogil:
-        cdef Move moves[MAX_MOVES]
+    cdef bint solve_share(
+        self, Slice* part, int wave, int share, int shares, uint64_t batch, Move* moves
+    ) noexcept nogil:
         cdef uint64_t turn = 0
         cdef uint32_t white, black
         cdef int level
@@ -378,13 +385,14 @@ cdef class Solver:
 
     def encode(self, Encoder encoder not None, bint side, bint distances, uint64_t first, uint64_t last):
         """A range of the pages of one of the solved table's streams."""
-        cdef uint8_t symbols[PAGE + 8]
+        cdef Scratch room = Scratch(PAGE + 8)
+        cdef uint8_t* symbols = <uint8_t*>room.memory
         cdef uint64_t number, start, size = self.table.codes.shape.size
         pages = []
         for number in range(first, min(last, (size + PAGE - 1) // PAGE)):
             start = number * PAGE
             with nogil:
-                memset(symbols, ANY_SYMBOL, sizeof(symbols))
+                memset(symbols, ANY_SYMBOL, PAGE + 8)
                 write_symbols(
                     self.table.codes.by_side[side] + start, self.blank.quiet[side] + start,
                     min(size - start, <uint64_t>PAGE), distances, self.blank.exact, symbols,

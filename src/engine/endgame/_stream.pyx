@@ -4,6 +4,7 @@ from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.string cimport memcpy
 
 from engine._platform.intrinsics cimport fold, lowest
+from engine._platform.scratch cimport Scratch
 
 import struct
 
@@ -173,7 +174,8 @@ cdef class Encoder:
 
     cdef tuple encode_page(self, const uint8_t* symbols, uint64_t number):
         """The bytes and checksum of a page of symbols, which 8 more readable bytes must follow."""
-        cdef uint8_t page[PAGE_HEADER + PAGE + 8]
+        cdef Scratch room = Scratch(PAGE_HEADER + PAGE + 8)
+        cdef uint8_t* page = <uint8_t*>room.memory
         cdef uint16_t offsets[PAGE_BLOCKS + 1]
         cdef int block, size = PAGE_HEADER
         cdef uint64_t total

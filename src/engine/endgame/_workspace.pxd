@@ -3,7 +3,7 @@ from libc.stdint cimport uint8_t
 
 from engine._position cimport Move, Position, play
 from engine._rules cimport Rules
-from engine.endgame._code cimport LOSS, WIN, better, is_reversible, one_ply_earlier, value_of
+from engine.endgame._code cimport LOSS, WIN, better, is_reversible, no_move_code, one_ply_earlier, value_of
 from engine.endgame._index cimport MATERIALS, Indexer, Layout, Numbering, Placement, Shape, index_of, place
 
 cdef struct Codes:
@@ -31,7 +31,7 @@ cdef inline int code_at(const Space* space, const Position* position) noexcept n
     cdef Placement placement
     cdef const Codes* codes
     if not position.own:
-        return LOSS
+        return no_move_code(space.rules)
     place(space.layout, position, &placement)
     codes = space.by_material[placement.material]
     return codes.by_side[placement.side][index_of(space.layout, &codes.shape, &placement)]
@@ -41,7 +41,7 @@ cdef inline int code_from_moves(
     const Space* space, const Position* position, const Move* moves, int total, bint exact
 ) noexcept nogil:
     cdef Position after
-    cdef int index, code, best = LOSS
+    cdef int index, code, best = LOSS if total else no_move_code(space.rules)
     for index in range(total):
         play(position, &moves[index], &after)
         code = code_at(space, &after)

@@ -5,6 +5,7 @@ from libc.string cimport memchr, memset
 
 from engine._bitboard cimport legal_moves
 from engine._platform.intrinsics cimport prefer_huge_pages, release, reserve
+from engine._platform.scratch cimport Scratch
 from engine._position cimport MAX_MOVES
 from engine.endgame._code cimport DRAW, EXACT_PIECES, NO_POSITION, UNKNOWN, is_drawn_outright
 from engine.endgame._probe cimport Prober, probe_distance, probe_value
@@ -30,15 +31,17 @@ cdef class Unpacked:
         """Fills a range from the files. False if they have no answer."""
         cdef uint64_t at, size = self.codes.shape.size
         cdef Position position
+        cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
+        cdef Move* moves = <Move*>room.memory
         cdef int code = 0
         with nogil:
             for at in range(start, min(stop, 2 * size)):
                 if not self.numbering.unrank(at - size * (at >= size), at >= size, &position):
                     code = NO_POSITION
                 elif with_distance:
-                    code = probe_distance(&prober.tables, &position)
+                    code = probe_distance(&prober.tables, &position, moves)
                 else:
-                    code = probe_value(&prober.tables, &position)
+                    code = probe_value(&prober.tables, &position, moves)
                 if code == UNKNOWN:
                     break
                 self.codes.by_side[0][at] = code
@@ -91,7 +94,8 @@ cdef class Workspace:
 
     def first_fault(self, Unpacked table not None, uint64_t start, uint64_t stop):
         """The side to move and the bitboards of a position in the range that its moves contradict, or None."""
-        cdef Move moves[MAX_MOVES]
+        cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
+        cdef Move* moves = <Move*>room.memory
         cdef Position position
         cdef uint64_t at, size = table.codes.shape.size
         cdef int total, code

@@ -19,15 +19,7 @@ SUFFIX = ".egdb"
 _MAGIC = b"CROWNEGD"
 _PREAMBLE = struct.Struct("<8sIIQ")  # the magic, the version, and the header's length and CRC-32
 _MAX_HEADER = 1 << 16
-_TRAITS = (
-    "squares",
-    "orthogonal",
-    "flying_kings",
-    "men_capture_backwards",
-    "majority_capture",
-    "removes_at_once",
-    "crowns_in_passing",
-)
+_ALWAYS_RECORDED = 7  # of the move rules; any later one only where it differs from the default, to keep checksums
 
 
 class DatabaseError(ValueError):
@@ -76,7 +68,12 @@ def table_path(folder: Path, material: Material) -> Path:
 def _rules(variant: Variant) -> dict[str, object]:
     """All that the values depend on."""
     outright = [[rule.min_pieces, rule.max_pieces] for rule in variant.material_rules if not rule.moves]
-    return {trait: getattr(variant, trait) for trait in _TRAITS} | {"pieces_drawn_outright": outright}
+    recorded = {
+        name: value
+        for place, (name, value) in enumerate(variant.move_rules.items())
+        if place < _ALWAYS_RECORDED or value != getattr(Variant, name)
+    }
+    return recorded | {"pieces_drawn_outright": outright}
 
 
 def stream_seed(variant: Variant, material: Material, number: int) -> int:

@@ -1,13 +1,23 @@
 """The network of _network/layout.pxd in floating point, with its gradient. Compiled once for each instruction set."""
 cimport cython
 from libc.math cimport expf
-from libc.stdint cimport uint16_t, uint64_t
-from libc.string cimport memset
+from libc.stdint cimport uint8_t, uint16_t, uint64_t
+from libc.string cimport memcpy, memset
 
-from engine._network cimport layout as _network
+from engine._network.layout cimport (
+    HIDDEN,
+    KINDS,
+    MAX_STAGES,
+    PATTERN_ENTRIES,
+    PATTERNS,
+    PRODUCTS,
+    STAGE_KEYS,
+    TAIL,
+    WIDTH,
+    stage_key,
+)
 from engine._platform.buffer cimport contents
 from engine._platform.intrinsics cimport Bits, lowest, next_random, prefetch
-from engine._network.layout cimport HIDDEN, KINDS, PATTERN_ENTRIES, PATTERNS, PRODUCTS, TAIL, WIDTH
 from engine.learn._record cimport Record
 
 cdef enum:
@@ -15,22 +25,25 @@ cdef enum:
     TILE = 64  # floats that stay in registers
     LOOKAHEAD = 8  # records fetched ahead of their turn
 
-cdef struct Dense:  # every parameter but the patterns, in the order of LAYERS
-    float pieces[KINDS * 64][WIDTH]
-    float piece_bias[WIDTH]
-    float hidden[PRODUCTS][HIDDEN]
-    float hidden_bias[HIDDEN]
-    float tail[HIDDEN][TAIL]
-    float tail_bias[TAIL]
-    float output[TAIL]
-    float bypass[HIDDEN]
-    float output_bias
+cdef struct Dense:  # one stage's layers, or their gradients
+    float (*pieces)[WIDTH]
+    float* piece_bias
+    float (*hidden)[HIDDEN]
+    float* hidden_bias
+    float (*tail)[TAIL]
+    float* tail_bias
+    float* output
+    float* bypass
+    float* output_bias
 
-cdef struct Transposed:  # for the backward pass
-    float hidden[HIDDEN][PRODUCTS]
-    float tail[TAIL][HIDDEN]
+cdef struct Stage:
+    Dense dense
+    Dense gradient
+    float hidden_transposed[HIDDEN][PRODUCTS]  # for the backward pass
+    float tail_transposed[TAIL][HIDDEN]
 
 cdef struct Pass:  # one position's way through the network
+    const Stage* stage
     int piece_count
     int rows[2][64]  # by view
     float* entries[PATTERNS]
@@ -40,19 +53,32 @@ cdef struct Pass:  # one position's way through the network
     float active[HIDDEN]
     float tail[TAIL]  # clipped
 
-# (name, shape, stored type, the integer for 1.0, the largest size) in the order of the stored weights.
-LAYERS = (
-    ("pieces", (KINDS * 64, WIDTH), "<i2", _network.SUM_ONE, 1.98),
-    ("piece_bias", (WIDTH,), "<i2", _network.SUM_ONE, 1.98),
-    ("hidden", (PRODUCTS, HIDDEN), "i1", _network.HIDDEN_WEIGHT_ONE, 1.98),
-    ("hidden_bias", (HIDDEN,), "<i2", _network.ACTIVATION_ONE, 8),
-    ("tail", (HIDDEN, TAIL), "<i2", _network.TAIL_WEIGHT_ONE, 8),
-    ("tail_bias", (TAIL,), "<i2", _network.ACTIVATION_ONE, 8),
-    ("output", (TAIL,), "<i2", _network.TAIL_WEIGHT_ONE, 8),
-    ("bypass", (HIDDEN,), "<i2", _network.TAIL_WEIGHT_ONE, 8),
-    ("output_bias", (1,), "<i2", _network.ACTIVATION_ONE, 8),
-    ("patterns", (PATTERNS, PATTERN_ENTRIES, HIDDEN), "i1", _network.PATTERN_ONE, 1),
-)
+
+cdef float* floats(array, size_t total) except NULL:
+    return <float*>contents(array, total * sizeof(float), True)
+
+
+cdef Dense find_layers(dict layers):
+    return Dense(
+        <float (*)[WIDTH]>floats(layers["pieces"], KINDS * 64 * WIDTH),
+        floats(layers["piece_bias"], WIDTH),
+        <float (*)[HIDDEN]>floats(layers["hidden"], PRODUCTS * HIDDEN),
+        floats(layers["hidden_bias"], HIDDEN),
+        <float (*)[TAIL]>floats(layers["tail"], HIDDEN * TAIL),
+        floats(layers["tail_bias"], TAIL),
+        floats(layers["output"], TAIL),
+        floats(layers["bypass"], HIDDEN),
+        floats(layers["output_bias"], 1),
+    )
+
+
+cdef void transpose(Stage* stage) noexcept nogil:
+    cdef int row, column
+    for row in range(HIDDEN):
+        for column in range(PRODUCTS):
+            stage.hidden_transposed[row][column] = stage.dense.hidden[column][row]
+        for column in range(TAIL):
+            stage.tail_transposed[column][row] = stage.dense.tail[row][column]
 
 
 cdef inline float clip(float value, float high) noexcept nogil:
@@ -85,23 +111,28 @@ cdef inline void combine(
 
 @cython.final
 cdef class Model:
-    """Works in place on the arrays given: the dense parameters, their gradient and the patterns."""
+    """Works in place on the arrays given: each stage's layers by name, their gradients, and the patterns."""
 
     cdef object arrays
-    cdef Dense* dense
-    cdef Dense* gradient
+    cdef Stage stages[MAX_STAGES]
+    cdef int stage_count
+    cdef uint8_t stage_table[STAGE_KEYS]
     cdef float* patterns
-    cdef Transposed transposed
     cdef uint16_t digits[KINDS * 64][PATTERNS]  # what a piece adds to each pattern's index
     cdef int last_bit
     cdef bint mirrors
     cdef uint64_t random
 
-    def __cinit__(self, dense, gradient, patterns, pattern_bits, int last_bit, bint mirrors):
-        self.arrays = dense, gradient, patterns
-        self.dense = <Dense*>contents(dense, sizeof(Dense), True)
-        self.gradient = <Dense*>contents(gradient, sizeof(Dense), True)
-        self.patterns = <float*>contents(patterns, PATTERNS * PATTERN_ENTRIES * HIDDEN * sizeof(float), True)
+    def __cinit__(self, layers, gradients, bytes stage_table, patterns, pattern_bits, int last_bit, bint mirrors):
+        if not max(stage_table) < len(layers) <= MAX_STAGES:
+            raise ValueError("the layers do not fit the stages")
+        self.arrays = layers, gradients, patterns
+        for dense, gradient in zip(layers, gradients):
+            self.stages[self.stage_count].dense = find_layers(dense)
+            self.stages[self.stage_count].gradient = find_layers(gradient)
+            self.stage_count += 1
+        memcpy(self.stage_table, contents(stage_table, STAGE_KEYS, False), STAGE_KEYS)
+        self.patterns = floats(patterns, PATTERNS * PATTERN_ENTRIES * HIDDEN)
         self.last_bit, self.mirrors = last_bit, mirrors
         for pattern, bits in enumerate(pattern_bits):
             for place, at in enumerate(bits):
@@ -125,15 +156,16 @@ cdef class Model:
                 for pattern in range(PATTERNS):
                     indices[pattern] += self.digits[row][pattern]
         work.piece_count = total
+        work.stage = &self.stages[self.stage_table[stage_key(own | foe, record.kings & (own | foe))]]
         for pattern in range(PATTERNS):
             work.entries[pattern] = self.patterns + (pattern * PATTERN_ENTRIES + indices[pattern]) * HIDDEN
             prefetch(work.entries[pattern])
 
     cdef inline float forward(self, Pass* work) noexcept nogil:
-        cdef const Dense* dense = self.dense
+        cdef const Dense* dense = &work.stage.dense
         cdef const float* row
         cdef float sums[TILE]
-        cdef float logit = dense.output_bias
+        cdef float logit = dense.output_bias[0]
         cdef int view, tile, start, piece, index, pattern
         for view in range(2):
             for tile in range(WIDTH // TILE):
@@ -168,30 +200,32 @@ cdef class Model:
 
     cdef inline void backward_upper(self, const Pass* work, float error, float* hidden) noexcept nogil:
         """From the output down to the hidden layer, whose gradient it leaves in `hidden`."""
+        cdef const Dense* dense = &work.stage.dense
+        cdef const Dense* gradient = &work.stage.gradient
         cdef float tail[TAIL]
         cdef int index
-        self.gradient.output_bias += error
-        add_scaled(self.gradient.output, work.tail, error, TAIL)
-        add_scaled(self.gradient.bypass, work.hidden, error, HIDDEN)
+        gradient.output_bias[0] += error
+        add_scaled(gradient.output, work.tail, error, TAIL)
+        add_scaled(gradient.bypass, work.hidden, error, HIDDEN)
         for index in range(TAIL):
-            tail[index] = error * self.dense.output[index] * <float>((work.tail[index] > 0) & (work.tail[index] < 2))
-        add_scaled(self.gradient.tail_bias, tail, 1, TAIL)
+            tail[index] = error * dense.output[index] * <float>((work.tail[index] > 0) & (work.tail[index] < 2))
+        add_scaled(gradient.tail_bias, tail, 1, TAIL)
         for index in range(HIDDEN):
-            add_scaled(self.gradient.tail[index], tail, work.active[index], TAIL)
+            add_scaled(gradient.tail[index], tail, work.active[index], TAIL)
             hidden[index] = 0
-        combine(hidden, self.transposed.tail[0], tail, TAIL, HIDDEN, HIDDEN)
+        combine(hidden, work.stage.tail_transposed[0], tail, TAIL, HIDDEN, HIDDEN)
         for index in range(HIDDEN):
             hidden[index] *= <float>((work.active[index] > 0) & (work.active[index] < 2))
-            hidden[index] += error * self.dense.bypass[index]
+            hidden[index] += error * dense.bypass[index]
 
     cdef inline void backward(self, const Pass* work, float error, float pattern_rate, float keep) noexcept nogil:
-        cdef Dense* gradient = self.gradient
+        cdef const Dense* gradient = &work.stage.gradient
         cdef float hidden[HIDDEN]
         cdef float products[PRODUCTS]
         cdef float sums[WIDTH]
         cdef float low, high
         cdef float* entry
-        cdef int view, index, piece, pattern
+        cdef int view, tile, index, piece, pattern
         self.backward_upper(work, error, hidden)
         add_scaled(gradient.hidden_bias, hidden, 1, HIDDEN)
         # Few positions touch any one entry, so the patterns learn by plain descent, at once.
@@ -202,8 +236,9 @@ cdef class Model:
         for index in range(PRODUCTS):
             add_scaled(gradient.hidden[index], hidden, work.products[index], HIDDEN)
         memset(products, 0, sizeof(products))
-        for index in range(PRODUCTS // TILE):
-            combine(&products[TILE * index], &self.transposed.hidden[0][TILE * index], hidden, HIDDEN, TILE, PRODUCTS)
+        for tile in range(PRODUCTS // TILE):
+            index = TILE * tile
+            combine(&products[index], &work.stage.hidden_transposed[0][index], hidden, HIDDEN, TILE, PRODUCTS)
         for view in range(2):
             for index in range(HALF):
                 low, high = work.sums[view][index], work.sums[view][HALF + index]
@@ -214,24 +249,20 @@ cdef class Model:
                 add_scaled(gradient.pieces[work.rows[view][piece]], sums, 1, WIDTH)
 
     def learn(self, records, targets, batch, float pattern_rate, float pattern_decay):
-        """Sets the gradient of the cross-entropy summed over the records numbered in `batch`. Moves the patterns."""
+        """Adds the gradient of the cross-entropy of the records numbered in `batch`, and moves the patterns."""
         cdef size_t index, ahead, size = len(batch), total = len(records)
         cdef const Record* first = <Record*>contents(records, total * sizeof(Record), False)
         cdef const float* wanted = <float*>contents(targets, total * sizeof(float), False)
         cdef const uint64_t* chosen = <uint64_t*>contents(batch, size * sizeof(uint64_t), False)
         cdef Pass work
-        cdef int row, column
+        cdef int stage
         cdef float error
         for index in range(size):
             if chosen[index] >= total:
                 raise IndexError("the batch names a record that is not there")
         with nogil:
-            memset(self.gradient, 0, sizeof(Dense))
-            for row in range(HIDDEN):
-                for column in range(PRODUCTS):
-                    self.transposed.hidden[row][column] = self.dense.hidden[column][row]
-                for column in range(TAIL):
-                    self.transposed.tail[column][row] = self.dense.tail[row][column]
+            for stage in range(self.stage_count):
+                transpose(&self.stages[stage])
             for index in range(size):
                 ahead = chosen[min(index + LOOKAHEAD, size - 1)]
                 prefetch(first + ahead)

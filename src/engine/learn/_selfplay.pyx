@@ -2,15 +2,16 @@
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport abs
 
-from engine._board cimport refuse_too_many_moves
-from engine._platform.buffer cimport contents
-from engine._platform.intrinsics cimport Bits, count, random_below, random_stream
-from engine._network.layout cimport logit_of
-from engine._position cimport Move, Position
-from engine._rules cimport LOST, PLAYING, State, advance, begin, verdict
 from engine._alphabeta.search cimport MAX_DEPTH, MAX_HISTORY, Thread, forget, iterate, prepare
 from engine._alphabeta.table cimport clear, grow_older
 from engine._alphabeta.worker cimport Worker
+from engine._board cimport refuse_too_many_moves
+from engine._network.layout cimport logit_of
+from engine._platform.buffer cimport contents
+from engine._platform.intrinsics cimport Bits, count, random_below, random_stream
+from engine._platform.scratch cimport Scratch
+from engine._position cimport Move, Position
+from engine._rules cimport LOST, PLAYING, State, advance, begin, verdict
 from engine.learn._record cimport BEST_PLAY, EXPLORATION, GAME_END, LOGIT_UNIT, MAX_RECORD_SCORE, Record
 
 cdef extern from "Python.h":
@@ -30,6 +31,7 @@ MAX_RECORDS_PER_GAME = MAX_PLIES
 
 cdef struct Player:
     Thread* thread
+    State* states  # room for a game
     uint64_t random
     uint64_t nodes  # no iteration starts after this many
     uint64_t unchecked_nodes
@@ -95,8 +97,7 @@ cdef int think(Player* player, uint64_t nodes) noexcept nogil:
 cdef int play_game(Player* player, const Position* start, Record* records) noexcept nogil:
     """Records each position that has no capture, and returns their number."""
     cdef Thread* thread = player.thread
-    cdef State states[MAX_PLIES + 1]
-    cdef State* state = states
+    cdef State* state = player.states
     cdef Position position = thinned(player, start[0])
     cdef int ply, index, score, total = 0, level = 0, ending = PLAYING
     cdef int opening = 2 + <int>random_below(&player.random, OPENING_PLIES - 1)
@@ -151,7 +152,8 @@ cdef Py_ssize_t play_games(Player* player, uint64_t seed, uint64_t first, int ga
 
 def play(Worker worker not None, uint64_t seed, uint64_t first, int games, uint64_t nodes, out):
     """Plays from the position that `worker` was prepared with, and returns the number of records put in `out`."""
-    cdef Player player = Player(worker.thread, 0, nodes, 0, False)
+    cdef Scratch game = Scratch((MAX_PLIES + 1) * sizeof(State))
+    cdef Player player = Player(worker.thread, <State*>game.memory, 0, nodes, 0, False)
     if worker.control is None or games < 1 or <size_t>len(out) < <size_t>games * MAX_PLIES:
         raise ValueError("the worker is unprepared, or the buffer is too small for the games")
     player.thread.node_limit = HARD_LIMIT * nodes

@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from engine._network.evaluator import pattern_bits
+from engine._network.architecture import PLAIN, Architecture, architecture_of
+from engine._network.layout import PATTERN_LAYER, STAGE_LAYERS, Layer, pattern_bits
 from engine._platform.processor import widest
 from engine.board import rule_set_for
 from engine.variants import Variant
@@ -26,34 +27,83 @@ def _aligned_zeros(size: int) -> Floats:
     return spare[start : start + size]
 
 
-class Network:
-    """Starts from stored weights, or else from random ones."""
+def _padded_size(layer: Layer) -> int:
+    return -(-math.prod(layer.shape) // _ALIGNMENT) * _ALIGNMENT
 
-    def __init__(self, variant: Variant, rng: np.random.Generator, payload: bytes | None = None) -> None:
-        fit = widest("engine.learn._fit")
-        self._stored = np.dtype([(name, kind, shape) for name, shape, kind, _, _ in fit.LAYERS])
-        self._ones = {name: one for name, _, _, one, _ in fit.LAYERS}
-        self._limits = {name: limit for name, _, _, _, limit in fit.LAYERS}
-        *dense_sizes, pattern_size = [math.prod(shape) for _, shape, *_ in fit.LAYERS]
+
+_STAGE_SIZES = list(map(_padded_size, STAGE_LAYERS))
+
+
+def _by_stage(dense: Floats) -> list[dict[str, Floats]]:
+    """Views of each stage's layers, which lie end to end so that one step of Adam moves them all."""
+    stages = [np.split(stage, np.cumsum(_STAGE_SIZES)[:-1]) for stage in dense.reshape(-1, sum(_STAGE_SIZES))]
+    return [
+        {layer.name: part[: math.prod(layer.shape)] for layer, part in zip(STAGE_LAYERS, parts, strict=True)}
+        for parts in stages
+    ]
+
+
+def _decode(layer: Layer, stored: bytes) -> Floats:
+    return np.frombuffer(stored, f"<i{layer.size}").astype(np.float32) / np.float32(layer.one)
+
+
+def _encode(layer: Layer, values: Floats) -> bytes:
+    return np.rint(np.clip(values, -layer.limit, layer.limit) * layer.one).astype(f"<i{layer.size}").tobytes()
+
+
+class Network:
+    """Starts from stored weights, whose architecture it keeps unless given another, or else from random ones."""
+
+    def __init__(
+        self,
+        variant: Variant,
+        rng: np.random.Generator,
+        payload: bytes | None = None,
+        architecture: Architecture | None = None,
+    ) -> None:
+        architecture = architecture or (architecture_of(payload) if payload else PLAIN)
         self._dense, self._rounded, self._gradient, self._mean, self._variance = (
-            _aligned_zeros(sum(dense_sizes)) for _ in range(5)
+            _aligned_zeros(architecture.stages * sum(_STAGE_SIZES)) for _ in range(5)
         )
-        patterns = _aligned_zeros(pattern_size)
-        parts = [*np.split(self._dense, np.cumsum(dense_sizes)[:-1]), patterns]
-        self._layers = dict(zip(self._ones, parts, strict=True))
-        self._dense_ones = np.repeat(list(self._ones.values())[:-1], dense_sizes).astype(np.float32)
-        self._dense_limits = np.repeat(list(self._limits.values())[:-1], dense_sizes).astype(np.float32)
+        self._dense_ones, self._dense_limits = (
+            np.tile(np.repeat(np.array(values, np.float32), _STAGE_SIZES), architecture.stages)
+            for values in ([layer.one for layer in STAGE_LAYERS], [layer.limit for layer in STAGE_LAYERS])
+        )
+        self._patterns = _aligned_zeros(_padded_size(PATTERN_LAYER))
         self._steps = 0
-        for name, layer in self._layers.items():
-            if payload:
-                layer[:] = np.frombuffer(payload, self._stored)[name].ravel() / self._ones[name]
-            else:
-                layer[:] = rng.normal(_INITIAL_BIAS.get(name, 0), _INITIAL_SPREAD.get(name, 0), layer.size)
+        stage_table, rule_set = architecture.stage_table(variant.men), rule_set_for(variant)
+        if payload:
+            self._load(payload, stage_table, variant.men)
+        else:
+            self._randomise(rng)
         self._round()
-        rule_set = rule_set_for(variant)
-        self._model = fit.Model(
-            self._rounded, self._gradient, patterns, pattern_bits(rule_set), rule_set.bits[-1], variant.orthogonal
+        self._model = widest("engine.learn._fit").Model(
+            _by_stage(self._rounded),
+            _by_stage(self._gradient),
+            stage_table,
+            self._patterns,
+            pattern_bits(rule_set),
+            rule_set.bits[-1],
+            variant.orthogonal,
         )
+
+    def _load(self, payload: bytes, stage_table: bytes, men: int) -> None:
+        """Each stage starts as the stored one that evaluates its smallest positions."""
+        source = architecture_of(payload)
+        stored, patterns = source.split(payload)
+        self._patterns[:] = _decode(PATTERN_LAYER, patterns)
+        for number, stage in enumerate(_by_stage(self._dense)):
+            origin = stored[source.stage_table(men)[stage_table.index(number)]]
+            for layer in STAGE_LAYERS:
+                stage[layer.name][:] = _decode(layer, origin[layer.name])
+
+    def _randomise(self, rng: np.random.Generator) -> None:
+        """The stages start alike, so that the patterns which they share mean the same to all."""
+        stages = _by_stage(self._dense)
+        for name, layer in stages[0].items():
+            values = rng.normal(_INITIAL_BIAS.get(name, 0), _INITIAL_SPREAD.get(name, 0), layer.size)
+            for stage in stages:
+                stage[name][:] = values
 
     def _round(self) -> None:
         """The model runs on the values that will be stored, so that it learns round their rounding errors."""
@@ -63,10 +113,11 @@ class Network:
 
     def learn(self, records: NDArray[np.void], targets: Floats, batch: NDArray[np.uint64], rate: float) -> None:
         """One step of AdamW on the records numbered in `batch`."""
+        # The tiny start keeps the averages of unused weights from decaying into slow denormal numbers.
+        self._gradient.fill(1e-12)
         self._model.learn(records, targets, batch, _PATTERN_RATE * rate, _PATTERN_DECAY)
         self._steps += 1
         gradient = self._gradient
-        gradient += 1e-12  # Keeps the averages of unused weights from decaying into slow denormal numbers.
         self._mean += (1 - _MOMENTUM) * (gradient - self._mean)
         self._variance += (1 - _VARIANCE_MOMENTUM) * (gradient * gradient - self._variance)
         correction = math.sqrt(1 - _VARIANCE_MOMENTUM**self._steps) / (1 - _MOMENTUM**self._steps)
@@ -81,8 +132,5 @@ class Network:
         return logits
 
     def payload(self) -> bytes:
-        stored = np.zeros(1, self._stored)
-        for name, layer in self._layers.items():
-            limited = np.clip(layer, -self._limits[name], self._limits[name])
-            stored[name] = np.rint(limited * self._ones[name]).reshape(stored[name].shape)
-        return stored.tobytes()
+        dense = [_encode(layer, stage[layer.name]) for stage in _by_stage(self._dense) for layer in STAGE_LAYERS]
+        return b"".join([*dense, _encode(PATTERN_LAYER, self._patterns)])

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from engine.paths import replacing
 from engine.variants import Variant, get_variant
-from engine.weights import weights_family
 
 FORMAT_VERSION = 1
 DTYPE = np.dtype(
@@ -101,7 +100,7 @@ def load_records(folders: Iterable[Path], variant: Variant | None = None) -> tup
     for folder in {folder.resolve(): folder for folder in folders}.values():
         played = get_variant(Manifest.read(folder).variant)
         variant = variant or played
-        if weights_family(played) != weights_family(variant):
+        if played.family != variant.family:
             raise ValueError(f"{folder} holds games of {played}, not of {variant}")
         paths += [chunk_path(folder, games) for games in played_games(folder)]
     if variant is None or not paths:

@@ -10,17 +10,12 @@ from engine import pdn
 from engine.board import Board
 from engine.errors import quoted
 from engine.paths import SHIPPED_DATA
-from engine.variants import AMERICAN, BRAZILIAN, INTERNATIONAL, RUSSIAN, TURKISH, Variant
+from engine.variants import Variant
 
 FORMAT = 1
 HEADER = f"# Crownhead openings, format {FORMAT}"
 MAX_FILE_MB = 64
 START = "start"
-_DEFAULT_SETS = {
-    AMERICAN.game_type: ("three-move", "eleven-man"),
-    **{variant.game_type: (variant.name,) for variant in (TURKISH, INTERNATIONAL, RUSSIAN, BRAZILIAN)},
-}
-_FURTHER_SETS = {AMERICAN.game_type: ("three-move-mail", "three-move-barred")}
 _FORMAT_LINE = re.compile(r"# Crownhead openings, format (\d+)")
 # A tag, a comment or a game's end. Numbered moves alone are no sign: each line of them is an opening of its own.
 _PDN_SIGN = re.compile(r"^[^#\n]*?(?:[\[{*]|(?<!\S)(?:[012]-[012]|1/2-1/2)(?!\S))", re.MULTILINE)
@@ -42,14 +37,18 @@ class Opening(NamedTuple):
         return board
 
 
+def _default_sets(variant: Variant) -> tuple[str, ...]:
+    return variant.openings or (variant.family,)
+
+
 def built_in_sets(variant: Variant) -> tuple[str, ...]:
-    return (*_DEFAULT_SETS[variant.game_type], *_FURTHER_SETS.get(variant.game_type, ()), START)
+    return (*_default_sets(variant), *variant.further_openings, START)
 
 
 def load_openings(variant: Variant, sources: Iterable[str] = (), seed: int | None = 0) -> list[Opening]:
     """The openings of each source in turn: a built-in set or a file. Each is shuffled unless `seed` is None."""
     openings: list[Opening] = []
-    for source in tuple(sources) or _DEFAULT_SETS[variant.game_type]:
+    for source in tuple(sources) or _default_sets(variant):
         found = _read_source(variant, source)
         openings += found if seed is None else sorted(found, key=lambda opening: _rank(opening, seed))
     return list(dict.fromkeys(openings))
@@ -105,7 +104,7 @@ def _recorded(variant: Variant, text: str, path: str) -> Iterator[tuple[str, Ope
     for number, game in enumerate(pdn.read_text(text, variant), 1):
         if game.errors:
             raise ValueError(str(game.errors[0]._replace(file=path)))
-        if game.variant.game_type != variant.game_type:
+        if game.variant.family != variant.family:
             raise ValueError(f"{path}, game {number}: it is {game.variant.title}, not {variant.title}")
         board = game.end_board()
         root = board.root()

@@ -5,12 +5,13 @@ import threading
 import time
 from collections.abc import Callable
 
+from engine._alphabeta.tuning import tuned_values
 from engine._alphabeta.worker import MAX_DEPTH
 from engine._board import Move
 from engine.board import Board
 from engine.errors import quoted
 from engine.limits import MAX_NO_PROGRESS_MOVES
-from engine.options import OPTIONS, Option, find_option
+from engine.options import OPTIONS, TUNING_OPTIONS, Option, find_option
 from engine.perft import Perft
 from engine.pieces import Color
 from engine.protocols.numbers import parse_limit, parse_real, parse_whole
@@ -19,7 +20,7 @@ from engine.protocols.uci_format import ERROR_PREFIX, NO_PROGRESS_OPTION, fields
 from engine.results import Line, SearchResult
 from engine.search import Engine
 from engine.timing import Clock
-from engine.variants import AMERICAN, Variant
+from engine.variants import DEFAULT_VARIANT, Variant
 from engine.version import __version__
 
 _NO_PROGRESS = Option(NO_PROGRESS_OPTION, "no_progress_moves", 0, "Idle moves to a draw", 0, MAX_NO_PROGRESS_MOVES)
@@ -81,8 +82,11 @@ class UciServer(Server):
     EXCLUSIVE = frozenset({"go", "setoption", "ucinewgame"})
     END_OF_INPUT_GRACE = None
 
-    def __init__(self, write: Callable[[bytes], object], variant: Variant = AMERICAN) -> None:
+    def __init__(
+        self, write: Callable[[bytes], object], variant: Variant = DEFAULT_VARIANT, *, tuning: bool = False
+    ) -> None:
         super().__init__(write, Engine(variant))
+        self._listed = OPTIONS + TUNING_OPTIONS if tuning else OPTIONS
         self._no_progress_moves: int | None = None
         self._commands = {
             "uci": self._introduce,
@@ -108,7 +112,8 @@ class UciServer(Server):
         return f"info string {message}"
 
     def _introduce(self, line: str) -> None:
-        current = [option._replace(default=self._engine.options[option.keyword]) for option in OPTIONS]
+        values = {**tuned_values(self._engine.variant.family), **self._engine.options}
+        current = [option._replace(default=values[option.keyword]) for option in self._listed]
         self._say(
             f"id name Crownhead {__version__}",
             f"id author {AUTHOR}",

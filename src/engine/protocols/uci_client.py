@@ -11,7 +11,7 @@ from engine.protocols.history import HistoryWriter
 from engine.protocols.player import PlayResult, Request
 from engine.protocols.remote import MAX_DECLARED_OPTIONS, PipedPlayer, check_value, checked_move, declared_name
 from engine.protocols.uci_format import ERROR_PREFIX, NO_PROGRESS_OPTION, fields, parse_score
-from engine.variants import AMERICAN, VARIANTS
+from engine.variants import DEFAULT_VARIANT, VARIANTS
 
 _OPTION_KEYWORDS = ("name", "type", "default", "min", "max", "var")
 _SCORE = re.compile(r" score (cp|mate) ([-+]?\d{1,9})\b")
@@ -69,7 +69,7 @@ class UciPlayer(PipedPlayer):
         if "variant" in map(str.lower, self._declared):
             offered = {text.lower() for _, text in self._declared[declared_name("variant", self._declared)]}
             self._set("variant", next((name for name in self.variant.aliases if name in offered), self.variant.name))
-        elif self.variant is not AMERICAN:
+        elif self.variant is not DEFAULT_VARIANT:
             raise EngineRefusedError(f"does not play {self.variant}: it has no Variant option")
 
     def _set(self, name: str, value: str) -> None:

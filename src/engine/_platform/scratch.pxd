@@ -1,0 +1,2 @@
+cdef class Scratch:
+    cdef void* memory
