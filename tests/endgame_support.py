@@ -38,3 +38,24 @@ def play_out(board, attacker: Engine, defender: Engine):
     while not board.is_game_over():
         board.push(players[board.turn].search(board, depth=4).move)
     return board.outcome()
+
+
+def false_claims(database, searches, rng):
+    """How many searches without tables, stopped at random node counts, claimed a proof, and those that were wrong."""
+    player, proofs, false = Engine(database.variant, hash_mb=1, endgame_pieces=0), 0, []
+    for _ in range(searches):
+        board, nodes = (
+            random_ending(database.variant, rng.randint(3, min(database.pieces, 4)), rng),
+            10 ** rng.uniform(1, 4.3),
+        )
+        player.new_game()
+        result = player.search(board, nodes=round(nodes))
+        if result.move and result.score.is_proven:
+            proofs += 1
+            entry, claim = database.probe(board), result.score.win_in
+            board.push(result.move)
+            holds = claim < 0 or database.probe(board).value == "loss"
+            board.pop()
+            if entry.value != ("win" if claim > 0 else "loss") or abs(claim) < entry.plies or not holds:
+                false.append((board.fen(), round(nodes), claim))
+    return proofs, false

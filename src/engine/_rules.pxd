@@ -2,7 +2,7 @@
 from libc.stdint cimport uint16_t, uint64_t
 
 from engine._bitboard cimport Generator
-from engine._platform.intrinsics cimport Bits, bit, count
+from engine._platform.intrinsics cimport Bits, bit, count, fold
 from engine._position cimport Move, Position, play, position_key
 
 cdef enum:
@@ -36,8 +36,8 @@ cdef struct Rules:
 cdef struct Counters:  # in plies, saturating
     uint16_t reversible  # since a capture or a man's advance: no earlier position can recur
     uint16_t idle  # since a capture or any move of a man
-    uint16_t settled  # since a capture or a crowning
-    uint16_t held  # of those, with a lone king on the long diagonal throughout
+    uint16_t settled  # since a capture or a crowning, but for those that stay within one lone-king rule
+    uint16_t held  # since a lone king has had the long diagonal to itself
 
 cdef struct State:  # one position of a game
     Position position
@@ -52,6 +52,8 @@ cdef class RuleSet:
     cdef signed char square_of[64]  # by bit; 0 for padding
 
 cdef int material_verdict(const Rules* rules, const State* state) noexcept nogil
+cdef int material_plies_left(const Rules* rules, const State* state) noexcept nogil
+cdef void run_lone_king_counts(const Rules* rules, const State* state, State* after) noexcept nogil
 # `state` must follow its predecessors in memory, as far back as its `reversible` counter says.
 cdef int occurrences(const State* state) noexcept nogil
 cdef int verdict(const Rules* rules, const State* state) noexcept nogil
@@ -61,13 +63,6 @@ cdef inline void begin(State* state, const Position* position) noexcept nogil:
     state.position = position[0]
     state.key = position_key(position)
     state.counters = Counters(0, 0, 0, 0)
-
-
-cdef inline bint holds_long_diagonal(const Rules* rules, const Position* position) noexcept nogil:
-    cdef Bits holders = position.kings & rules.long_diagonal
-    return holders != 0 and (
-        (position.own & holders and count(position.own) == 1) or (position.foe & holders and count(position.foe) == 1)
-    )
 
 
 cdef inline uint16_t count_on(uint16_t plies, bint unbroken) noexcept nogil:
@@ -85,8 +80,8 @@ cdef inline void advance(const Rules* rules, const State* state, const Move* mov
     after.counters.idle = count_on(state.counters.idle, quiet & was_king)
     after.counters.settled = count_on(state.counters.settled, quiet & (was_king == move.king))
     after.counters.held = 0
-    if rules.long_diagonal and after.counters.settled and holds_long_diagonal(rules, &state.position):
-        after.counters.held = count_on(state.counters.held, holds_long_diagonal(rules, &after.position))
+    if (count(state.position.own) == 1) | (count(state.position.foe) == 1):
+        run_lone_king_counts(rules, state, after)
 
 
 cdef inline int count_verdict(const Rules* rules, const State* state) noexcept nogil:
@@ -95,7 +90,25 @@ cdef inline int count_verdict(const Rules* rules, const State* state) noexcept n
         return DRAWN_BY_NO_PROGRESS
     if count(state.position.own | state.position.foe) > rules.max_material_pieces:
         return PLAYING
-    return material_verdict(rules, state) if state.counters.settled >= rules.min_material_plies else PLAYING
+    if max(state.counters.settled, state.counters.held) < rules.min_material_plies:
+        return PLAYING
+    return material_verdict(rules, state)
+
+
+cdef inline int plies_left(const Rules* rules, const State* state) noexcept nogil:
+    """Until a count of the present material draws the game, if nothing restarts it."""
+    cdef int left = rules.no_progress_plies - state.counters.idle
+    if state.position.kings and count(state.position.own | state.position.foe) <= rules.max_material_pieces:
+        return min(left, material_plies_left(rules, state))
+    return left
+
+
+cdef inline uint64_t key_with_counts(const Rules* rules, const State* state) noexcept nogil:
+    """Covers the position and every count that can matter."""
+    cdef uint64_t counts = state.counters.idle | <uint64_t>rules.no_progress_plies << 48
+    if material_plies_left(rules, state) < MAX_COUNT:
+        counts |= <uint64_t>state.counters.settled << 16 | <uint64_t>state.counters.held << 32
+    return fold(state.key ^ counts, 0xD6E8FEB86659FD93ULL)
 
 
 cdef inline int no_move_verdict(const Rules* rules) noexcept nogil:

@@ -47,26 +47,57 @@ cdef inline bint faces_lone_king(Bits strong, Bits weak, Bits kings, int min_kin
     return count(weak) == 1 and weak & kings != 0 and count(strong & kings) >= min_kings
 
 
+cdef inline bint covers(const MaterialRule* rule, const Position* position) noexcept nogil:
+    cdef Bits own = position.own, foe = position.foe, kings = position.kings
+    if not own or not foe or not rule.min_pieces <= count(own | foe) <= rule.max_pieces:
+        return False
+    if rule.both_have_kings and not (own & kings and foe & kings):
+        return False
+    return not rule.lone_king or (
+        faces_lone_king(own, foe, kings, rule.min_kings) or faces_lone_king(foe, own, kings, rule.min_kings)
+    )
+
+
+cdef inline int plies_left_by(const MaterialRule* rule, const State* state) noexcept nogil:
+    return rule.plies - (state.counters.held if rule.on_long_diagonal else state.counters.settled)
+
+
 cdef int material_verdict(const Rules* rules, const State* state) noexcept nogil:
-    cdef Bits own = state.position.own, foe = state.position.foe, kings = state.position.kings
-    cdef int index, pieces = count(own | foe)
+    cdef int index
     cdef const MaterialRule* rule
-    if not own or not foe:
-        return PLAYING
     for index in range(rules.material_rule_count):
         rule = &rules.material_rules[index]
-        if pieces < rule.min_pieces or pieces > rule.max_pieces:
-            continue
-        if (state.counters.held if rule.on_long_diagonal else state.counters.settled) < rule.plies:
-            continue
-        if rule.both_have_kings and not (own & kings and foe & kings):
-            continue
-        if rule.lone_king and not (
-            faces_lone_king(own, foe, kings, rule.min_kings) or faces_lone_king(foe, own, kings, rule.min_kings)
-        ):
-            continue
-        return DRAWN_BY_MATERIAL + index
+        if plies_left_by(rule, state) <= 0 and covers(rule, &state.position):
+            return DRAWN_BY_MATERIAL + index
     return PLAYING
+
+
+cdef int material_plies_left(const Rules* rules, const State* state) noexcept nogil:
+    """MAX_COUNT if no rule covers the material."""
+    cdef int index, left = MAX_COUNT
+    for index in range(rules.material_rule_count):
+        if covers(&rules.material_rules[index], &state.position):
+            left = min(left, plies_left_by(&rules.material_rules[index], state))
+    return left
+
+
+cdef inline bint holds_long_diagonal(const Rules* rules, const Position* position) noexcept nogil:
+    cdef Bits lone = position.own if count(position.own) == 1 else position.foe
+    return (position.own | position.foe) & rules.long_diagonal == lone
+
+
+cdef void run_lone_king_counts(const Rules* rules, const State* state, State* after) noexcept nogil:
+    """They run on through any move, a crowning or a capture too, after which the same rule covers the material."""
+    cdef int index
+    cdef const MaterialRule* rule
+    for index in range(rules.material_rule_count):
+        rule = &rules.material_rules[index]
+        if not (rule.lone_king and covers(rule, &state.position) and covers(rule, &after.position)):
+            continue
+        if not rule.on_long_diagonal:
+            after.counters.settled = count_on(state.counters.settled, True)
+        elif holds_long_diagonal(rules, &state.position) and holds_long_diagonal(rules, &after.position):
+            after.counters.held = count_on(state.counters.held, True)
 
 
 cdef int occurrences(const State* state) noexcept nogil:

@@ -130,4 +130,4 @@ def find_book(variant: Variant, path: str | os.PathLike[str] = "") -> Book | Non
     """The book at `path`, or else the user's own, or else the shipped one, if the variant has one."""
     usual = (own_book_path(variant), SHIPPED_DATA / "books" / f"{variant}.book")
     found = path or next(filter(os.path.isfile, usual), None)
-    return Book.read(found, variant) if found else None
+    return Book.read(os.path.expanduser(found), variant) if found else None

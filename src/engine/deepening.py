@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from engine._alphabeta.table import TranspositionTable
-from engine._alphabeta.worker import MAX_DEPTH, Control, Worker
+from engine._alphabeta.worker import Control, Worker
 from engine._board import Move
 from engine.results import Line, Score, SearchResult
 from engine.threads import SIGNAL_POLL_SECONDS
@@ -28,6 +28,7 @@ class Plan(NamedTuple):
     ponder: bool
     conclude: Callable[[SearchResult], SearchResult]  # has the last word on the move
     known: SearchResult | None = None  # an answer that needs no search
+    is_forced: bool = False  # the only move in a game, where the value is not worth any time
 
 
 class Search:
@@ -46,6 +47,7 @@ class Search:
         self._on_clock = False
         self._may_answer = threading.Event()
         self._finished = threading.Event()
+        self._runner: threading.Thread | None = None
         self._outcome: SearchResult | BaseException | None = None
         if not plan.ponder:
             self.ponderhit()
@@ -65,7 +67,7 @@ class Search:
             # On a clock, time spent pondering counts towards the target. A fixed move time starts now.
             pondered = time.perf_counter() - self._started if self._plan.ponder else 0
             ready = budget.is_flexible and pondered > budget.target
-            self._control.stop_after(0 if ready or (self._plan.ponder and len(self._plan.moves) == 1) else budget.limit)
+            self._control.stop_after(0 if ready or (self._plan.ponder and self._plan.is_forced) else budget.limit)
         self._may_answer.set()
 
     @property
@@ -74,6 +76,8 @@ class Search:
 
     def wait(self) -> SearchResult:
         """Blocks until the search ends. Ctrl-C stops it."""
+        if self._runner is threading.current_thread() and not self.done:
+            raise RuntimeError("on_info cannot wait for its own search, which is waiting for on_info")
         try:
             while not self._finished.wait(SIGNAL_POLL_SECONDS):
                 pass
@@ -84,10 +88,17 @@ class Search:
             raise self._outcome or RuntimeError("the search ended without a result")
         return self._outcome
 
+    def end(self) -> None:
+        """Stops the search, and lets it finish unless the call comes from within it."""
+        self.stop()
+        while self._runner not in (None, threading.current_thread()) and not self._finished.wait(SIGNAL_POLL_SECONDS):
+            pass
+
     def run(self) -> None:
         """Searches in the calling thread, and keeps the result or the exception for `wait`."""
         helpers: list[threading.Thread] = []
         try:
+            self._runner = threading.current_thread()
             for index in range(1, len(self._workers) if self._plan.known is None else 0):
                 helper = threading.Thread(target=self._help, args=(index,), daemon=True)
                 helper.start()
@@ -109,7 +120,7 @@ class Search:
     def _help(self, index: int) -> None:
         """Lazy SMP: helpers only fill the shared table, and every other one runs a ply ahead."""
         try:
-            for depth in range(1 + index % 2, MAX_DEPTH + 1):
+            for depth in range(1 + index % 2, self._plan.depth + 1):
                 if not self._workers[index].iterate(depth, 1, False):
                     return
         except ValueError:
@@ -151,7 +162,7 @@ class Search:
         budget = self._plan.budget
         if budget is None or not self._on_clock:
             return False
-        if len(self._plan.moves) == 1 and result.depth >= _FORCED_MOVE_DEPTH:
+        if self._plan.is_forced and result.depth >= _FORCED_MOVE_DEPTH:
             return True
         if all(line.score.win_in and abs(line.score.win_in) + _PROOF_MARGIN <= result.depth for line in result.lines):
             return True

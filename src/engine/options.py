@@ -52,7 +52,7 @@ OPTIONS = (
     Option("MultiPV", "multipv", 1, "How many of the best moves to report", 1, MAX_LINES),
     Option("Level", "level", FULL_STRENGTH.name, "Playing strength", choices=tuple(LEVELS)),
     Option("Seed", "seed", 0, "Makes random choices repeat; 0 leaves them random", 0, 2**31 - 1),
-    Option("MoveOverhead", "move_overhead_ms", 10, "Milliseconds of clock kept back for delays", 0, 10_000),
+    Option("MoveOverhead", "move_overhead_ms", 10, "Milliseconds that each move may lose to delays", 0, 10_000),
     Option("Weights", "weights", "", "A file from `crownhead train`; empty for the shipped weights"),
     Option("Selective", "selective", True, "Reductions, pruning and extensions; without them, plain minimax"),
     Option("Book", "book", False, "Play from the opening book"),

@@ -13,7 +13,7 @@ def data_home() -> Path:
     """The folder for what the user generates. CROWNHEAD_HOME overrides it."""
     override = os.environ.get("CROWNHEAD_HOME")
     if override:
-        return Path(override)
+        return Path(os.path.expanduser(override))
     import platformdirs
 
     return platformdirs.user_data_path("crownhead", appauthor=False)

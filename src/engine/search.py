@@ -24,6 +24,12 @@ DEFAULT_MOVETIME = 1.0
 _MAX_NODES = 2**63 - 1
 
 
+def _resident_table(megabytes: int) -> TranspositionTable:
+    table = TranspositionTable(check_hash_size(megabytes))
+    table.clear()  # This takes the page faults, which the first move would otherwise pay for.
+    return table
+
+
 class Engine:
     """A player of one variant, with its own table and threads. Further keywords are those of `engine.OPTIONS`."""
 
@@ -66,7 +72,7 @@ class Engine:
                 evaluator, man_logit = self._evaluator, self._man_logit
             knowledge = Knowledge(wanted) if changed & Knowledge.OPTIONS else self._knowledge
             stale = "weights" in parsed or changed & {"variant", "hash_mb", "selective", "endgame_pieces", "level"}
-            table = TranspositionTable(check_hash_size(int(wanted["hash_mb"]))) if stale else self._table
+            table = _resident_table(int(wanted["hash_mb"])) if stale else self._table
             kept = [] if stale else self._workers[: int(wanted["threads"])]
             self._workers = kept + [Worker() for _ in range(int(wanted["threads"]) - len(kept))]
             self._evaluator: Evaluator = evaluator
@@ -106,14 +112,16 @@ class Engine:
         multipv: int | None = None,
         searchmoves: Iterable[Move | str] | None = None,
         on_info: Listener | None = None,
+        in_game: bool = False,
     ) -> SearchResult:
         """Searches until the first limit is reached, or for a second if none is given.
 
         Times are seconds. `on_info` gets the result so far after each depth. Ctrl-C and `stop` end the search.
+        On a `clock`, or `in_game`, the only legal move is played at once; otherwise it is searched for its value.
         """
         if movetime is None and depth is None and nodes is None and clock is None:
             movetime = DEFAULT_MOVETIME
-        search = self._prepare(board, movetime, depth, nodes, clock, multipv, searchmoves, on_info, False, False)
+        search = self._prepare(board, movetime, depth, nodes, clock, multipv, searchmoves, on_info, in_game)
         search.run()
         return search.wait()
 
@@ -131,13 +139,16 @@ class Engine:
         on_done: Callable[[Search], object] | None = None,
         infinite: bool = False,
         ponder: bool = False,
+        in_game: bool = False,
     ) -> Search:
         """Like `search`, but in a thread of its own, which also makes the calls to `on_info` and `on_done`.
 
         An `infinite` search ends only when stopped. A `ponder` search keeps its clock stopped and its answer back
         until `ponderhit` or `stop`. By the time of `on_done` the engine is idle and `Search.wait` does not block.
         """
-        search = self._prepare(board, movetime, depth, nodes, clock, multipv, searchmoves, on_info, infinite, ponder)
+        search = self._prepare(
+            board, movetime, depth, nodes, clock, multipv, searchmoves, on_info, in_game, infinite, ponder
+        )
 
         def run() -> None:
             search.run()
@@ -153,17 +164,19 @@ class Engine:
 
     def stop(self) -> None:
         """Asks the running search, if any, to give its best move now."""
-        if self._search:
-            self._search.stop()
+        if search := self._search:
+            search.stop()
 
     def close(self) -> None:
-        """Stops any search and frees the engine's memory."""
-        self.stop()
+        """Ends any search and frees the engine's memory."""
         with self._lock:
-            if not self._closed:
-                self._closed, self._search, self._workers = True, None, []
-                self._knowledge.close()
-                del self._table
+            was_closed, self._closed, search = self._closed, True, self._search
+        if search:
+            search.end()  # Outside the lock, which the search's listener may want.
+        if not was_closed:
+            self._search, self._workers = None, []
+            self._knowledge.close()
+            del self._table
 
     def __enter__(self) -> "Engine":
         return self
@@ -193,8 +206,9 @@ class Engine:
         multipv: int | None,
         searchmoves: Iterable[Move | str] | None,
         on_info: Listener | None,
-        infinite: bool,
-        ponder: bool,
+        in_game: bool,
+        infinite: bool = False,
+        ponder: bool = False,
     ) -> Search:
         with self._lock:
             self._check_idle()
@@ -219,7 +233,14 @@ class Engine:
                 line = level.choose(result.lines, rng)
                 return as_asked(result._replace(pv=line.pv, score=line.score))
 
-            known = None if moves else SearchResult((), Score.from_win_in(0))
+            control, oracle, selective = Control(), self._knowledge.oracle, bool(options["selective"])
+            tuned = {each.keyword: int(options[each.keyword]) for each in TUNING_OPTIONS if each.keyword in options}
+            self._table.next_search()
+            for worker in self._workers:
+                worker.prepare(
+                    board, self._table, self._evaluator, oracle, control, chosen, node_limit, selective, tuned
+                )
+            known = None if moves else SearchResult((), Score(self._workers[0].score))
             if not (known or infinite or chosen or asked_lines > 1):
                 known = self._knowledge.from_book(board, rng)
             plan = Plan(
@@ -231,14 +252,8 @@ class Engine:
                 ponder,
                 conclude,
                 known or self._knowledge.from_databases(board, moves, asked_lines),
+                is_forced=(in_game or clock is not None) and len(board.legal_moves) == 1,
             )
-            control, oracle, selective = Control(), self._knowledge.oracle, bool(options["selective"])
-            tuned = {each.keyword: int(options[each.keyword]) for each in TUNING_OPTIONS if each.keyword in options}
-            self._table.next_search()
-            for worker in self._workers:
-                worker.prepare(
-                    board, self._table, self._evaluator, oracle, control, chosen, node_limit, selective, tuned
-                )
             listener = (lambda result: on_info(as_asked(result))) if on_info else None
             self._search = Search(plan, self._workers, self._table, control, listener)
             return self._search

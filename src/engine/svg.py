@@ -4,16 +4,13 @@ import math
 from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from engine._board import Move
 from engine.limits import check_range
 from engine.notation import parse_squares
-from engine.pieces import Piece
+from engine.pieces import Color, Piece
 from engine.variants import Variant
-
-if TYPE_CHECKING:
-    from engine.board import Board
 
 Route = Move | str | Sequence[int]
 Arrow = Route | tuple[Route, str]
@@ -28,8 +25,20 @@ _HEAD_LENGTH, _HEAD_WIDTH = 17, 11
 _TAIL_GAP = 16  # leaves a king's crown in sight
 
 
+class Drawable(Protocol):
+    """What a drawing needs of a Board."""
+
+    @property
+    def variant(self) -> Variant: ...
+    @property
+    def turn(self) -> Color: ...
+    def pieces(self) -> dict[int, Piece]: ...
+    def fen(self) -> str: ...
+    def moves_along(self, squares: Iterable[int]) -> list[Move]: ...
+
+
 def board_svg(
-    board: "Board", *, arrows: Iterable[Arrow] = (), numbers: bool = True, flipped: bool = False, size: int = 400
+    board: Drawable, *, arrows: Iterable[Arrow] = (), numbers: bool = True, flipped: bool = False, size: int = 400
 ) -> str:
     """White is at the bottom unless `flipped`, and `size` is in pixels.
 
@@ -104,7 +113,7 @@ def _piece(centre: Point, piece: Piece) -> str:
     return f'{disc}<circle {place} r="11" fill="none" stroke="{rings}" stroke-opacity=".6"/>'
 
 
-def _route(board: "Board", route: Route) -> Sequence[int]:
+def _route(board: Drawable, route: Route) -> Sequence[int]:
     """Text that names a legal move is drawn along that move's whole path."""
     if isinstance(route, Move):
         return route.path
@@ -113,7 +122,7 @@ def _route(board: "Board", route: Route) -> Sequence[int]:
     return (found[0].route_from(squares) or found[0].path) if len(found) == 1 else squares
 
 
-def _arrow(board: "Board", layout: _Layout, arrow: Arrow) -> str:
+def _arrow(board: Drawable, layout: _Layout, arrow: Arrow) -> str:
     route: Route
     match arrow:
         case (Move() | str() | [*_] as route, str(color)):

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from engine.limits import check_range, check_seconds
 
 _EXPECTED_MOVES = 22  # still to play when the clock does not say; many of them are forced and cost nothing
+_MOVES_OF_A_LONG_GAME = 150  # The overhead is kept back for so many more, since even a forced move pays it.
+_LEAST_USABLE_MOVES = 4  # The overhead of so many is thinking time, even if the whole clock is needed for overhead.
 _MAX_STRETCH = 4.0
 
 
@@ -40,10 +42,13 @@ def allocate(movetime: float | None, clock: Clock | None, overhead: float) -> Bu
         return None if fixed is None else Budget(fixed, fixed)
     if not isinstance(clock, Clock):
         raise TypeError(f"clock must be an engine.Clock, not {type(clock).__name__}")
-    remaining = max(0.0, check_seconds("the clock's time", clock.remaining) - overhead)
-    increment = max(0.0, check_seconds("the increment", clock.increment))
-    moves = min(check_range("moves to go", clock.moves_to_go or _EXPECTED_MOVES, 1, 10**9), _EXPECTED_MOVES)
-    share = remaining / moves + 0.8 * increment
+    after_this_move = max(0.0, check_seconds("the clock's time", clock.remaining) - overhead)
+    gain = max(0.0, check_seconds("the increment", clock.increment)) - overhead  # by each move that takes no thought
+    moves_to_go = check_range("moves to go", clock.moves_to_go or _MOVES_OF_A_LONG_GAME, 1, 10**9)
+    reserve = max(0.0, -gain) * (moves_to_go - 1)
+    remaining = max(after_this_move - reserve, min(after_this_move, _LEAST_USABLE_MOVES * overhead))
+    moves = min(moves_to_go, _EXPECTED_MOVES)
+    share = remaining / moves + 0.8 * max(0.0, gain)
     limit = min(_MAX_STRETCH * share, remaining * (0.85 if moves == 1 else 0.5 if moves < 5 else 0.3))
     if fixed is not None:
         limit = min(limit, fixed)

@@ -21,7 +21,10 @@ MOVE_RULES = (
 
 @dataclass(frozen=True)
 class MaterialRule:
-    """A draw once each side has made `moves` moves with no capture or crowning, with so many pieces on the board."""
+    """A draw once each side has made `moves` moves with so many pieces on the board.
+
+    A capture or a crowning restarts the count, unless the rule is for a lone king and still applies after it.
+    """
 
     reason: str
     moves: int
@@ -29,7 +32,7 @@ class MaterialRule:
     max_pieces: int
     lone_king: bool = False
     min_kings: int = 1  # on the side that faces the lone king
-    on_long_diagonal: bool = False  # the count runs only while the lone king stays there
+    on_long_diagonal: bool = False  # the count runs only while the lone king has that diagonal to itself
     both_have_kings: bool = False
 
 

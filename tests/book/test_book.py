@@ -169,3 +169,10 @@ def test_a_fresh_build_replaces_only_a_book(tmp_path):
     assert "is not a Crownhead book" in done.stderr and path.read_text() == "1. 11-15 *"
     path.write_text("CROWNBOK, cut short")
     assert crownhead("book", "--file", path, "--fresh", "--positions", 1, "--nodes", 10).returncode == 0
+
+
+def test_the_book_file_may_start_with_a_tilde(tmp_path, monkeypatch):
+    (tmp_path / "my.book").write_bytes((SHIPPED_DATA / "books/american.book").read_bytes())
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    assert Engine(hash_mb=1, book=True, book_file="~/my.book").search(Board(), depth=5).nodes == 0

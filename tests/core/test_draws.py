@@ -64,9 +64,31 @@ def test_the_long_diagonal_counts_only_while_the_lone_king_holds_it():
     assert play(board, "h8-a1").outcome() == (None, "lone king on the long diagonal")
 
 
-def test_a_mans_move_does_not_restart_a_material_count_but_a_crowning_does():
+def test_the_long_diagonal_counts_only_while_the_lone_king_has_it_to_itself():
+    moves = "g1-h2 h8-g7 h2-g1 g7-f6 g1-f2 f6-h8 f2-g1 h8-f6 g1-h2 f6-g7"
+    assert play(Board("russian", "W:WKg1,c1,e1:BKh8"), moves).outcome() == (None, "lone king on the long diagonal")
+    assert play(Board("russian", "W:WKg1,a1,e1:BKh8"), moves).outcome() is None
+
+
+def test_a_lone_kings_count_runs_on_through_a_mans_move_a_crowning_and_a_capture_within_its_class():
     assert wander(play(Board("international", "W:W21,K47:BK35"), "47-41 35-40 21-16")).ply == 10
-    assert wander(play(Board("international", "W:W6,K47:BK35"), "47-41 35-44 6-1")).ply == 13
+    assert wander(play(Board("international", "W:W21,K47:BK35"), "47-41 35-49 41-46 49x16")).ply == 10
+    board = play(Board("international", "W:WK47,7:BK35"), "47-36 35-49 7-1 49-16 36-4 16-2 4-15 2-35 15-10")
+    assert board.outcome() is None
+    assert play(board, "35-44").outcome() == (None, "lone king against one or two pieces")
+    assert wander(play(Board("international", "W:WK47,7,50:BK35"), "47-36 35-49 7-1")).ply == 32
+    board = play(Board("russian", "W:WKg1,c7,e1:BKh8"), "g1-h2 h8-g7 c7-d8 g7-a1 h2-g1 a1-h8 g1-f2 h8-g7 f2-g1 g7-a1")
+    assert board.outcome() == (None, "lone king on the long diagonal")
+
+
+def test_a_count_starts_with_the_move_that_brings_its_class_about():
+    assert wander(play(Board("international", "W:W7,21:BK35"), "21-16 35-49 7-1")).ply == 13
+    assert wander(play(Board("international", "W:W21,50,K47:BK35"), "47-41 35-49 41-46 49x16")).ply == 14
+
+
+def test_a_crowning_restarts_the_count_of_unchanged_material():
+    board = play(Board("russian", "W:WKc1,c7:BKh4,Kh6", no_progress_moves=100), "c1-a3 h4-g3 c7-b8 g3-h4")
+    assert wander(board).ply == 63
 
 
 def test_the_no_progress_count_is_a_setting():

@@ -1,9 +1,11 @@
 import math
 import pickle
+import queue
 import signal
 import subprocess
 import sys
 import threading
+import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -99,6 +101,34 @@ def test_closing_stops_the_search():
         player.search(Board())
 
 
+def test_a_closed_engine_has_no_search_running():
+    def search_until_closed(player):
+        with pytest.raises(RuntimeError, match="closed"):
+            while True:
+                player.search(Board(), depth=100)
+
+    for _ in range(30):
+        player = Engine(hash_mb=1)
+        search = player.start(Board(), infinite=True, on_info=lambda _: time.sleep(0.001))
+        time.sleep(0.002)
+        player.close()
+        assert search.done
+        player = Engine(hash_mb=1)
+        with ThreadPoolExecutor(1) as pool:
+            searching = pool.submit(search_until_closed, player)
+            player.close()
+            searching.result(60)
+
+
+def test_the_listener_may_close_the_engine_but_not_wait_for_its_search(player):
+    started = queue.SimpleQueue()
+    search = player.start(Board(), infinite=True, on_info=lambda _: started.get().wait())
+    started.put(search)
+    with pytest.raises(RuntimeError, match="cannot wait for its own search"):
+        search.wait()
+    assert player.search(Board(), depth=100, on_info=lambda _: player.close()).move
+
+
 def test_engines_of_different_variants_run_at_once():
     def search(variant):
         return Engine(variant, hash_mb=1).search(Board(variant), nodes=50_000)._replace(seconds=0)
@@ -141,6 +171,15 @@ def test_a_budget_stays_inside_the_clock(clock):
     assert 0 < budget.target < budget.limit < clock.remaining - 0.01
 
 
+@pytest.mark.parametrize(("seconds", "increment", "lag"), [(60, 0, 0.1), (60, 0, 0.3), (60, 0.1, 0.4), (5, 0, 0.01)])
+def test_a_long_game_over_a_slow_link_is_not_lost_on_time(seconds, increment, lag):
+    for _ in range(130):
+        budget = allocate(None, Clock(seconds, increment), overhead=lag)
+        seconds -= min(2 * budget.target, budget.limit) + lag
+        assert seconds > 0
+        seconds += increment
+
+
 def test_fewer_moves_to_go_get_more_time_each():
     assert allocate(None, Clock(10, 0, 2), 0).target > allocate(None, Clock(10, 0, 20), 0).target
     assert allocate(None, Clock(10, 1), 0).target > allocate(None, Clock(10), 0).target
@@ -168,6 +207,38 @@ def test_the_expected_result_follows_the_scale_of_the_weights(variant, tmp_path)
         assert score.man_logit == 3 and score == Score(score.value)
         assert 100 * math.sinh(logit / 2) / math.sinh(3 / 2) == pytest.approx(score.value, abs=1e-6)
     assert Score(100).on_scale(math.log(9)).expected == pytest.approx(0.9)
+
+
+ON_A_SMALL_STACK = """
+import sys, threading
+import engine, engine.batch, engine.endgame, engine.learn.selfplay, engine.weights
+from engine import Board, Engine
+
+def work():
+    for variant in engine.VARIANTS.values():
+        board = Board(variant)
+        board.perft(6), board.push(str(board.legal_moves[0])), engine.batch.Positions.start(variant, 2).search(4)
+        Engine(variant, hash_mb=1, threads=2).search(board, depth=9)
+        engine.learn.selfplay.Player(variant, engine.weights.load_weights(variant), 1, 50)(range(1))
+    Engine(hash_mb=1).search(Board(fen="W:WK29:BK4", no_progress_moves=1000), depth=100, nodes=2_000_000)
+    database = engine.endgame.Database("american", sys.argv[1])
+    database.build(4)
+    print(database.is_in_time(Board(fen="W:W13,25:B3,4", no_progress_moves=30)))
+
+threading.stack_size(64 << 10)
+thread = threading.Thread(target=work)
+thread.start()
+thread.join()
+"""
+
+
+def test_the_core_runs_on_a_small_stack(tmp_path):
+    try:
+        threading.stack_size(threading.stack_size(64 << 10))
+    except ValueError:
+        pytest.skip("this system has no stacks so small")
+    done = subprocess.run([sys.executable, "-c", ON_A_SMALL_STACK, tmp_path], capture_output=True, text=True)
+    assert (done.returncode, done.stderr, bool(done.stdout)) == (0, "", True)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")

@@ -1,19 +1,22 @@
+import time
+
 import pytest
 from support import play, random_game, random_position
 
 import engine
 from engine import Board, Engine, Score
+from engine._alphabeta.tuning import PARAMETERS, tuned_values
 from engine.bench import run_bench
 
 WIN = Score.from_win_in(1).value + 1
 # A change to the search or the weights changes these, and must come with a match that justifies it.
 SIGNATURES = {
-    "american": 90462,
-    "turkish": 180129,
-    "turkish-federation": 180587,
-    "international": 181687,
-    "russian": 122653,
-    "brazilian": 116072,
+    "american": 81777,
+    "turkish": 149951,
+    "turkish-federation": 148005,
+    "international": 169539,
+    "russian": 120578,
+    "brazilian": 104321,
 }
 
 
@@ -109,6 +112,54 @@ def test_a_win_in_the_table_does_not_outlive_the_move_count():
     fen, player = "W:WK18,K9:BK10", Engine(hash_mb=1)
     assert player.search(Board(fen=fen), depth=12).score.win_in == 7
     assert not player.search(Board(fen=fen, no_progress_moves=3), depth=12).score.is_proven
+
+
+def test_a_score_in_the_table_does_not_outlive_the_move_count():
+    fen, player = "W:WK10,K3,K1:BK23,K8", Engine(hash_mb=1)
+    assert player.search(Board(fen=fen), depth=12).score.value > 100
+    assert player.search(Board(fen=fen, no_progress_moves=3), depth=12).score.value == 0
+    assert player.search(Board(fen=fen), depth=12).score.value > 100
+
+
+def test_the_score_falls_to_a_draw_as_a_games_count_runs_out():
+    board, player = Board(fen="W:WK10,K1:BK27", no_progress_moves=7), Engine(hash_mb=1)
+    assert player.search(board, depth=12).score.value > 100
+    play(board, "1-5 27-32 5-9 32-28 9-5 28-32 5-1 32-27")
+    assert player.search(board, depth=10).score.value == 0
+
+
+def test_a_search_that_is_cut_short_proves_nothing_new():
+    board, player = Board("international", "W:WK12:BK10,27,K39"), Engine("international", hash_mb=1)
+    for nodes in range(20, 3000, 7):
+        player.new_game()
+        reports = []
+        result = player.search(board, nodes=nodes, on_info=reports.append)
+        assert not result.score.is_proven
+        assert len(reports) == 1 or (result.score, result.depth) == (reports[-2].score, reports[-2].depth)
+
+
+def test_the_only_move_is_played_at_once_in_a_game_and_analysed_otherwise():
+    forced, player = Board(fen="B:W18,21,23-32:B1-10,12,15"), Engine(hash_mb=1)
+    assert player.search(forced, movetime=600, depth=10).depth == 10
+    assert player.search(Board(), movetime=600, depth=10, searchmoves="11-15").depth == 10
+    assert player.search(forced, movetime=600, depth=10, in_game=True).depth == 6
+    assert player.search(forced, clock=engine.Clock(60_000), depth=10).depth == 6
+
+
+def test_helper_threads_keep_to_the_depth():
+    def dawdle(_):
+        time.sleep(0.05)
+
+    assert Engine(hash_mb=1, threads=16).search(Board(), depth=2, on_info=dawdle).nodes < 16 * 100
+
+
+def test_tuned_numbers_are_options():
+    def nodes(**options):
+        return Engine(hash_mb=1, **options).search(Board(), depth=9).nodes
+
+    shipped = tuned_values("american")
+    assert nodes(**shipped) == nodes() < nodes(ReverseFutilityDepth=0)
+    assert all(each.low <= shipped[each.name] <= each.high for each in PARAMETERS)
 
 
 def test_it_finds_a_combination():

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from release.test_stored_files import EXPECTED
 from web.serving import ask_for_a_move, finds_room, serving
 
 import engine
@@ -314,3 +315,9 @@ def test_the_command_line_chooses_the_first_game(visit):
         page = visit(url)
         expect(page.locator(".piece")).to_have_count(32)
         expect(page.locator("#top-player small")).to_have_text("hard")
+
+
+def test_the_game_that_a_release_stored_opens(visit, url):
+    stored = [{"name": name, "value": value} for name, value in EXPECTED["browser"]["storage"].items()]
+    page = visit(storage_state={"origins": [{"origin": url.rstrip("/"), "localStorage": stored}]})
+    expect(moves(page)).to_have_text(EXPECTED["browser"]["moves"])

@@ -9,6 +9,9 @@ from engine._position cimport Move
 cdef enum:
     HISTORY_LIMIT = 16384
     STEPS = 256  # see step_index
+    # The weight of a move that has had its turn.
+    UNTRIED = 0
+    TRIED = 1
 
 cdef struct History:  # by the side to move first
     int16_t alone[2][STEPS]
@@ -59,9 +62,11 @@ cdef inline void nudge(int16_t* entry, int bonus) noexcept nogil:
 
 
 cdef inline void reward(const Context* context, const Move* moves, int best, int amount) noexcept nogil:
-    """Learns from a cutoff by moves[best], after the moves before it failed."""
+    """Learns from a cutoff by moves[best], after those before it failed or were pruned."""
     cdef int index, step, bonus
     for index in range(best + 1):
+        if moves[index].weight == UNTRIED:
+            continue
         step = step_index(&moves[index])
         bonus = amount if index == best else -amount
         nudge(&context.alone[step], bonus)

@@ -4,7 +4,7 @@ from libc.stdint cimport int16_t, uint16_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 
-from engine._alphabeta.ordering cimport Context, bring_forward, pick_next, rank_moves, reward, step_index
+from engine._alphabeta.ordering cimport TRIED, UNTRIED, Context, bring_forward, pick_next, rank_moves, reward, step_index
 from engine._alphabeta.score cimport INFINITE, KNOWN_WIN, NO_SCORE, WIN, WIN_WITH_DISTANCE, final_score, seen_from_root
 from engine._alphabeta.selectivity cimport (
     Node,
@@ -14,16 +14,25 @@ from engine._alphabeta.selectivity cimport (
     reduction_for,
     root_reduction,
 )
-from engine._alphabeta.table cimport EXACT, LOWER, UPPER, Entry, bucket_of, move_code, probe, save
+from engine._alphabeta.table cimport EXACT, LOWER, NO_BOUND, UPPER, Entry, bucket_of, move_code, probe, save
 from engine._bitboard cimport is_threatened, legal_moves
 from engine._platform cimport inlining  # no-cython-lint
 from engine._platform.intrinsics cimport count, load, now, prefetch, require
 from engine._position cimport TOO_MANY_MOVES, same_move
-from engine._rules cimport MAX_COUNT, PLAYING, advance, count_verdict, no_move_verdict, verdict_without_history
+from engine._rules cimport (
+    PLAYING,
+    advance,
+    count_verdict,
+    key_with_counts,
+    no_move_verdict,
+    plies_left,
+    verdict_without_history,
+)
 
 cdef enum:
     FIRST_POLL_NODES = 64
     POLL_NODES = 1024
+    COUNT_SLACK = 2  # plies, for extensions
     SLOW_CHAIN = 8  # a dama position with a capture this long can take milliseconds to generate
 
 cdef int logarithms[64]  # in 32nds; constant after import
@@ -168,22 +177,20 @@ cdef int quiesce(Thread* thread, State* state, Move* moves, int ply, int alpha, 
     return best
 
 
-cdef bint may_be_drawn_within(const Rules* rules, State state, int plies) noexcept nogil:
-    state.counters.idle = min(state.counters.idle + plies, <int>MAX_COUNT)
-    state.counters.settled = min(state.counters.settled + plies, <int>MAX_COUNT)
-    state.counters.held = min(state.counters.held + plies, <int>MAX_COUNT) if state.counters.held else 0
-    return count_verdict(rules, &state) != PLAYING
+cdef inline bint feels_counts(const Thread* thread, const Node* node, int left) noexcept nogil:
+    """Whether a draw count may run out below a node. Reductions are ignored, so that a re-search has the same key."""
+    return left <= max(node.depth, thread.root_depth - node.ply) + COUNT_SLACK
 
 
-cdef inline bint settles(const Thread* thread, const State* state, const Node* node, Entry entry) noexcept nogil:
+cdef inline bint settles(const Thread* thread, const Node* node, Entry entry) noexcept nogil:
     if entry.depth < node.depth or (entry.depth > node.depth and not thread.selective):
         return False
-    if not entry.bound & (LOWER if entry.score >= node.beta else UPPER):
-        return False
-    # The key leaves out the move counts, and the win may have been proved with more moves in hand.
-    return abs(entry.score) < WIN_WITH_DISTANCE or not may_be_drawn_within(
-        &thread.rules, state[0], WIN - abs(entry.score) - node.ply - 1
-    )
+    return entry.bound & (LOWER if entry.score >= node.beta else UPPER)
+
+
+cdef inline int reach_of(Entry entry, int ply) noexcept nogil:
+    """The plies that must be free of draws by a count for an entry's score to hold."""
+    return WIN - abs(entry.score) - ply - 1 if abs(entry.score) >= WIN_WITH_DISTANCE else entry.depth
 
 
 cdef inline int search_child(
@@ -250,6 +257,7 @@ cdef inline Entry try_moves(
             rank_moves(&context, moves, index, total)
         if index >= placed:
             pick_next(moves, index, total)
+        moves[index].weight = UNTRIED
         if node.excluded and move_code(&moves[index]) == node.excluded:
             continue
         descend(thread, state, &moves[index], ply)
@@ -257,6 +265,7 @@ cdef inline Entry try_moves(
             reduction = reduction_for(tuned, node, index, logarithms)
             if may_prune and is_futile(thread, node, state + 1, index, node.depth - reduction):
                 continue
+        moves[index].weight = TRIED
         score = search_child(
             thread, state + 1, moves + total, node, node.depth - 1 + (extension if index == 0 else 0), reduction,
             index == 0,
@@ -289,7 +298,8 @@ cdef int search_node(
 ) noexcept nogil:
     """There is no null move, because zugzwang is everywhere in draughts."""
     cdef Node node = Node(ply, depth, alpha, beta, NO_SCORE, excluded, beta - alpha > 1, cutting)
-    cdef int total, score
+    cdef int total, score, left
+    cdef uint64_t key
     cdef Entry entry
     prefetch(bucket_of(&thread.table, state.key))  # Evaluating and generating hide the wait for it.
     score = enter(thread, state, moves, ply)
@@ -318,10 +328,16 @@ cdef int search_node(
                     return (node.static_eval + beta) // 2
         total = thread.rules.generator.steps(&state.position, moves)
 
-    entry = probe(&thread.table, state.key)
+    # Near a draw by a count the score depends on the counts, so they join the key. Elsewhere they would only split it.
+    left = plies_left(&thread.rules, state)
+    key = key_with_counts(&thread.rules, state) if feels_counts(thread, &node, left) else state.key
+    entry = probe(&thread.table, key)
     entry.score = seen_from_root(entry.score, ply)
-    if not node.principal and not excluded and settles(thread, state, &node, entry):
-        return entry.score
+    if not node.principal and not excluded and settles(thread, &node, entry):
+        if key != state.key or reach_of(entry, ply) < left:
+            return entry.score
+    if key != state.key and not entry.move:
+        entry = Entry(0, probe(&thread.table, state.key).move, 0, NO_BOUND)
     if thread.selective and depth >= thread.tuned.unguided_depth and not entry.move and (cutting or node.principal):
         node.depth -= 1
 
@@ -331,7 +347,7 @@ cdef int search_node(
     score = entry.score
     if not excluded:
         entry.score = seen_from_root(score, -ply)
-        save(&thread.table, state.key, entry)
+        save(&thread.table, key, entry)
     return score
 
 
@@ -353,6 +369,9 @@ cdef int search_root(Thread* thread, int depth, int first, int alpha, int beta) 
         reduction = root_reduction(&thread.tuned, index - first, depth) if thread.selective else 0
         score = search_child(thread, root + 1, thread.arena, &node, depth - 1, reduction, index == first)
         if thread.aborted:
+            if index > first and best <= -KNOWN_WIN < thread.finished.score:  # Unlike the others, it may hold.
+                line.moves[0], line.length = thread.root_moves[index], 1
+                promote(thread.root_moves, index, first)
             return 0
         best = max(best, score)
         if score > node.alpha:
@@ -384,13 +403,29 @@ cdef void aspire(Thread* thread, int depth, int first) noexcept nogil:
             beta = min(score + window, <int>INFINITE)
 
 
+cdef void keep_only_the_move(Thread* thread) noexcept nogil:
+    """Of an unfinished iteration. Its score is a bound at best, which the moves not yet searched could overturn."""
+    cdef Line* line = &thread.lines[0]
+    cdef const Line* finished = &thread.finished
+    cdef int index
+    if finished.score >= KNOWN_WIN and line.score < finished.score:  # The proof belongs to the old move.
+        line[0] = finished[0]
+        for index in range(thread.root_count):
+            if same_move(&thread.root_moves[index], line.moves):
+                promote(thread.root_moves, index, 0)
+                break
+    line.score, line.depth = finished.score, finished.depth
+
+
 cdef void iterate(Thread* thread, int depth, int line_count) noexcept nogil:
     cdef int first, place
     thread.root_depth = depth
     require(0 < depth <= MAX_DEPTH and line_count <= MAX_LINES)
+    thread.finished = thread.lines[0]
     for first in range(min(line_count, thread.root_count)):
         aspire(thread, depth, first)
         if thread.aborted:
+            keep_only_the_move(thread)
             return
         # Selective search may score a later line above an earlier one.
         place = first

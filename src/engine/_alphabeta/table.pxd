@@ -33,7 +33,8 @@ cdef class TranspositionTable:
 
 
 cdef inline int move_code(const Move* move) noexcept nogil:
-    return move.origin << 6 | move.target
+    """12 bits and never 0. Captures may share their ends, so they go by their place in the list."""
+    return (move.target & 7) << 9 | 256 | move.number if move.captured else move.origin << 6 | move.target
 
 
 cdef inline uint64_t* bucket_of(const Table* table, uint64_t key) noexcept nogil:

@@ -19,7 +19,6 @@ cdef class TranspositionTable:
         release(self.table.entries, self.size)
 
     def clear(self):
-        """Also takes the page faults of a new table, which would otherwise be charged to the first move."""
         with nogil:
             clear(&self.table)
 

@@ -172,7 +172,7 @@ class _Session:
         """Makes the engine's move if it is its turn, and says what it was."""
         if self._outcome or self._board.turn is self._human:
             return ""
-        move = self._player.search(self._board, movetime=self._movetime).pv[0]
+        move = self._player.search(self._board, movetime=self._movetime, in_game=True).pv[0]
         return f"Crownhead plays {self._board.push(move)}."
 
     def _play(self, text: str) -> None:

@@ -6,9 +6,9 @@ from engine._alphabeta cimport score as _score
 from engine._alphabeta.oracle cimport Oracle, OracleSource
 from engine._bitboard cimport legal_moves
 from engine._board cimport BoardCore
-from engine._platform.intrinsics cimport count, fold
+from engine._platform.intrinsics cimport count
 from engine._position cimport MAX_MOVES, Move, Position
-from engine._rules cimport MAX_COUNT, PLAYING, Rules, State, advance, can_move, count_verdict
+from engine._rules cimport PLAYING, Rules, State, advance, can_move, count_verdict, key_with_counts, plies_left
 from engine.endgame._code cimport DRAW, EXACT_PIECES, LOSS, UNKNOWN, WIN, no_move_code, value_of
 from engine.endgame._probe cimport Prober, Tables, longest_distance, probe_distance, probe_value
 
@@ -74,20 +74,7 @@ cdef class SearchOracle(OracleSource):
 
 
 cdef inline bint has_time_for(const Rules* rules, const State* state, int distance) noexcept nogil:
-    """Whether no count of the present material runs out within a distance, even if nothing restarts it."""
-    cdef State last = state[0]
-    last.counters.idle = min(state.counters.idle + distance - 1, <int>MAX_COUNT)
-    last.counters.settled = min(state.counters.settled + distance - 1, <int>MAX_COUNT)
-    last.counters.held = min(state.counters.held + distance - 1, <int>MAX_COUNT)
-    return count_verdict(rules, &last) == PLAYING
-
-
-cdef inline uint64_t state_key(const Rules* rules, const State* state) noexcept nogil:
-    """Covers the position and every count that can matter."""
-    cdef uint64_t counts = rules.no_progress_plies - state.counters.idle
-    if count(state.position.own | state.position.foe) <= rules.max_material_pieces:
-        counts |= <uint64_t>state.counters.settled << 16 | <uint64_t>state.counters.held << 32
-    return fold(state.key ^ counts, 0xD6E8FEB86659FD93ULL)
+    return distance <= plies_left(rules, state)
 
 
 @cython.final
@@ -120,7 +107,7 @@ cdef class Lookahead:
         return None if length == UNKNOWN else length
 
     cdef int prove(self, const State* state, int code, Move* moves) noexcept:
-        cdef uint64_t key = state_key(self.rules, state)
+        cdef uint64_t key = key_with_counts(self.rules, state)
         cdef uint64_t* slot = &self.memory[(key >> 1) % MEMORY]
         cdef int answer
         if code == LOSS:

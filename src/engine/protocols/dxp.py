@@ -187,6 +187,7 @@ class DxpSession:
             nodes=limits.nodes,
             clock=clock,
             on_done=self._play,
+            in_game=True,
         )
 
     def _play(self, search: Search) -> None:

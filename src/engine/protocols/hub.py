@@ -193,13 +193,13 @@ class HubServer(Server):
 
     def _go(self, line: str) -> None:
         mode, go = parse_line(line)[1], self._level
-        if "analyze" in mode or "analyse" in mode:
+        if analysing := "analyze" in mode or "analyse" in mode:
             go = go if go.is_limited and not self._level_is_used else Go(infinite=True)
             go = go._replace(searchmoves=tuple(self._board.legal_moves))  # Naming them keeps the book out of it.
         elif not go.is_limited and not go.infinite:
             go = Go(DEFAULT_MOVETIME)
         self._level_is_used = True
-        self._search(go._replace(ponder="ponder" in mode))
+        self._search(go._replace(ponder="ponder" in mode, in_game=not analysing))
 
     def _info_lines(self, result: SearchResult) -> list[str]:
         if not result.pv:

@@ -45,7 +45,12 @@ class LocalPlayer(Player):
     def _play(self, request: Request) -> PlayResult:
         limits, started = request.limits, time.perf_counter()
         found = self._running().search(
-            request.board, movetime=limits.movetime, depth=limits.depth, nodes=limits.nodes, clock=request.clock
+            request.board,
+            movetime=limits.movetime,
+            depth=limits.depth,
+            nodes=limits.nodes,
+            clock=request.clock,
+            in_game=True,
         )
         self._running()  # A search that `kill` cut short is no answer.
         return PlayResult(found.pv[0], time.perf_counter() - started, found.score, found.depth, found.nodes)

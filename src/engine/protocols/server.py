@@ -33,6 +33,7 @@ class Go(NamedTuple):
     infinite: bool = False
     ponder: bool = False
     searchmoves: tuple[Move, ...] = ()
+    in_game: bool = False
 
     @property
     def is_limited(self) -> bool:

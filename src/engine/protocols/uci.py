@@ -16,7 +16,7 @@ from engine.perft import Perft
 from engine.pieces import Color
 from engine.protocols.numbers import parse_limit, parse_real, parse_whole
 from engine.protocols.server import AUTHOR, Go, Job, Server
-from engine.protocols.uci_format import ERROR_PREFIX, NO_PROGRESS_OPTION, fields, format_score
+from engine.protocols.uci_format import ANALYSE_MODE_OPTION, ERROR_PREFIX, NO_PROGRESS_OPTION, fields, format_score
 from engine.results import Line, SearchResult
 from engine.search import Engine
 from engine.timing import Clock
@@ -25,6 +25,7 @@ from engine.version import __version__
 
 _NO_PROGRESS = Option(NO_PROGRESS_OPTION, "no_progress_moves", 0, "Idle moves to a draw", 0, MAX_NO_PROGRESS_MOVES)
 _PONDER = Option("Ponder", "ponder", False, "Tells a GUI that it may send go ponder")
+_ANALYSE_MODE = Option(ANALYSE_MODE_OPTION, "analyse_mode", True, "Off, a forced move is always played at once")
 _EMPTY = "<empty>"
 _TIMES = ("wtime", "btime", "winc", "binc", "movetime")
 _GO_FLAGS = ("infinite", "ponder")
@@ -88,6 +89,7 @@ class UciServer(Server):
         super().__init__(write, Engine(variant))
         self._listed = OPTIONS + TUNING_OPTIONS if tuning else OPTIONS
         self._no_progress_moves: int | None = None
+        self._in_game = False
         self._commands = {
             "uci": self._introduce,
             "isready": lambda line: self._say(*self._notices(), "readyok"),
@@ -117,7 +119,7 @@ class UciServer(Server):
         self._say(
             f"id name Crownhead {__version__}",
             f"id author {AUTHOR}",
-            *map(_declaration, (*current, _NO_PROGRESS, _PONDER)),
+            *map(_declaration, (*current, _NO_PROGRESS, _PONDER, _ANALYSE_MODE)),
             "option name Clear Hash type button",
             "uciok",
         )
@@ -132,6 +134,8 @@ class UciServer(Server):
             self._engine.new_game()
         elif key == _PONDER.name.lower():
             _PONDER.parse(value)
+        elif key == _ANALYSE_MODE.name.lower():
+            self._in_game = not _ANALYSE_MODE.parse(value)
         elif key == _NO_PROGRESS.name.lower():
             self._no_progress_moves = int(_NO_PROGRESS.parse(value)) or None
             played, self._board = self._board.move_stack, self._set_up(self._board.root().fen())
@@ -166,7 +170,7 @@ class UciServer(Server):
     def _go(self, line: str) -> None:
         arguments = _go_arguments(line)
         if "perft" not in arguments:
-            self._search(_parse_go(arguments, self._board))
+            self._search(_parse_go(arguments, self._board)._replace(in_game=self._in_game))
             return
         perft = Perft(threads=int(self._engine.options["threads"]))
         task = (perft, self._board, parse_whole("perft", arguments["perft"]))

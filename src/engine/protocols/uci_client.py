@@ -10,7 +10,7 @@ from engine.protocols.errors import EngineRefusedError
 from engine.protocols.history import HistoryWriter
 from engine.protocols.player import PlayResult, Request
 from engine.protocols.remote import MAX_DECLARED_OPTIONS, PipedPlayer, check_value, checked_move, declared_name
-from engine.protocols.uci_format import ERROR_PREFIX, NO_PROGRESS_OPTION, fields, parse_score
+from engine.protocols.uci_format import ANALYSE_MODE_OPTION, ERROR_PREFIX, NO_PROGRESS_OPTION, fields, parse_score
 from engine.variants import DEFAULT_VARIANT, VARIANTS
 
 _OPTION_KEYWORDS = ("name", "type", "default", "min", "max", "var")
@@ -53,6 +53,8 @@ class UciPlayer(PipedPlayer):
                 described = fields(words[:1000], _OPTION_KEYWORDS)
                 self._declared[described[0][1]] = described
         self._choose_variant()
+        if ANALYSE_MODE_OPTION in self._declared:
+            self._set(ANALYSE_MODE_OPTION, "false")
         for name, value in self.spec.options.items():
             self._set(name, value)
         for line in self._exchange("isready", "readyok"):

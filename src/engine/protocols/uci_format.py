@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from engine.results import Score
 
 ERROR_PREFIX = "info string error"
+ANALYSE_MODE_OPTION = "UCI_AnalyseMode"
 NO_PROGRESS_OPTION = "NoProgressMoves"
 
 

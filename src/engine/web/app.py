@@ -103,7 +103,7 @@ class _EngineRoutes:
         board = await _playable_board(body)
 
         def job(player: Engine, report: Report) -> Json:
-            return describe_move(player.search(board, movetime=self._settings.movetime).pv[0])
+            return describe_move(player.search(board, movetime=self._settings.movetime, in_game=True).pv[0])
 
         return self._search(board, job, level=level, book=True)
 

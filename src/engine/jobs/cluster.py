@@ -1,0 +1,107 @@
+"""Runs jobs on the workers of a Dask cluster."""
+
+import logging
+import pickle
+import threading
+import uuid
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from engine.jobs.pool import Pool, as_finished
+
+_CONNECT_SECONDS = 10.0
+_ABANDONED_SECONDS = 20.0
+
+
+def run_on_cluster(work: bytes, jobs: Iterator[Any], address: str) -> Generator[Any, None, None]:
+    try:
+        import distributed
+    except ImportError:
+        raise ValueError("a cluster needs Dask: pip install 'crownhead[cluster]'") from None
+    dask: Any = distributed
+    try:
+        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ConnectionError(f"no Dask scheduler answers at {address}: {error}") from None
+    run_id = uuid.uuid4().hex
+
+    def submit(job: object) -> Any:
+        # As bytes, because Dask looks inside tuples and lists for tasks of its own.
+        return client.submit(_run_on_dask_worker, run_id, work, pickle.dumps(job), pure=False)
+
+    def threads() -> int:
+        if client.status != "running":
+            raise dask.comm.CommClosedError
+        return max(1, sum(client.nthreads().values()))
+
+    with _silenced("distributed.client"), client:  # It would log tracebacks of what is raised here in one line.
+        try:
+            yield from as_finished(submit, jobs, threads)
+        except dask.KilledWorker:
+            raise ConnectionError(f"the cluster at {address} gave up a job whose workers kept dying") from None
+        except (dask.comm.CommClosedError, dask.CancelledError):
+            raise ConnectionError(f"lost the Dask scheduler at {address}") from None
+        finally:
+            if client.status == "running":
+                with suppress(OSError):
+                    client.run(_end_run, run_id, on_error="ignore")
+
+
+@contextmanager
+def _silenced(name: str) -> Iterator[None]:
+    logger = logging.getLogger(name)
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled
+
+
+class _Lease:
+    """A Dask worker's processes for one run. A client that is killed cannot end them, so they also end when idle."""
+
+    def __init__(self, work: bytes) -> None:
+        self.pool = Pool(work)
+        self.running = 0
+        self.expiry: threading.Timer | None = None
+
+
+_leases: dict[str, _Lease] = {}
+_leases_lock = threading.RLock()
+
+
+def _run_on_dask_worker(run_id: str, work: bytes, job: bytes) -> Any:
+    """Jobs run in child processes here too: they can be cancelled, share no GIL, and end if the worker is killed."""
+    with _leased_pool(run_id, work) as pool:
+        return pool.run(pickle.loads(job))
+
+
+@contextmanager
+def _leased_pool(run_id: str, work: bytes) -> Iterator[Pool]:
+    with _leases_lock:
+        lease = _leases.setdefault(run_id, _Lease(work))
+        lease.running += 1
+        if lease.expiry:
+            lease.expiry.cancel()
+    try:
+        yield lease.pool
+    finally:
+        with _leases_lock:
+            lease.running -= 1
+            if not lease.running:
+                lease.expiry = threading.Timer(_ABANDONED_SECONDS, _expire, (run_id,))
+                lease.expiry.daemon = True
+                lease.expiry.start()
+
+
+def _end_run(run_id: str) -> None:
+    """The closed pool stays until it expires, to refuse the run's jobs that are still queued."""
+    with _leased_pool(run_id, b"") as pool:
+        pool.close()
+
+
+def _expire(run_id: str) -> None:
+    with _leases_lock:
+        if run_id in _leases and not _leases[run_id].running:
+            _leases.pop(run_id).pool.close()
