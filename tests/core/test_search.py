@@ -122,10 +122,10 @@ def test_a_score_in_the_table_does_not_outlive_the_move_count():
 
 
 def test_the_score_falls_to_a_draw_as_a_games_count_runs_out():
-    board, player = Board(fen="W:WK10,K1:BK27", no_progress_moves=7), Engine(hash_mb=1)
-    assert player.search(board, depth=12).score.value > 100
-    play(board, "1-5 27-32 5-9 32-28 9-5 28-32 5-1 32-27")
-    assert player.search(board, depth=10).score.value == 0
+    board, player = Board(fen="W:WK10,K1:BK27", no_progress_moves=11), Engine(hash_mb=1)
+    assert player.search(board, depth=14).score.value > 100
+    play(board, "1-5 27-32 5-9 32-28 9-13 28-24 13-17 24-20 17-13 20-24 13-9 24-28 9-5 28-32 5-1 32-27")
+    assert abs(player.search(board, depth=12).score.value) < 20  # White may give up a king instead.
 
 
 def test_a_search_that_is_cut_short_proves_nothing_new():

@@ -6,10 +6,11 @@ import pytest
 import engine
 from engine import Board, Color, Engine
 from engine.cli import run
-from engine.learn._targets import blend
+from engine.endgame import Database
+from engine.learn._targets import blend, scatter
 from engine.learn.network import Network
 from engine.learn.records import DTYPE, load_records
-from engine.weights import load_weights
+from engine.weights import Weights, load_weights
 
 
 def selfplay(folder, games, *more):
@@ -90,3 +91,36 @@ def test_mistakes_lose_nothing(tmp_path, capsys):
     manifest.write_text(manifest.read_text(encoding="utf-8").replace('"version": 1', '"version": 9'), encoding="utf-8")
     assert "has self-play format 9" in train("--overwrite")
     assert output.read_text(encoding="utf-8") == "precious"
+
+
+def test_games_may_start_from_endings(tmp_path, capsys):
+    assert selfplay(tmp_path, 20, "--endings", "100") == 0
+    records = load_records([tmp_path])[1]
+    assert max(len(board_of("american", record).pieces()) for record in records) in range(8, 11)
+    assert selfplay(tmp_path, 30) != 0
+    assert "was played with endings 100, not 0" in capsys.readouterr().err
+
+
+def test_databases_overrule_the_games_and_teach_a_staged_network(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("CROWNHEAD_HOME", str(tmp_path))
+    train = ["train", str(tmp_path / "games"), "-o", str(tmp_path / "w"), "--endgames", "20000", "--start", "random"]
+    assert selfplay(tmp_path / "games", 5) == 0
+    assert run(train) != 0
+    assert "there are no databases" in capsys.readouterr().err
+    database = Database("american")
+    database.build(3)
+    records, targets = np.zeros(500, DTYPE), np.empty(500, np.float32)
+    scatter(records, database.prober, 3, 1)
+    blend(records, targets, 0.5, database.prober, 3)
+    values = [str(database.probe(board_of("american", record)).value) for record in records]
+    assert [("loss", "draw", "win")[round(2 * target)] for target in targets] == values
+    assert len(set(values)) == 3
+    assert run([*train, "--architecture", "staged", "--rate", "0.005"]) == 0
+    assert Weights.read(tmp_path / "w").architecture.name == "staged"
+    assert Engine(hash_mb=1, weights=tmp_path / "w").evaluate(Board(fen="W:WK14,K15:BK32")).value > 100
+
+
+def test_training_that_does_harm_warns(tmp_path, capsys):
+    assert selfplay(tmp_path / "games", 60) == 0
+    assert run(["train", str(tmp_path / "games"), "-o", str(tmp_path / "w"), "--rate", "0.05"]) == 0
+    assert "warning: the held-out loss rose" in capsys.readouterr().err

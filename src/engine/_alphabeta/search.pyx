@@ -4,7 +4,16 @@ from libc.stdint cimport int16_t, uint16_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 
-from engine._alphabeta.ordering cimport TRIED, UNTRIED, Context, bring_forward, pick_next, rank_moves, reward, step_index
+from engine._alphabeta.ordering cimport (
+    TRIED,
+    UNTRIED,
+    Context,
+    bring_forward,
+    pick_next,
+    rank_moves,
+    reward,
+    step_index,
+)
 from engine._alphabeta.score cimport INFINITE, KNOWN_WIN, NO_SCORE, WIN, WIN_WITH_DISTANCE, final_score, seen_from_root
 from engine._alphabeta.selectivity cimport (
     Node,

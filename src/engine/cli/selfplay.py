@@ -15,6 +15,7 @@ from engine.weights import load_weights
 @variant_option()
 @click.option("--games", type=int, default=10_000, show_default=True, help="How many the folder should end up with.")
 @click.option("--nodes", type=int, default=1000, show_default=True, help="Start no iteration after so many nodes.")
+@click.option("--endings", default=0, metavar="PERCENT", help="Start so many games from 5 to 10 random pieces.")
 @click.option("--weights", type=click.Path(path_type=Path), help="Play with these instead of the shipped weights.")
 @click.option("--seed", type=int, default=1, show_default=True)
 @click.option("--concurrency", type=click.IntRange(1, MAX_WORKERS), default=usable_cores, help="[default: all cores]")
@@ -25,6 +26,7 @@ def command(
     variant: Variant,
     games: int,
     nodes: int,
+    endings: int,
     weights: Path | None,
     seed: int,
     concurrency: int,
@@ -35,7 +37,7 @@ def command(
     from engine.learn.records import played_games
     from engine.learn.selfplay import Player, self_play
 
-    player = Player(variant, load_weights(variant, weights), seed, nodes)
+    player = Player(variant, load_weights(variant, weights), seed, nodes, endings)
     earlier = sum(map(len, played_games(folder))) if folder.is_dir() else 0
     played = positions = 0
     started = time.perf_counter()

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from engine._network.architecture import ARCHITECTURES
 from engine.cli.common import check_folder, json_option, print_json, progress_bar, variant_option
 from engine.text import printable
 from engine.variants import Variant
@@ -16,6 +17,13 @@ from engine.weights import Weights, load_weights
 )
 @variant_option(default=None)
 @click.option("--start", default="shipped", show_default=True, help="A weights file to go on from, or 'random'.")
+@click.option("--architecture", type=click.Choice(ARCHITECTURES), help="The network's design, if not that of --start.")
+@click.option(
+    "--endgames",
+    type=click.IntRange(0, 10**8),
+    metavar="N",
+    help="Take the values of small endings from your databases, and add N random ones.",
+)
 @click.option("--epochs", type=click.IntRange(1, 10_000), default=2, show_default=True)
 @click.option("--rate", type=float, default=0.001, show_default=True, help="The peak learning rate.")
 @click.option(
@@ -29,6 +37,8 @@ def command(
     output: Path,
     variant: Variant | None,
     start: str,
+    architecture: str | None,
+    endgames: int | None,
     epochs: int,
     rate: float,
     lookahead: float,
@@ -45,7 +55,7 @@ def command(
     check_folder(output)
     variant, records = load_records(folders, variant)
     initial = None if start == "random" else load_weights(variant) if start == "shipped" else Weights.read(Path(start))
-    training = Training(variant, records, Settings(epochs, rate, lookahead, seed), initial)
+    training = Training(variant, records, Settings(epochs, rate, lookahead, seed, architecture, endgames), initial)
     started = time.perf_counter()
     reports = [training.report(0)]
     with progress_bar() as progress:
@@ -55,6 +65,12 @@ def command(
             progress.update(task, description=str(report))
     training.weights().write(output)
     seconds = time.perf_counter() - started
+    if reports[-1].held_out_loss > reports[0].held_out_loss:
+        click.echo(
+            f"warning: the held-out loss rose from {reports[0].held_out_loss:.5f} to {reports[-1].held_out_loss:.5f}, so"
+            " these weights are probably worse than their start: use more games, fewer epochs or a lower --rate",
+            err=True,
+        )
     if as_json:
         summary = {"variant": variant.name, "positions": len(records), "held_out_loss": reports[-1].held_out_loss}
         print_json(summary | {"epochs": [report._asdict() for report in reports], "seconds": seconds})

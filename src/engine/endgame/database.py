@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from engine._board import Move
 from engine.board import Board
 from engine.endgame._play import Lookahead
-from engine.endgame._probe import DRAW, EXACT_PIECES, MAX_PIECES
+from engine.endgame._probe import DRAW, EXACT_PIECES, MAX_PIECES, Prober
 from engine.endgame.advice import best_line, piece_count
 from engine.endgame.files import DatabaseError, Tally
 from engine.endgame.material import Material, materials
@@ -65,6 +65,11 @@ class Database:
         """Every position of up to so many pieces has a table. 0 if none has."""
         missing = next((each.pieces for each in materials(MAX_PIECES) if each not in self._shelf.files), MAX_PIECES + 1)
         return 0 if missing == 2 else missing - 1
+
+    @property
+    def prober(self) -> Prober:
+        """For compiled code."""
+        return self._shelf.prober
 
     @property
     def faults(self) -> list[DatabaseError]:

@@ -8,10 +8,11 @@ from engine._alphabeta.worker cimport Worker
 from engine._board cimport refuse_too_many_moves
 from engine._network.layout cimport logit_of
 from engine._platform.buffer cimport contents
-from engine._platform.intrinsics cimport Bits, count, random_below, random_stream
+from engine._platform.intrinsics cimport count, random_below, random_stream
 from engine._platform.scratch cimport Scratch
 from engine._position cimport Move, Position
 from engine._rules cimport LOST, PLAYING, State, advance, begin, verdict
+from engine.learn._endings cimport random_ending, random_square
 from engine.learn._record cimport BEST_PLAY, EXPLORATION, GAME_END, LOGIT_UNIT, MAX_RECORD_SCORE, Record
 
 cdef extern from "Python.h":
@@ -20,6 +21,8 @@ cdef extern from "Python.h":
 cdef enum:
     NODES_PER_CHECK = 100000
     MAX_PLIES = 400
+    MIN_ENDING_PIECES = 5
+    MAX_ENDING_PIECES = 10
     OPENING_PLIES = 12  # up to this many explore at the start of a game
     EXPLORE_ONE_IN = 60  # of the later moves
     IDLE_PLIES = 40  # to a draw, where the rules allow more
@@ -34,6 +37,7 @@ cdef struct Player:
     State* states  # room for a game
     uint64_t random
     uint64_t nodes  # no iteration starts after this many
+    uint64_t endings  # the percentage of games that start from a random ending
     uint64_t unchecked_nodes
     bint interrupted
 
@@ -48,24 +52,16 @@ cdef bint is_interrupted(Player* player) noexcept nogil:
     return player.interrupted
 
 
-cdef Bits without_random_piece(Player* player, Bits pieces) noexcept nogil:
-    cdef Bits rest = pieces
-    cdef int _skipped
-    for _skipped in range(<int>random_below(&player.random, count(pieces))):
-        rest &= rest - 1
-    return pieces ^ (rest & (0 - rest))
-
-
 cdef Position thinned(Player* player, Position position) noexcept nogil:
     """Half the games start with men missing, and a few of those with unequal sides."""
     while random_below(&player.random, 2) and count(position.own) > 6:
-        position.own = without_random_piece(player, position.own)
-        position.foe = without_random_piece(player, position.foe)
+        position.own ^= random_square(&player.random, position.own)
+        position.foe ^= random_square(&player.random, position.foe)
     if not random_below(&player.random, 20):
         if random_below(&player.random, 2):
-            position.own = without_random_piece(player, position.own)
+            position.own ^= random_square(&player.random, position.own)
         else:
-            position.foe = without_random_piece(player, position.foe)
+            position.foe ^= random_square(&player.random, position.foe)
     return position
 
 
@@ -98,9 +94,14 @@ cdef int play_game(Player* player, const Position* start, Record* records) noexc
     """Records each position that has no capture, and returns their number."""
     cdef Thread* thread = player.thread
     cdef State* state = player.states
-    cdef Position position = thinned(player, start[0])
-    cdef int ply, index, score, total = 0, level = 0, ending = PLAYING
-    cdef int opening = 2 + <int>random_below(&player.random, OPENING_PLIES - 1)
+    cdef Position position
+    cdef int ply, index, score, pieces, total = 0, level = 0, opening = 0, ending = PLAYING
+    if player.endings and random_below(&player.random, 100) < player.endings:
+        pieces = MIN_ENDING_PIECES + random_below(&player.random, MAX_ENDING_PIECES - MIN_ENDING_PIECES + 1)
+        position = random_ending(&player.random, thread.rules.generator.geometry, pieces)
+    else:
+        position = thinned(player, start[0])
+        opening = 2 + <int>random_below(&player.random, OPENING_PLIES - 1)
     begin(state, &position)
     for ply in range(min(<int>MAX_PLIES, <int>MAX_HISTORY)):
         ending = verdict(&thread.rules, state)
@@ -150,10 +151,10 @@ cdef Py_ssize_t play_games(Player* player, uint64_t seed, uint64_t first, int ga
     return refuse_too_many_moves() if player.thread.overflowed else total
 
 
-def play(Worker worker not None, uint64_t seed, uint64_t first, int games, uint64_t nodes, out):
+def play(Worker worker not None, uint64_t seed, uint64_t first, int games, uint64_t nodes, int endings, out):
     """Plays from the position that `worker` was prepared with, and returns the number of records put in `out`."""
     cdef Scratch game = Scratch((MAX_PLIES + 1) * sizeof(State))
-    cdef Player player = Player(worker.thread, <State*>game.memory, 0, nodes, 0, False)
+    cdef Player player = Player(worker.thread, <State*>game.memory, 0, nodes, endings, 0, False)
     if worker.control is None or games < 1 or <size_t>len(out) < <size_t>games * MAX_PLIES:
         raise ValueError("the worker is unprepared, or the buffer is too small for the games")
     player.thread.node_limit = HARD_LIMIT * nodes

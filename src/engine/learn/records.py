@@ -38,6 +38,7 @@ class Manifest(NamedTuple):
     seed: int
     nodes: int
     weights_checksum: int
+    endings: int = 0
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -49,7 +50,7 @@ class Manifest(NamedTuple):
                 fields = json.loads(file.read(_MAX_MANIFEST_BYTES))
             version = fields["version"] if fields["format"] == _FORMAT else None
             if version == FORMAT_VERSION:
-                return cls(*(fields[name] for name in cls._fields))
+                return cls(**{name: fields[name] for name in cls._fields if name in fields})
         except (ValueError, KeyError, TypeError, RecursionError):
             raise ValueError(f"{path} is damaged") from None
         raise ValueError(f"{path} has self-play format {version}, and this release reads {FORMAT_VERSION}")

@@ -32,12 +32,13 @@ class Player:
     weights: Weights
     seed: int
     nodes: int
+    endings: int = 0  # the percentage of games that start from a random ending
 
     def __call__(self, games: range) -> tuple[range, NDArray[np.void]]:
         worker, table, evaluator = Worker(), TranspositionTable(1), self.weights.evaluator()
         worker.prepare(Board(self.variant), table, evaluator, None, Control(), None, 0, True)
         records = np.empty(len(games) * MAX_RECORDS_PER_GAME, DTYPE)
-        total = play(worker, self.seed, games.start, len(games), self.nodes, records)
+        total = play(worker, self.seed, games.start, len(games), self.nodes, self.endings, records)
         return games, records[:total].copy()
 
 
@@ -56,7 +57,9 @@ def self_play(
     check_range("games", games, 1, MAX_GAMES)
     check_range("nodes", player.nodes, 1, MAX_NODES)
     check_range("seed", player.seed, 0, 2**64 - 1)
-    Manifest(player.variant.name, player.seed, player.nodes, zlib.crc32(player.weights.payload)).claim(folder)
+    check_range("the percentage of endings", player.endings, 0, 100)
+    checksum = zlib.crc32(player.weights.payload)
+    Manifest(player.variant.name, player.seed, player.nodes, checksum, player.endings).claim(folder)
     chunk_size = max(1, min(_NODES_PER_CHUNK // player.nodes, _MAX_CHUNK_GAMES, -(-games // workers)))
     with run_jobs(player, _missing(played_games(folder), games, chunk_size), workers=workers, cluster=cluster) as done:
         for numbers, records in done:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.learn._targets import blend
+from engine._network.architecture import ARCHITECTURES
+from engine.endgame import Database
+from engine.learn._targets import blend, scatter
 from engine.learn.network import Floats, Network
 from engine.variants import Variant
 from engine.weights import Weights
@@ -28,6 +30,8 @@ class Settings(NamedTuple):
     rate: float  # Adam's peak learning rate
     lookahead: float  # lambda of TD(lambda): 0 fits search scores alone, 1 game results alone
     seed: int = 1
+    architecture: str | None = None  # or that of the starting weights
+    endgames: int | None = None  # label endings from the user's databases, and add so many random ones
 
 
 class Report(NamedTuple):
@@ -58,6 +62,21 @@ def _man_logit(network: Network, records: NDArray[np.void], men: int) -> float:
     return float(np.clip(np.median(network.logits(thinned) - network.logits(level)), 0.5, 5))
 
 
+def _labelled(variant: Variant, records: NDArray[np.void], settings: Settings) -> tuple[NDArray[np.void], Floats]:
+    """The records, followed by any random endings, and the target of each."""
+    prober, pieces = None, 0
+    if settings.endgames is not None:
+        database = Database(variant)
+        prober, pieces, played = database.prober, database.pieces, len(records)
+        if not pieces:
+            raise ValueError(f"there are no databases: `crownhead endgame build --variant {variant}` builds them")
+        records = np.concatenate([records, np.zeros(settings.endgames, records.dtype)])
+        scatter(records[played:], prober, pieces, settings.seed % 2**64)
+    targets = np.empty(len(records), np.float32)
+    blend(records, targets, settings.lookahead, prober, pieces)
+    return records, targets
+
+
 class Training:
     """Run `epochs` to the end, then take `weights`."""
 
@@ -70,11 +89,11 @@ class Training:
             raise ValueError(f"the rate must be above 0 and at most {_MAX_RATE}, and the lookahead from 0 to 1")
         if start and start.variant.squares != variant.squares:
             raise ValueError(f"weights for {start.variant} cannot start {variant}, which has another board")
+        records, self._targets = _labelled(variant, records, settings)
         self._variant, self._records, self._settings = variant, records, settings
+        architecture = ARCHITECTURES[settings.architecture] if settings.architecture else None
         self._rng = np.random.default_rng(settings.seed)
-        self._network = Network(variant, self._rng, start.payload if start else None)
-        self._targets = np.empty(len(records), np.float32)
-        blend(records, self._targets, settings.lookahead)
+        self._network = Network(variant, self._rng, start.payload if start else None, architecture)
         run = min(_HELD_OUT_RUN, len(records) // _HELD_OUT_ONE_IN)
         held_out = np.resize(np.arange(run * _HELD_OUT_ONE_IN) < run, len(records))
         self._held_out = np.flatnonzero(held_out)
