@@ -3,9 +3,10 @@ VENV ?= .venv
 JOBS ?= -n 2
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
-CORE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h')
+WITH_OTHER_PROGRAMS := --ignore tests/web/test_browser.py --ignore tests/protocols/test_pydraughts.py
+CORE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h' ! -path '*/checkerboard/*')
 
-.PHONY: match test test-slow test-checked test-sanitized fuzz lint benchmark clean
+.PHONY: match test test-slow test-oldest test-checked test-sanitized fuzz lint benchmark clean
 
 match: $(VENV)/.built
 	$(BIN)/crownhead match --engine 'name=deep depth=12' --engine 'name=shallow depth=6' --games 40 --concurrency 2
@@ -15,6 +16,13 @@ test: $(VENV)/.dev $(VENV)/.built
 
 test-slow: $(VENV)/.dev $(VENV)/.built
 	$(BIN)/pytest -m slow --timeout 0
+
+# The compiled modules in src/ serve, since they use no library's binary interface.
+test-oldest: $(VENV)/.dev $(VENV)/.built
+	$(PYTHON) -m venv build/oldest
+	$(BIN)/python -c 'import importlib.metadata as m; print(*(r.split(";")[0].replace(">=", "==") for r in m.requires("crownhead") if ">=" in r), sep="\n")' \
+		| build/oldest/bin/python -m pip install --quiet --requirement /dev/stdin httpx hypothesis psutil pytest pytest-timeout pytest-xdist
+	PYTHONPATH=$(CURDIR)/src build/oldest/bin/pytest $(JOBS) $(WITH_OTHER_PROGRAMS) $(TESTS)
 
 # These two build a second copy of the package under build/, and leave the one in src/ alone.
 test-checked: $(VENV)/.dev
@@ -53,3 +61,5 @@ $(VENV)/.built: pyproject.toml setup.py $(CORE) | $(BIN)/python
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@ $(VENV)/.built
+
+include platforms/cross.mk

@@ -30,6 +30,8 @@ else:
     FLAGS, WIDER = ["-O2" if CHECKED else "-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", *SANITIZERS[BUILD]], {}
     if BUILD == "checked":  # A thread may have a stack of only 64 KB.
         FLAGS.append("-Werror=frame-larger-than=12288")
+    if PLATFORM.startswith("mingw"):  # GCC does not align the stack there for wide vectors.
+        FLAGS += ["-DMS_WIN64", "-Wa,-muse-unaligned-vector-move"]
     if PLATFORM.endswith("x86_64"):  # x86-64-v2, spelled so that older compilers know it
         FLAGS, WIDER = [*FLAGS, "-msse4.2", "-mpopcnt"], {"_avx2": AVX2, "_avx512": AVX512}
 

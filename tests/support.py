@@ -8,6 +8,8 @@ import sys
 import engine
 
 CROWNHEAD = [sys.executable, "-m", "engine"]
+# A function, in the text of a script that has imported os and signal.
+PRESS_CTRL_C = f"lambda: {'signal.raise_signal(' if sys.platform == 'win32' else 'os.kill(os.getpid(), '}signal.SIGINT)"
 FUZZ_SCALE = int(os.environ.get("FUZZ_SCALE", "1"))  # multiplies the examples of the property tests
 
 

@@ -75,6 +75,13 @@ class Board(BoardCore):
     def variant(self) -> Variant:
         return self.rule_set.variant
 
+    def with_no_progress_moves(self, moves: int | None) -> "Board":
+        """The same game under another count of idle moves to a draw; None is the variant's own."""
+        board = Board(self.variant, self.root().fen(), no_progress_moves=moves)
+        for move in self.move_stack:
+            board.push(move)
+        return board
+
     def pieces(self) -> dict[int, Piece]:
         """The pieces by square number."""
         white, black, kings = self.bitboards

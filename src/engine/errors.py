@@ -1,5 +1,7 @@
 """What bad input raises. Each is a ValueError whose message names the cause."""
 
+import sys
+
 
 class FenError(ValueError):
     """Text that is not a position of the variant."""
@@ -32,3 +34,11 @@ class AmbiguousMoveError(MoveError):
 def quoted(text: str, limit: int = 40) -> str:
     """Someone's text, cut short and with control characters escaped, for an error message."""
     return repr(text[:limit]) + ("..." if len(text) > limit else "")
+
+
+def how_to_install(*packages: str) -> str:
+    """For a message about a missing library. No index has Crownhead itself, so its extras cannot be named."""
+    if hasattr(sys, "frozen"):
+        return "the Windows download lacks it, so install Crownhead into Python"
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    return f"{python} -m pip install {' '.join(packages)}"

@@ -3,6 +3,7 @@
 import math
 import operator
 import os
+import sys
 
 MAX_THREADS = 256
 MAX_HASH_MB = 1 << 20
@@ -28,9 +29,14 @@ def check_seconds(name: str, value: float) -> float:
 
 def physical_memory() -> int | None:
     """Bytes, where the system says."""
+    if sys.platform == "win32":
+        import ctypes
+
+        status = (ctypes.c_uint64 * 8)(64)  # MEMORYSTATUSEX, which begins with its size
+        return int(status[1]) if ctypes.windll.kernel32.GlobalMemoryStatusEx(status) else None
     try:
         return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    except (AttributeError, ValueError, OSError):
+    except (ValueError, OSError):
         return None
 
 

@@ -6,7 +6,7 @@ from engine._alphabeta.tuning import PARAMETERS
 from engine._alphabeta.worker import MAX_LINES
 from engine.errors import quoted
 from engine.levels import FULL_STRENGTH, LEVELS
-from engine.limits import MAX_HASH_MB, MAX_THREADS, check_range
+from engine.limits import MAX_HASH_MB, MAX_NO_PROGRESS_MOVES, MAX_THREADS, check_range
 from engine.variants import VARIANTS, get_variant
 
 MAX_ENDGAME_PIECES = 8  # as in endgame/_index.pxd, which an engine without databases need not load
@@ -63,6 +63,8 @@ OPTIONS = (
         "EndgamePieces", "endgame_pieces", MAX_ENDGAME_PIECES, "Most pieces to probe; 0 is off", 0, MAX_ENDGAME_PIECES
     ),
 )
+# The protocols keep this one, since it belongs to the board and not to the Engine.
+NO_PROGRESS = Option("NoProgressMoves", "no_progress_moves", 0, "Idle moves to a draw", 0, MAX_NO_PROGRESS_MOVES)
 # For tuners. They are listed only on request, and one that is not set has its variant's value.
 TUNING_OPTIONS = tuple(
     Option(each.name.title().replace("_", ""), each.name, each.default, each.help, each.low, each.high)

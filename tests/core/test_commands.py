@@ -1,7 +1,9 @@
 import json
+import os
+import subprocess
 
 import pytest
-from support import crownhead
+from support import CROWNHEAD, crownhead
 
 from engine.cli import COMMANDS, run
 
@@ -53,3 +55,16 @@ def test_a_mistake_gets_one_line(arguments, cause):
     assert (done.returncode != 0, done.stdout, done.stderr.count("\n")) == (True, "", 1)
     assert cause in done.stderr
     assert "\x1b" not in done.stderr
+
+
+@pytest.mark.parametrize(("encoding", "name"), [(None, "Şükrü"), ("cp1252", "\\u015eükrü")])
+def test_redirected_output_holds_any_name(encoding, name):
+    environment = {key: value for key, value in os.environ.items() if key != "PYTHONIOENCODING"}
+    engines = ["--engine", "name=Şükrü depth=1", "--engine", "depth=1"]
+    done = subprocess.run(
+        [*CROWNHEAD, "match", *engines, "--games", "1"],
+        capture_output=True,
+        encoding=encoding or "utf-8",
+        env=environment | ({"PYTHONIOENCODING": encoding} if encoding else {}),
+    )
+    assert done.stdout.startswith(f"{name} vs ")

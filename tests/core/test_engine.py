@@ -10,6 +10,7 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from support import PRESS_CTRL_C
 
 import engine
 from engine import Board, Clock, Engine, Score
@@ -241,7 +242,6 @@ def test_the_core_runs_on_a_small_stack(tmp_path):
     assert (done.returncode, done.stderr, bool(done.stdout)) == (0, "", True)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 @pytest.mark.parametrize(
     "call",
     [
@@ -257,7 +257,8 @@ def test_ctrl_c_interrupts(call):
     script = (
         "import engine.batch, os, signal, threading\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        f"threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()\n{call}"
+        f"threading.Timer(0.3, {PRESS_CTRL_C}).start()\n{call}"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
-    assert (done.returncode, done.stderr.splitlines()[-1]) == (-signal.SIGINT, "KeyboardInterrupt")
+    status = 0xC000013A if sys.platform == "win32" else -signal.SIGINT
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (status, "KeyboardInterrupt")

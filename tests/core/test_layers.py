@@ -7,7 +7,18 @@ import pytest
 import engine
 
 PACKAGE = Path(engine.__file__).parent
-LAYERS = {"__main__": 4, "cli": 4, "web": 4, "match": 3, "coach": 3, "learn": 3, "casual": 3, "protocols": 2, "pdn": 2}
+LAYERS = {
+    "__main__": 4,
+    "cli": 4,
+    "web": 4,
+    "match": 3,
+    "coach": 3,
+    "learn": 3,
+    "casual": 3,
+    "protocols": 2,
+    "checkerboard": 2,
+    "pdn": 2,
+}
 # What the core's entry points return or raise is defined in plain Python.
 SHARED_WITH_THE_CORE = {"pieces", "errors"}
 IMPORT = re.compile(r"^\s*(?:from (engine[\w.]*) c?import (\([^)]*\)|.*)|c?import (engine[\w.]*))", re.MULTILINE)

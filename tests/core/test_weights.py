@@ -76,6 +76,6 @@ def test_a_bad_file_is_refused_and_the_engine_plays_on(tmp_path, damage, message
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(ValueError, match=r"cannot read the weights file .*absent"):
         Engine(weights=tmp_path / "absent")
-    with pytest.raises(ValueError, match="cannot read the weights file ~nobody-at-all"):
+    with pytest.raises(ValueError, match=r"cannot read the weights file .*nobody-at-all"):
         Engine(weights="~nobody-at-all/absent")
     assert Engine(weights=None).options["weights"] == ""

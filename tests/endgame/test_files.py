@@ -145,3 +145,19 @@ def test_a_build_beyond_the_machine_is_refused_at_once(tmp_path):
     with pytest.raises(ValueError, match="pieces must be between 2 and 8"):
         Database("turkish", tmp_path).build(9)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("spoil", [lambda data: b"", lambda data: bytes(len(data)), lambda data: data[::-1]])
+def test_files_may_be_overwritten_while_they_are_in_use(spare, spoil):
+    rng, sound = random.Random(4), contents(spare)
+    boards = [random_ending(Board().variant, 3, rng) for _ in range(200)]
+    answers = list(map(Database().probe, boards))
+    database = Database()
+    assert database.probe(boards[0]) == answers[0]
+    for name, data in sound.items():
+        (spare / name).write_bytes(spoil(data))
+    found = list(map(database.probe, boards))
+    assert all(entry in (None, answer) for entry, answer in zip(found, answers, strict=True))
+    assert (found[0], None in found, "changed while in use" in str(database.faults[0])) == (answers[0], True, True)
+    database.build(3)
+    assert contents(spare) == sound

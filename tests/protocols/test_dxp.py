@@ -1,10 +1,11 @@
 import socket
 import subprocess
+import sys
 import time
 
 import pytest
 from protocols.harness import PATIENCE, DxpPeer, dxp_server, ours, spec_for
-from support import CROWNHEAD, crownhead
+from support import CROWNHEAD, PRESS_CTRL_C, crownhead
 
 from engine import Board, Color
 from engine.protocols import EngineRefusedError, Limits, open_player
@@ -178,3 +179,15 @@ def test_connects_and_follows_until_the_last_game():
 def test_mistakes_get_one_line(port, arguments, cause):
     done = crownhead("dxp", "--port", port, *arguments, timeout=PATIENCE)
     assert done.returncode and cause in done.stderr and done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("connects", [False, True])
+def test_ctrl_c_ends_it(connects):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        arguments = ["dxp", *(["--connect", "--port", str(silent.getsockname()[1])] if connects else ["--port", "0"])]
+        script = (
+            "import os, signal, sys, threading, engine.cli.dxp\n"
+            "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+            f"threading.Timer(1, {PRESS_CTRL_C}).start()\nsys.exit(engine.cli.run({arguments}))"
+        )
+        assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60).returncode == 130

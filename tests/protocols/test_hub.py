@@ -161,10 +161,35 @@ def test_answers_ping_and_keeps_searching(go, ending):
         pytest.param("pos pos=" + "e" * (1 << 20), "at most 1 MB", id="long"),
     ],
 )
-def test_a_bad_line_is_named_and_changes_nothing(line, cause):
-    lines = hub(f"pos pos={EXAMPLES[5][2]}", "level depth=1", line, "go think")
+def test_a_bad_line_is_named_and_no_move_is_given_for_an_earlier_position(line, cause):
+    good = f"pos pos={EXAMPLES[5][2]}"
+    lines = hub(good, "level depth=1", line, "go think", "set-param name=variant value=normal", good, "go think")
+    is_refusal = line[:3] in ("pos", b"pos") or "variant" in line
+    assert starting("done", lines)[0] == ("done" if is_refusal else "done move=28x19x23")
     assert re.fullmatch(r'error message="[^"]+"', lines[0]) and cause in lines[0]
     assert lines[-1] == "done move=28x19x23"
+
+
+def test_a_refused_variant_stands_until_another_is_set():
+    assert hub("set-param name=variant value=chess", f"pos pos={START}", "level depth=1", "go think")[-2:] == [
+        'error message="there is no move, since the variant was refused"',
+        "done",
+    ]
+
+
+@pytest.mark.parametrize("variant", ["russian", "brazilian"])
+def test_lidraughts_bot_numbers_moves_from_b8(variant):
+    settings = [f"set-param name=variant value={variant}", "set-param name=initial-time value=15.0"]
+    search = [f'pos pos=W{"b" * 12}{"e" * 8}{"w" * 12} moves="22-18 11-15"', "level depth=1", "go think"]
+    for ordered in (settings, settings[::-1]):
+        assert hub(*ordered, *search)[-1].startswith("done move=18x11x15")
+    assert "illegal move 22-18" in hub(settings[0], *search)[0]
+
+
+def test_the_no_progress_count_is_a_parameter():
+    search = ["set-param name=variant value=american", f"pos pos=WBBB{'e' * 25}Weee", "level depth=8", "go think"]
+    assert " score=0.00 " not in hub(*search)[-2]
+    assert " score=0.00 " in hub("set-param name=no-progress-moves value=2", *search)[-2]
 
 
 def test_end_of_input_ends_even_a_limited_search():

@@ -1,8 +1,10 @@
 import pickle
+import sys
 
 import pytest
 
 from engine.protocols import EngineSpec, Limits, TimeControl
+from engine.protocols.process import locate
 
 
 def test_reads_every_key():
@@ -61,3 +63,11 @@ def test_names_the_cause_of_a_refusal(text, cause):
 def test_time_controls(text, control, written):
     assert TimeControl.parse(text) == control
     assert str(TimeControl.parse(text)) == written
+
+
+@pytest.mark.parametrize("program", ["scan", "./scan", "bin/../scan"])
+def test_a_program_is_found_in_its_folder_without_its_suffix(tmp_path, program):
+    (tmp_path / "bin").mkdir()
+    path = tmp_path / ("scan.exe" if sys.platform == "win32" else "scan")
+    path.touch()
+    assert locate(program, str(tmp_path)) == str(path)

@@ -127,7 +127,7 @@ def test_perft_can_be_stopped(session):
         ("go depth", "depth must be a whole number"),
         ("go depth -1", "depth must be between"),
         ("go movetime nan", "finite"),
-        ("go depth 3 mate 2", "does not know 'mate'"),
+        ("go mate soon", "mate must be a whole number"),
         ("go btime 100", "needs wtime"),
         ("go searchmoves 1-5", "illegal move"),
         ("go perft 999", "perft depth"),
@@ -212,3 +212,16 @@ def test_the_first_line_chooses_the_protocol(arguments, first_line, expected):
     done = crownhead(*arguments, input=first_line + "\n", timeout=PATIENCE)
     assert expected in done.stdout
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_go_mate_ends_with_the_win_or_without_one():
+    *_, info, answer = uci("position fen W:WK18,K9:BK10", "go mate 40")
+    assert (" score mate " in info, int(info.split()[2]) < 20, answer.split()[0]) == (True, True, "bestmove")
+    assert uci("go mate 1")[-1].startswith("bestmove")
+
+
+@pytest.mark.parametrize("go", ["go fast depth 2", "go depth 2 elo 1500", "go searchmoves 9-13 11-15 quickly depth 2"])
+def test_an_unknown_word_in_go_is_skipped(go):
+    notice, *_, info, answer = uci(go)
+    assert notice.startswith("info string go skips ")
+    assert (info.split()[2], answer.split()[0]) == ("2", "bestmove")

@@ -46,7 +46,41 @@ static inline ch_vector ch_dot4(ch_vector sums, const uint8_t *inputs, ch_vector
 #endif
 }
 
-#else /* Plain C, for ARM64 and anything else. */
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#include <arm_neon.h>
+#ifdef __GNUC__
+typedef int32x4_t __attribute__((may_alias)) ch_vector;
+#else
+typedef int32x4_t ch_vector;
+#endif
+
+#define CH_SHORTS vreinterpretq_s16_s32
+#define CH_INTS vreinterpretq_s32_s16
+#define ch_repeat32 vdupq_n_s32
+#define ch_add16(a, b) CH_INTS(vaddq_s16(CH_SHORTS(a), CH_SHORTS(b)))
+#define ch_subtract16(a, b) CH_INTS(vsubq_s16(CH_SHORTS(a), CH_SHORTS(b)))
+#define ch_add32 vaddq_s32
+#define ch_shift_left32 vshlq_n_s32
+#define ch_shift_right32 vshrq_n_s32
+#define ch_multiply(a, b) vmull_s16(vmovn_s32(a), vmovn_s32(b))
+#define ch_widen(bytes) vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(ch_four_bytes(bytes))))))
+#define ch_clip32(a, low, high) vminq_s32(vmaxq_s32(a, ch_repeat32(low)), ch_repeat32(high))
+#define ch_clip16(a) vminq_s16(vmaxq_s16(CH_SHORTS(a), vdupq_n_s16(0)), vdupq_n_s16(255))
+#define ch_product(a, b) CH_INTS(vqrdmulhq_s16(vshlq_n_s16(ch_clip16(a), 6), ch_clip16(b)))
+#define ch_interleave(even, odd) CH_INTS(vsliq_n_s16(CH_SHORTS(even), CH_SHORTS(odd), 8))
+
+static inline ch_vector ch_dot4(ch_vector sums, const uint8_t *inputs, ch_vector weights) {
+    int8x16_t repeated = vreinterpretq_s8_s32(ch_repeat32(ch_four_bytes(inputs))); /* No input is above 127. */
+    int8x16_t bytes = vreinterpretq_s8_s32(weights);
+#ifdef __ARM_FEATURE_DOTPROD
+    return vdotq_s32(sums, repeated, bytes);
+#else
+    int16x8_t low = vmull_s8(vget_low_s8(repeated), vget_low_s8(bytes)), high = vmull_high_s8(repeated, bytes);
+    return vpadalq_s16(sums, vpaddq_s16(low, high));
+#endif
+}
+
+#else /* Plain C, for anything else. */
 typedef union
 #ifdef __GNUC__
     __attribute__((may_alias))
@@ -75,6 +109,8 @@ static inline ch_vector ch_dot4(ch_vector sums, const uint8_t *in, ch_vector w)
 static inline int32_t ch_sum32(ch_vector a) {
 #ifdef __AVX512VNNI__
     return _mm512_reduce_add_epi32(a);
+#elif defined(CH_SHORTS)
+    return vaddvq_s32(a);
 #else
     int32_t sum = 0;
     for (size_t at = 0; at < sizeof a; at += 4) sum += ch_four_bytes((const char *)&a + at);

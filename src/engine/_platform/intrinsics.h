@@ -1,4 +1,4 @@
-/* Bit tricks, relaxed atomics, the clock and large allocations: what Cython cannot say portably. */
+/* Bit tricks, relaxed atomics, the clock, large allocations and file reads: what Cython cannot say portably. */
 #ifndef CROWNHEAD_INTRINSICS_H
 #define CROWNHEAD_INTRINSICS_H
 
@@ -21,9 +21,13 @@ static inline uint64_t ch_high_product(uint64_t a, uint64_t b) { return __umulh(
 #define ch_load(address) ((uint64_t)__iso_volatile_load64((const volatile __int64 *)(address)))
 #define ch_store(address, value) __iso_volatile_store64((volatile __int64 *)(address), (__int64)(value))
 #ifdef _M_ARM64
+#define ch_is_set(flag) __ldar8((volatile unsigned char *)(flag))
+#define ch_set(flag) __stlr8((volatile unsigned char *)(flag), 1)
 #define ch_count(bits) ((int)_CountOneBits64(bits))
 #define ch_prefetch(address) __prefetch(address)
 #else
+#define ch_is_set(flag) (*(const volatile uint8_t *)(flag))
+#define ch_set(flag) (*(volatile uint8_t *)(flag) = 1)
 #define ch_count(bits) ((int)__popcnt64(bits))
 #define ch_prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 #endif
@@ -33,6 +37,8 @@ static inline uint64_t ch_high_product(uint64_t a, uint64_t b) { return __umulh(
 static inline uint64_t ch_high_product(uint64_t a, uint64_t b) { return (uint64_t)(((__uint128_t)a * b) >> 64); }
 #define ch_load(address) __atomic_load_n(address, __ATOMIC_RELAXED)
 #define ch_store(address, value) __atomic_store_n(address, value, __ATOMIC_RELAXED)
+#define ch_is_set(flag) __atomic_load_n(flag, __ATOMIC_ACQUIRE)
+#define ch_set(flag) __atomic_store_n(flag, 1, __ATOMIC_RELEASE)
 #define ch_count(bits) __builtin_popcountll(bits)
 #define ch_prefetch(address) __builtin_prefetch(address)
 #endif
@@ -40,6 +46,7 @@ static inline uint64_t ch_high_product(uint64_t a, uint64_t b) { return (uint64_
 /* ch_reserve gives zeroed, page-aligned memory that costs nothing until it is touched, or NULL. */
 #ifdef _WIN32
 #define WIN32_LEAN_AND_MEAN
+#undef NOMINMAX
 #define NOMINMAX
 #define NOGDI
 #include <windows.h>
@@ -52,9 +59,28 @@ static inline double ch_now(void) {
 static inline void *ch_reserve(size_t size) { return VirtualAlloc(NULL, size, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE); }
 static inline void ch_release(void *memory, size_t size) { if (memory) VirtualFree(memory, 0, MEM_RELEASE); }
 static inline void ch_prefer_huge_pages(void *memory, size_t size) {}
+static inline int ch_read_at(const void *path, uint64_t offset, void *buffer, uint32_t size) {
+    DWORD shared = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, done = 0;
+    HANDLE file = CreateFileW((const wchar_t *)path, GENERIC_READ, shared, NULL, OPEN_EXISTING, 0, NULL);
+    OVERLAPPED place = {0};
+    if (file == INVALID_HANDLE_VALUE) return 0;
+    place.Offset = (DWORD)offset, place.OffsetHigh = (DWORD)(offset >> 32);
+    ReadFile(file, buffer, size, &done, &place);
+    CloseHandle(file);
+    return done == size;
+}
 #else
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
+static inline int ch_read_at(const void *path, uint64_t offset, void *buffer, uint32_t size) {
+    int file = open((const char *)path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) return 0;
+    ssize_t done = pread(file, buffer, size, (off_t)offset);
+    close(file);
+    return done == (ssize_t)size;
+}
 static inline double ch_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

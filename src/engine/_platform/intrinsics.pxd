@@ -1,4 +1,4 @@
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 ctypedef uint64_t Bits
 
@@ -9,12 +9,16 @@ cdef extern from "_platform/intrinsics.h" nogil:
     uint64_t high_product "ch_high_product"(uint64_t a, uint64_t b) noexcept
     uint64_t load "ch_load"(const uint64_t* address) noexcept  # relaxed atomic
     void store "ch_store"(uint64_t* address, uint64_t value) noexcept  # relaxed atomic
+    bint is_set "ch_is_set"(const uint8_t* flag) noexcept  # and if so, all that was written before `set_flag` is seen
+    void set_flag "ch_set"(uint8_t* flag) noexcept
     void prefetch "ch_prefetch"(const void* address) noexcept
     void require "ch_require"(bint condition) noexcept  # aborts in a checked build, vanishes otherwise
     double now "ch_now"() noexcept  # monotonic seconds
     void* reserve "ch_reserve"(size_t size) noexcept
     void release "ch_release"(void* memory, size_t size) noexcept
     void prefer_huge_pages "ch_prefer_huge_pages"(void* memory, size_t size) noexcept
+    # Opens the file only for the moment. `path` is in the system's own encoding, which on Windows is UTF-16.
+    bint read_at "ch_read_at"(const void* path, uint64_t offset, void* buffer, uint32_t size) noexcept
     int instruction_level "ch_instruction_level"() noexcept
 
 

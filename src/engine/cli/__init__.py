@@ -1,5 +1,6 @@
 """The `crownhead` command. Each subcommand is the `command` of the module with its name, loaded when it is used."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -20,6 +21,7 @@ COMMANDS = (
     "uci",
     "hub",
     "dxp",
+    "checkerboard",
     "check-engine",
     "bench",
     "perft",
@@ -90,4 +92,8 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would write a file or a pipe in its code page.
+            is_settled = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if is_settled else "utf-8", errors="backslashreplace")
     sys.exit(run())

@@ -7,6 +7,7 @@ import click
 
 from engine.bench import DEFAULT_DEPTH, Run, run_bench
 from engine.cli.common import console, json_option, print_json, progress_bar, threads_option, variant_option
+from engine.errors import how_to_install
 from engine.variants import VARIANTS, Variant
 
 _PLOT_FORMATS = (".png", ".svg", ".pdf")
@@ -86,7 +87,7 @@ def command(
     if plot and plot.suffix.lower() not in _PLOT_FORMATS:
         raise click.BadParameter(f"the file's name must end in one of {', '.join(_PLOT_FORMATS)}", param_hint="--plot")
     if plot and not find_spec("matplotlib"):
-        raise click.ClickException("--plot needs Matplotlib: pip install 'crownhead[plot]'")
+        raise click.ClickException(f"--plot needs Matplotlib: {how_to_install('matplotlib')}")
     with progress_bar() as progress:
         results = {
             each: list(run_bench(each, depth=depth, movetime=movetime, threads=threads, hash_mb=hash_mb))

@@ -6,6 +6,7 @@ import webbrowser
 import click
 
 from engine.cli.common import threads_option, variant_option
+from engine.errors import how_to_install
 from engine.levels import LEVELS
 from engine.limits import check_seconds
 from engine.variants import Variant
@@ -55,7 +56,7 @@ def command(
         from engine.web.guard import is_loopback
         from engine.web.server import serve
     except ModuleNotFoundError as error:
-        raise click.ClickException(f"serve needs {error.name}: pip install 'crownhead[web]'") from None
+        raise click.ClickException(f"serve needs {error.name}: {how_to_install('starlette', 'uvicorn')}") from None
     settings = Settings(variant, level, check_seconds("--movetime", movetime), threads, host)
     with _listen(host, port) as listener:
         name = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(host, host)

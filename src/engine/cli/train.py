@@ -67,8 +67,8 @@ def command(
     seconds = time.perf_counter() - started
     if reports[-1].held_out_loss > reports[0].held_out_loss:
         click.echo(
-            f"warning: the held-out loss rose from {reports[0].held_out_loss:.5f} to {reports[-1].held_out_loss:.5f}, so"
-            " these weights are probably worse than their start: use more games, fewer epochs or a lower --rate",
+            f"warning: the held-out loss rose from {reports[0].held_out_loss:.5f} to {reports[-1].held_out_loss:.5f},"
+            " so these weights are probably worse than their start: use more games, fewer epochs or a lower --rate",
             err=True,
         )
     if as_json:

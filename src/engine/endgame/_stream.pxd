@@ -1,8 +1,12 @@
-# A compressed sequence of small numbers that is read at any place, without a cache or a lock.
+# A compressed sequence of small numbers that is read at any place.
 #
 # A stream is a Codebook, a directory with an entry for each page and one for the end, and the pages. A page holds
 # PAGE_BLOCKS + 1 16-bit offsets and then its blocks' tokens. A token is one byte and stands for a run of one symbol;
 # the last of a block runs to the block's end. Numbers are little-endian.
+#
+# Its file is neither mapped nor kept open: each chunk is copied when first needed. So the file may be replaced or cut
+# short at any time, and what has passed its checksum cannot change afterwards.
+from cpython.pythread cimport PyThread_type_lock
 from libc.stdint cimport uint8_t, uint16_t, uint64_t
 
 cdef enum:
@@ -12,6 +16,7 @@ cdef enum:
     PAGE_HEADER = 66  # bytes
     ANY_SYMBOL = 128  # to the encoder: this place is never read
     DAMAGED = -1
+    CHUNK = 65536  # bytes
 
 cdef struct Codebook:
     uint16_t lengths[256]
@@ -22,15 +27,19 @@ cdef struct PageEntry:
     uint64_t checksum  # of the seed, the page's number, the codebook and the page
 
 cdef struct Stream:
-    const uint8_t* data
+    const char* path
+    uint64_t offset  # in the file
     uint64_t size
     uint64_t seed
-    uint8_t* trusted  # by page. Threads may race to set one, but they all write the same.
+    PyThread_type_lock lock  # held to change the rest, which is only when a page is first read
+    uint8_t* data  # NULL until then
+    uint8_t* loaded  # by chunk
+    uint8_t* trusted  # by page
     bint damaged
 
 cdef class Reader:
     cdef Stream stream
-    cdef const uint8_t[::1] view
+    cdef bytes path
     cdef readonly uint64_t length
 
 cdef class Encoder:

@@ -1,12 +1,21 @@
 """Run-length coding, with a checksum for each page that is tested when the page is first read."""
 cimport cython
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from cpython.pythread cimport (
+    WAIT_LOCK,
+    PyThread_acquire_lock,
+    PyThread_allocate_lock,
+    PyThread_free_lock,
+    PyThread_release_lock,
+)
 from libc.string cimport memcpy
 
-from engine._platform.intrinsics cimport fold, lowest
+from engine._platform.intrinsics cimport fold, is_set, lowest, read_at, release, reserve, set_flag
 from engine._platform.scratch cimport Scratch
 
+import os
 import struct
+import sys
 
 cdef uint64_t EACH_BYTE = 0x0101010101010101ULL
 
@@ -32,13 +41,34 @@ cdef inline const PageEntry* page_entry(const Stream* stream, uint64_t number) n
     return <const PageEntry*>(stream.data + sizeof(Codebook)) + number
 
 
-cdef bint is_sound(const Stream* stream, uint64_t number) noexcept nogil:
+cdef bint fetch(Stream* stream, uint64_t start, uint64_t end) noexcept nogil:
+    cdef uint64_t chunk, at, size
+    if not stream.data:
+        stream.data = <uint8_t*>reserve(stream.size)
+    for chunk in range(start // CHUNK, (end - 1) // CHUNK + 1):
+        at = chunk * CHUNK
+        size = min(stream.size - at, <uint64_t>CHUNK)
+        if not stream.loaded[chunk] and not (
+            stream.data and read_at(stream.path, stream.offset + at, stream.data + at, size)
+        ):
+            return False
+        stream.loaded[chunk] = True
+    return True
+
+
+cdef bint is_sound(Stream* stream, uint64_t number) noexcept nogil:
     """Tests the bounds as well, so that not even a forged checksum leads outside the file."""
-    cdef const PageEntry* entry = page_entry(stream, number)
-    cdef uint64_t start = entry.start, end = (entry + 1).start
+    cdef uint64_t start = sizeof(Codebook) + number * sizeof(PageEntry), end = start + 2 * sizeof(PageEntry)
+    cdef const PageEntry* entry
     cdef const uint16_t* offsets
     cdef int block
+    if not (fetch(stream, 0, sizeof(Codebook)) and fetch(stream, start, end)):
+        return False
+    entry = page_entry(stream, number)
+    start, end = entry.start, (entry + 1).start
     if (start | end) % 8 or end > stream.size or start >= end or end - start < PAGE_HEADER:
+        return False
+    if not fetch(stream, start, end):
         return False
     offsets = <const uint16_t*>(stream.data + start)
     for block in range(PAGE_BLOCKS):
@@ -50,23 +80,27 @@ cdef bint is_sound(const Stream* stream, uint64_t number) noexcept nogil:
 
 
 cdef inline bint trust(Stream* stream, uint64_t number) noexcept nogil:
-    if not stream.damaged and not stream.trusted[number]:
+    if not stream.damaged and not is_set(&stream.trusted[number]):
+        PyThread_acquire_lock(stream.lock, WAIT_LOCK)
         if is_sound(stream, number):
-            stream.trusted[number] = True
+            set_flag(&stream.trusted[number])
         else:
             stream.damaged = True
+        PyThread_release_lock(stream.lock)
     return not stream.damaged
 
 
 cdef int read_symbol(Stream* stream, uint64_t index) noexcept nogil:
-    cdef const Codebook* codebook = <const Codebook*>stream.data
-    cdef const uint16_t* lengths = &codebook.lengths[0]
+    cdef const Codebook* codebook
+    cdef const uint16_t* lengths
     cdef const uint8_t* page
     cdef const uint8_t* token
     cdef const uint8_t* last
     cdef int four, ahead = index % BLOCK, block = index % PAGE // BLOCK
     if not trust(stream, index // PAGE):
         return DAMAGED
+    codebook = <const Codebook*>stream.data
+    lengths = &codebook.lengths[0]
     page = stream.data + page_entry(stream, index // PAGE).start
     token = page + (<const uint16_t*>page)[block]
     last = page + (<const uint16_t*>page)[block + 1] - 1
@@ -88,19 +122,26 @@ def page_count(length):
 
 @cython.final
 cdef class Reader:
-    """A stream of `length` symbols in a buffer, of which it reads nothing yet."""
+    """A stream of `length` symbols that takes `size` bytes of a file, of which it reads nothing yet."""
 
-    def __cinit__(self, const uint8_t[::1] view not None, uint64_t length, uint64_t seed):
+    def __cinit__(self, path, uint64_t offset, uint64_t size, uint64_t length, uint64_t seed):
         cdef uint64_t pages = page_count(length)
-        if <uint64_t>view.shape[0] < sizeof(Codebook) + (pages + 1) * sizeof(PageEntry) or <size_t>&view[0] % 8:
-            raise ValueError("a stream is too short or out of place")
-        self.view, self.length = view, length
-        self.stream = Stream(&view[0], view.shape[0], seed, <uint8_t*>PyMem_Calloc(pages, 1), False)
-        if not self.stream.trusted:
+        if size < sizeof(Codebook) + (pages + 1) * sizeof(PageEntry):
+            raise ValueError("a stream is too short")
+        name = os.path.abspath(path) + "\0"
+        self.path = name.encode("utf-16-le", "surrogatepass") if sys.platform == "win32" else os.fsencode(name)
+        self.length = length
+        self.stream = Stream(self.path, offset, size, seed, PyThread_allocate_lock(), NULL, NULL, NULL, False)
+        self.stream.trusted = <uint8_t*>PyMem_Calloc(pages + size // CHUNK + 1, 1)
+        if not self.stream.trusted or not self.stream.lock:
             raise MemoryError("no memory to open an endgame table")
+        self.stream.loaded = self.stream.trusted + pages
 
     def __dealloc__(self):
         PyMem_Free(self.stream.trusted)
+        release(self.stream.data, self.stream.size)
+        if self.stream.lock:
+            PyThread_free_lock(self.stream.lock)
 
     @property
     def damaged(self):

@@ -1,7 +1,7 @@
 """A table's file: a short preamble, a JSON header, and the streams that _stream.pxd describes."""
 
 import json
-import mmap
+import os
 import struct
 import zlib
 from collections.abc import Sequence
@@ -53,7 +53,7 @@ class TableFile(NamedTuple):
     def fault(self) -> DatabaseError | None:
         """Damage in the parts read so far."""
         damaged = any(reader.damaged for reader in self.readers)
-        return DatabaseError(self.path, "is damaged: a checksum is wrong") if damaged else None
+        return DatabaseError(self.path, "is damaged, or changed while in use: a checksum is wrong") if damaged else None
 
 
 def build_command(variant: Variant, pieces: int = 4) -> str:
@@ -95,7 +95,7 @@ def write_table(
 
 
 def open_table(path: Path, variant: Variant, material: Material) -> TableFile:
-    """Reads the header and maps the rest."""
+    """Reads the header. The rest is read as it is needed."""
     try:
         with path.open("rb") as file:
             preamble = file.read(_PREAMBLE.size)
@@ -103,22 +103,23 @@ def open_table(path: Path, variant: Variant, material: Material) -> TableFile:
                 raise DatabaseError(path, "is not a Crownhead endgame table")
             if len(preamble) < _PREAMBLE.size:
                 raise DatabaseError(path, "is truncated")
-            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            length = _PREAMBLE.unpack(preamble)[2]
+            data, size = preamble + file.read(min(length, _MAX_HEADER)), os.fstat(file.fileno()).st_size
     except OSError as error:
         raise DatabaseError(path, f"cannot be read: {error.strerror}") from None
     try:
-        return _parse(path, data, variant, material)
+        return _parse(path, data, size, variant, material)
     except DatabaseError:
         raise
-    except (ValueError, TypeError, KeyError, RecursionError):
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
         raise DatabaseError(path, "is damaged: its header makes no sense") from None
 
 
-def _parse(path: Path, data: memoryview, variant: Variant, material: Material) -> TableFile:
+def _parse(path: Path, data: bytes, size: int, variant: Variant, material: Material) -> TableFile:
     _, version, length, checksum = _PREAMBLE.unpack_from(data)
     if version != FORMAT_VERSION:
         raise DatabaseError(path, f"has format version {version}, not {FORMAT_VERSION}")
-    text = bytes(data[_PREAMBLE.size :][: min(length, _MAX_HEADER)])
+    text = data[_PREAMBLE.size :]
     if zlib.crc32(text) != checksum:
         raise DatabaseError(path, "is truncated" if len(text) < length else "is damaged: a checksum is wrong")
     header = json.loads(text)
@@ -127,14 +128,14 @@ def _parse(path: Path, data: memoryview, variant: Variant, material: Material) -
     if header["material"] != list(material):
         raise DatabaseError(path, "holds other material than its name says")
     bounds = list(accumulate(header["streams"], initial=_PREAMBLE.size + length))
-    if bounds[-1] != len(data):
-        raise DatabaseError(path, "is truncated" if bounds[-1] > len(data) else "is damaged: it is too long")
+    if bounds[-1] != size:
+        raise DatabaseError(path, "is truncated" if bounds[-1] > size else "is damaged: it is too long")
     readers = [
-        Reader(data[start:end], material.indices(variant), stream_seed(variant, material, number))
+        Reader(path, start, end - start, material.indices(variant), stream_seed(variant, material, number))
         for number, (start, end) in enumerate(pairwise(bounds))
     ]
     tallies = [Tally(*tally) for tally in header["tallies"]]
     counts_fit = all(isinstance(number, int) and 0 <= number < 2**62 for tally in tallies for number in tally[:4])
     if not counts_fit or (len(tallies), len(readers)) != (material.sides, 2 * material.sides):
         raise ValueError("the header does not fit the material")
-    return TableFile(path, len(data), tallies, readers)
+    return TableFile(path, size, tallies, readers)

@@ -39,8 +39,7 @@ class Shelf:
                 try:
                     self.open(material, read_all=material.pieces <= checked_pieces)
                 except DatabaseError as error:
-                    # A copy, since a traceback would keep the file mapped, and Windows then cannot replace it.
-                    self._refused[material] = DatabaseError(error.path, error.cause)
+                    self._refused[material] = error.with_traceback(None)
 
     def open(self, material: Material, *, read_all: bool = False) -> None:
         file = open_table(table_path(self.folder, material), self.variant, material)
@@ -63,7 +62,7 @@ _in_use: "WeakValueDictionary[object, Shelf]" = WeakValueDictionary()
 
 
 def shared_shelf(variant: Variant, folder: Path) -> Shelf:
-    """Every mapped file takes a descriptor, so all who read the same files in a process share them."""
+    """What has been read of a table stays in memory, so all who read the same files in a process share them."""
     key = (variant, folder.absolute(), _listing(folder))
     shelf = _in_use.get(key) or Shelf(variant, folder)
     _in_use[key] = shelf

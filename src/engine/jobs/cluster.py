@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from engine.errors import how_to_install
 from engine.jobs.pool import Pool, as_finished
 
 _CONNECT_SECONDS = 10.0
@@ -18,7 +19,7 @@ def run_on_cluster(work: bytes, jobs: Iterator[Any], address: str) -> Generator[
     try:
         import distributed
     except ImportError:
-        raise ValueError("a cluster needs Dask: pip install 'crownhead[cluster]'") from None
+        raise ValueError(f"a cluster needs Dask: {how_to_install('distributed')}") from None
     dask: Any = distributed
     try:
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -15,7 +15,7 @@ from contextlib import closing, suppress
 from itertools import islice
 from typing import Any
 
-from engine.jobs.worker import CLOSE_SECONDS, POLL_SECONDS
+from engine.jobs.worker import CLOSE_SECONDS, FROZEN_FLAG, POLL_SECONDS
 
 _JOBS_PER_WORKER = 2  # one running and one waiting, so that no worker idles while a result is handled
 _BOOTSTRAP = "import sys; sys.path[:] = sys.argv[1:]; from engine.jobs.worker import serve; serve()"
@@ -51,7 +51,7 @@ class _WorkerProcess:
     def __init__(self, work: bytes) -> None:
         self._unsent_work = work
         self._process = subprocess.Popen(
-            [sys.executable, "-c", _BOOTSTRAP, *map(str, sys.path)],
+            [sys.executable, *([FROZEN_FLAG] if hasattr(sys, "frozen") else ["-c", _BOOTSTRAP, *map(str, sys.path)])],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             # Ctrl-C goes to the parent alone, which knows that the jobs it cuts short have no result.

@@ -1,10 +1,10 @@
 """A worker process: it reads its work and then jobs from standard input, and answers each on standard output."""
 
-import _thread
 import os
 import pickle
 import queue
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -13,10 +13,12 @@ from typing import IO, Any
 
 POLL_SECONDS = 0.2  # Windows cannot interrupt an endless wait.
 CLOSE_SECONDS = 5.0
+FROZEN_FLAG = "--job-worker"  # makes a worker of the Windows download's crownhead.exe
 
 
 def serve() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # On Windows, whatever touches a pipe that is being read waits.
     os.dup2(2, 1)  # What a job prints must not be taken for a reply.
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
     signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -48,8 +50,9 @@ def _read_jobs(requests: IO[bytes], inbox: "queue.SimpleQueue[Any]") -> None:
             while True:
                 inbox.put(pickle.load(requests))
     finally:
-        if hasattr(signal, "pthread_kill"):  # Unlike interrupt_main, this also ends a blocking call.
-            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
-        else:
-            _thread.interrupt_main()
         threading.Timer(CLOSE_SECONDS, os._exit, (1,)).start()
+        # Unlike interrupt_main, a real signal also ends a sleep.
+        if sys.platform == "win32":
+            signal.raise_signal(signal.SIGINT)
+        else:
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)

@@ -85,9 +85,9 @@ def write_chunk(path: Path, records: NDArray[np.void]) -> None:
 def map_chunk(path: Path) -> NDArray[np.void]:
     try:
         records = np.lib.format.open_memmap(path, mode="r")
-    except OSError:
+    except (FileNotFoundError, PermissionError):
         raise
-    except Exception:  # NumPy's header parser lets several kinds of error through.
+    except Exception:  # NumPy's header parser lets several kinds through, and Windows cannot map a short file.
         raise ValueError(f"{path} is damaged: delete it, and run selfplay again to replace it") from None
     if records.dtype != DTYPE or records.ndim != 1:
         raise ValueError(f"{path} does not hold self-play records")

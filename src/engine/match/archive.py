@@ -3,33 +3,15 @@
 import codecs
 import os
 import re
-import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
 
+from engine.locks import try_lock
 from engine.match.transcript import EVENT
 
 _FIRST_LINE = f'[Event "{EVENT}"]'.encode()
 _TAG = re.compile(rb'\[(\w+) "(.*)"\]')
 _MAX_LINE_BYTES = 1 << 20
-
-
-def _lock(file: BinaryIO) -> bool:
-    """False if another process holds the lock. The system frees it however that process ends."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            file.seek(2**31 - 2)  # Locks there also bar readers, so take a byte that they will hardly want.
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        return not isinstance(error, BlockingIOError | PermissionError)  # Some file systems have no locks.
-    return True
 
 
 class Archive:
@@ -41,7 +23,7 @@ class Archive:
             raise ValueError(f"{path} is not an ordinary file")
         self._file = path.open("a+b")
         self._keep: int | None = 0  # the bytes that stay when the first game is added
-        if not _lock(self._file):
+        if not try_lock(self._file):
             self._file.close()
             raise ValueError(f"another match is writing to {path}")
         if not may_exist and path.stat().st_size:

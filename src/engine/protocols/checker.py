@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from engine.protocols.checkerboard_client import CheckerBoardPlayer
 from engine.protocols.checks import Check, Checks, DxpChecks, Fault, LineChecks
 from engine.protocols.clients import open_player
 from engine.protocols.dxp_client import DxpPlayer
@@ -43,7 +44,7 @@ def check_engine(
 
 
 def _checks_for(player: Player, patience: float) -> Checks:
-    if isinstance(player, PipedPlayer):
+    if isinstance(player, PipedPlayer) and not isinstance(player, CheckerBoardPlayer):
         return LineChecks(player, patience)
     return DxpChecks(player, patience) if isinstance(player, DxpPlayer) else Checks(player, patience)
 

@@ -1,5 +1,6 @@
 """Picks the client that a SPEC asks for."""
 
+from engine.protocols.checkerboard_client import CheckerBoardPlayer
 from engine.protocols.dxp_client import DxpPlayer
 from engine.protocols.hub_client import HubPlayer
 from engine.protocols.local import LocalPlayer
@@ -14,6 +15,7 @@ _PLAYERS: dict[str | None, type[Player]] = {
     "hub": HubPlayer,
     "hub1": HubPlayer,
     "dxp": DxpPlayer,
+    "checkerboard": CheckerBoardPlayer,
 }
 
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from engine._alphabeta.worker import MAX_DEPTH
@@ -15,6 +16,7 @@ from engine.deepening import Search
 from engine.pieces import Color
 from engine.protocols import dxp_format as dxp
 from engine.protocols.framing import read_messages
+from engine.protocols.sockets import receive
 from engine.protocols.spec import Limits
 from engine.search import Engine
 from engine.text import printable
@@ -71,7 +73,7 @@ class DxpSession:
         try:
             self._offer_game()
             with suppress(ConnectionError, TimeoutError):
-                for raw in read_messages(self._connection.recv, dxp.TERMINATOR.encode()):
+                for raw in read_messages(partial(receive, self._connection), dxp.TERMINATOR.encode()):
                     with self._lock:
                         self._receive(raw.decode(dxp.ENCODING).strip())
                     if self._over and (leave_after_last_game or self._settings.games):

@@ -7,8 +7,9 @@ from engine._alphabeta.worker import MAX_DEPTH
 from engine._board import Move
 from engine.board import Board
 from engine.errors import FenError, quoted
-from engine.options import OPTIONS, Option, find_option
+from engine.options import NO_PROGRESS, OPTIONS, Option, find_option
 from engine.protocols.hub_format import (
+    BOT_DIALECTS,
     DEFAULT_DIALECT,
     DIALECTS,
     Dialect,
@@ -31,7 +32,9 @@ _PARAMETERS = {
     for option in OPTIONS
     if option.keyword not in ("variant", "hash_mb", "multipv")
 }
-_NEEDLESS_PARAMETERS = ("ponder", "initial-time")  # which bots send unasked
+_PONDER = Option("ponder", "ponder", False, "Tells the GUI to send go ponder")
+_NO_PROGRESS = NO_PROGRESS._replace(name="no-progress-moves")
+_BOT_PARAMETER = "initial-time"  # Only lidraughts-bot sends it.
 _ENTRIES_PER_MB_LOG = 16  # Scan's entries take 16 bytes.
 _TT_SIZE = Option("tt-size", "hash_mb", 22, "The table holds 2 to this power entries", _ENTRIES_PER_MB_LOG, 36)
 _NUDGE_SECONDS = 0.01
@@ -76,6 +79,9 @@ class HubServer(Server):
         super().__init__(write, Engine(dialect.variant))
         self._chosen = self._dialect = dialect
         self._level, self._level_is_used = Go(), True
+        self._ponders = self._is_bot = False
+        self._no_progress_moves: int | None = None
+        self._refused: set[str] = set()  # "variant" or "position", until a good one comes
         self._nudge, self._heard = nudge, threading.Event()
         self._commands = {
             "hub": self._introduce,
@@ -104,6 +110,10 @@ class HubServer(Server):
 
     def _unknown(self, command: str) -> None:
         """Hub asks both ends to ignore what they do not know."""
+
+    def _unread(self, raw: bytes) -> None:
+        if raw.split(None, 1)[:1] == [b"pos"]:
+            self._refused.add("position")
 
     def _error_line(self, message: str) -> str:
         return f"error message={format_value(message)}"
@@ -134,6 +144,8 @@ class HubServer(Server):
             _declaration("variant", variant, self._chosen.name),
             _declaration(_TT_SIZE.name, _TT_SIZE, int(settings["hash_mb"]).bit_length() - 1 + _ENTRIES_PER_MB_LOG),
             *(_declaration(name, option, settings[option.keyword]) for name, option in _PARAMETERS.items()),
+            _declaration(_PONDER.name, _PONDER, self._ponders),
+            _declaration(_NO_PROGRESS.name, _NO_PROGRESS, self._no_progress_moves or 0),
             "wait",
         )
 
@@ -143,18 +155,31 @@ class HubServer(Server):
             raise ValueError("write it like: set-param name=threads value=2")
         name, value = arguments["name"].lower(), arguments["value"]
         if name == "variant":
-            dialect = get_dialect(value)
-            if dialect is not self._dialect:
-                self._use(dialect, Board(dialect.variant))
-            self._chosen = dialect
+            self._refused.add("variant")
+            self._choose(get_dialect(value))
+            self._refused.remove("variant")
+        elif name == _BOT_PARAMETER:
+            self._is_bot = True
+            self._choose(self._chosen)
+        elif name == _PONDER.name:
+            self._ponders = bool(_PONDER.parse(value))
+        elif name == _NO_PROGRESS.name:
+            self._no_progress_moves = int(_NO_PROGRESS.parse(value)) or None
+            self._board = self._board.with_no_progress_moves(self._no_progress_moves)
         elif name == _TT_SIZE.name:
             self._engine.set_option("hash_mb", 1 << (int(_TT_SIZE.parse(value)) - _ENTRIES_PER_MB_LOG))
         elif name in _PARAMETERS:
             option = _PARAMETERS[name]
             self._engine.set_option(option.keyword, option._replace(name=name).parse(value))
-        elif name not in _NEEDLESS_PARAMETERS:
-            names = ", ".join(["variant", _TT_SIZE.name, *_PARAMETERS])
+        else:
+            names = ", ".join(["variant", _TT_SIZE.name, *_PARAMETERS, _PONDER.name, _NO_PROGRESS.name])
             raise ValueError(f"unknown parameter {quoted(name)}: choose from {names}")
+
+    def _choose(self, dialect: Dialect) -> None:
+        dialect = BOT_DIALECTS.get(dialect, dialect) if self._is_bot else dialect
+        if dialect is not self._dialect:
+            self._use(dialect, Board(dialect.variant, no_progress_moves=self._no_progress_moves))
+        self._chosen = dialect
 
     def _use(self, dialect: Dialect, board: Board) -> None:
         if dialect.variant is not self._board.variant:
@@ -172,6 +197,7 @@ class HubServer(Server):
         return fitting[0] if fitting else self._chosen
 
     def _position(self, line: str) -> None:
+        self._refused.add("position")
         arguments = parse_line(line)[1]
         if "pos" not in arguments and "start" not in arguments:
             raise ValueError("write it like: pos pos=POSITION, with moves=... in double quotes if there are any")
@@ -181,10 +207,12 @@ class HubServer(Server):
         dialect = self._chosen if position is None else self._dialect_for(position)
 
         def set_up() -> Board:
-            return Board(dialect.variant) if position is None else dialect.parse_position(position)
+            board = Board(dialect.variant) if position is None else dialect.parse_position(position)
+            return board.with_no_progress_moves(self._no_progress_moves) if self._no_progress_moves else board
 
-        moves = arguments.get("moves", "")
-        self._use(dialect, self._history.read((dialect, position), set_up, moves, dialect.parse_move))
+        start = (dialect, self._no_progress_moves, position)
+        self._use(dialect, self._history.read(start, set_up, arguments.get("moves", ""), dialect.parse_move))
+        self._refused.remove("position")
 
     def _set_level(self, line: str) -> None:
         """The lines before one search add up, and hold until new ones come."""
@@ -193,6 +221,10 @@ class HubServer(Server):
 
     def _go(self, line: str) -> None:
         mode, go = parse_line(line)[1], self._level
+        if self._refused:  # A move for some earlier position would pass for an answer.
+            self._level_is_used = True
+            self._conclude(self._error_line(f"there is no move, since the {max(self._refused)} was refused"), "done")
+            return
         if analysing := "analyze" in mode or "analyse" in mode:
             go = go if go.is_limited and not self._level_is_used else Go(infinite=True)
             go = go._replace(searchmoves=tuple(self._board.legal_moves))  # Naming them keeps the book out of it.

@@ -17,6 +17,7 @@ from engine.protocols.spec import Limits
 from engine.text import printable
 
 Number = TypeVar("Number", int, float)
+_NO_PROGRESS_PARAMETER = "no-progress-moves"
 _VERSION_1_INFO = ("depth", "mean-depth", "score", "nodes")
 _VERSION_1_OPTIONS = ("book", "book-margin", "threads", "tt-size", "bb-size")  # Scan 2.0 declares none and takes any
 
@@ -66,6 +67,7 @@ class HubPlayer(PipedPlayer):
     def _start(self) -> None:
         self._launch()
         self._greet()
+        self._no_progress_moves = self.variant.no_progress_moves
         options = dict(self.spec.options)
         asked = next((options.pop(name) for name in list(options) if name.lower() == "variant"), None)
         self.dialect = self._choose_dialect(asked)
@@ -119,6 +121,10 @@ class HubPlayer(PipedPlayer):
             pass
 
     def _play(self, request: Request) -> PlayResult:
+        moves = request.board.rule_set.no_progress_moves
+        if moves != self._no_progress_moves and _NO_PROGRESS_PARAMETER in self._declared:
+            self._no_progress_moves = moves
+            self._set(_NO_PROGRESS_PARAMETER, str(moves))
         if self.version == 1:
             seconds, answer, report = self._search(self._version_1_commands(request), "move", request)
             info = dict(zip(_VERSION_1_INFO, report.split()[1:], strict=False))

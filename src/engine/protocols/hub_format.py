@@ -48,13 +48,16 @@ def parse_score(hundredths: float) -> Score:
 
 
 class Dialect:
-    """`turned` position strings show the board from the other side, with the colours swapped."""
+    """`turned` position strings show the board from the other side, with the colours swapped.
 
-    def __init__(self, name: str, variant: Variant, *, turned: bool = False) -> None:
+    Moves on a board with algebraic names count squares from a1, unless `from_the_top`.
+    """
+
+    def __init__(self, name: str, variant: Variant, *, turned: bool = False, from_the_top: bool = False) -> None:
         self.name, self.variant, self._turned = name, variant, turned
         squares: Sequence[int] = range(1, variant.squares + 1)
         self._string_order = squares[::-1] if turned else squares
-        if variant.algebraic:  # Moves count squares from a1.
+        if variant.algebraic and not from_the_top:
             squares = sorted(squares, key=lambda square: variant.coordinates(square)[::-1])
         self._squares = dict(enumerate(squares, 1))
         self._numbers = {square: number for number, square in self._squares.items()}
@@ -123,6 +126,12 @@ DIALECTS = {
     )
 }
 DEFAULT_DIALECT = DIALECTS["normal"]
+# lidraughts-bot is tied to pydraughts 0.5.7, which numbers moves as it does positions.
+BOT_DIALECTS = {
+    dialect: Dialect(dialect.name, dialect.variant, from_the_top=True)
+    for dialect in DIALECTS.values()
+    if dialect.variant.algebraic and not dialect.variant.orthogonal
+}
 
 
 def get_dialect(name: str) -> Dialect:

@@ -1,8 +1,10 @@
 """An engine's process."""
 
 import os
+import shutil
 import signal
 import subprocess
+import sys
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,14 +18,17 @@ from engine.protocols.tether import POPEN_OPTIONS, Tether
 _KEPT_ERROR_BYTES = 4000
 _KEPT_ERROR_LINES = 10
 _EXIT_SECONDS = 0.5
+_PROGRAM_SUFFIXES = (".exe", ".com", ".bat", ".cmd", "") if sys.platform == "win32" else ("",)
 
 
-def _locate(program: str, directory: str | None) -> str:
+def locate(program: str, directory: str | None) -> str:
     """A path is looked for in the engine's folder and then in ours; a bare name in that folder and then on PATH."""
+    program, directory = os.path.expanduser(program), directory and os.path.expanduser(directory)
     for folder in (directory, os.curdir if os.path.dirname(program) else None):
-        if folder and os.path.isfile(path := os.path.join(folder, program)):
-            return os.path.abspath(path)
-    return program
+        for suffix in _PROGRAM_SUFFIXES:
+            if folder and os.path.isfile(path := os.path.join(folder, program + suffix)):
+                return os.path.abspath(path)
+    return os.path.abspath(found) if (found := shutil.which(program)) else program
 
 
 class EngineProcess:
@@ -36,7 +41,7 @@ class EngineProcess:
         self._tether = Tether()
         try:
             self._process = subprocess.Popen(
-                [_locate(os.path.expanduser(command[0]), directory), *command[1:]],
+                [locate(command[0], directory), *command[1:]],
                 cwd=directory,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

@@ -34,6 +34,7 @@ class Go(NamedTuple):
     ponder: bool = False
     searchmoves: tuple[Move, ...] = ()
     in_game: bool = False
+    win_within: int = 0  # plies; a proof of that ends the search
 
     @property
     def is_limited(self) -> bool:
@@ -98,6 +99,9 @@ class Server(ABC):
     @abstractmethod
     def _unknown(self, command: str) -> None: ...
 
+    def _unread(self, raw: bytes) -> None:  # noqa: B027
+        """Told of a line that was refused before it became a command."""
+
     def _say(self, *lines: str) -> None:
         with self._lock:
             try:
@@ -123,6 +127,7 @@ class Server(ABC):
                     return
             except ValueError as error:
                 self._complain(error)
+                self._unread(raw)
                 return
             self._obey(line)
 
@@ -151,6 +156,8 @@ class Server(ABC):
             nonlocal reported
             reported = result.pv
             self._say(*self._info_lines(result))
+            if 0 < (result.score.win_in or 0) <= go.win_within and not (go.infinite or go.ponder):
+                self._engine.stop()
 
         def conclude(search: Search) -> None:
             with self._lock:
@@ -165,7 +172,8 @@ class Server(ABC):
                 self._answer(pv)
                 self._job_done()
 
-        search = self._engine.start(board, **go._asdict(), on_info=report, on_done=conclude)
+        limits = {name: value for name, value in go._asdict().items() if name != "win_within"}
+        search = self._engine.start(board, **limits, on_info=report, on_done=conclude)
         self._job = Job(search.stop, search.ponderhit, go.infinite, go.ponder)
 
     def _job_done(self) -> None:

@@ -1,5 +1,6 @@
 """TCP for DamExchange."""
 
+import selectors
 import socket
 import threading
 from collections.abc import Callable
@@ -32,6 +33,15 @@ def listen(host: str, port: int) -> socket.socket:
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
         raise OSError(f"cannot listen on {host} port {port}: {cause}") from None
+
+
+def receive(connection: socket.socket, size: int) -> bytes:
+    """Like `recv`, but Ctrl-C ends it on Windows too."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(connection, selectors.EVENT_READ)
+        while not selector.select(_SIGNAL_POLL_SECONDS):
+            pass
+    return connection.recv(size)
 
 
 def serve_forever(listener: socket.socket, handle: Callable[[socket.socket], object]) -> None:

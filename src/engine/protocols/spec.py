@@ -13,7 +13,7 @@ from engine.options import find_option
 from engine.protocols.numbers import MAX_COUNT, parse_real, parse_whole
 from engine.text import printable
 
-PROTOCOLS = ("uci", "hub", "hub1", "dxp")
+PROTOCOLS = ("uci", "hub", "hub1", "dxp", "checkerboard")
 MAX_SPEC_LENGTH = 10_000
 _KEYS = ("name", "cmd", "proto", "dir", "host", "port", "tc", "movetime", "depth", "nodes", "level")
 _OPTION_PREFIX = "option."
@@ -137,6 +137,8 @@ def _sort_words(words: list[str]) -> tuple[dict[str, str], dict[str, str]]:
 
 def _protocol(words: dict[str, str], command: tuple[str, ...]) -> str | None:
     named_by_command = next((word for word in command[1:] if word in PROTOCOLS), "uci") if command else None
+    if command and command[0].lower().endswith(".dll"):
+        named_by_command = "checkerboard"
     protocol = words["proto"].lower() if "proto" in words else named_by_command
     if protocol is not None and protocol not in PROTOCOLS:
         raise ValueError(f"proto must be one of {', '.join(PROTOCOLS)}, not {quoted(protocol)}")
@@ -148,7 +150,7 @@ def _protocol(words: dict[str, str], command: tuple[str, ...]) -> str | None:
 
 
 def _program_name(command: tuple[str, ...]) -> str:
-    return re.split(r"[/\\]", command[0])[-1].removesuffix(".exe") if command else "DXP engine"
+    return re.sub(r"(?is).*[/\\]|\.(?:exe|dll)$", "", command[0]) if command else "DXP engine"
 
 
 def _limits(words: dict[str, str]) -> Limits:

@@ -10,27 +10,27 @@ from engine._alphabeta.worker import MAX_DEPTH
 from engine._board import Move
 from engine.board import Board
 from engine.errors import quoted
-from engine.limits import MAX_NO_PROGRESS_MOVES
-from engine.options import OPTIONS, TUNING_OPTIONS, Option, find_option
+from engine.options import NO_PROGRESS, OPTIONS, TUNING_OPTIONS, Option, find_option
 from engine.perft import Perft
 from engine.pieces import Color
 from engine.protocols.numbers import parse_limit, parse_real, parse_whole
 from engine.protocols.server import AUTHOR, Go, Job, Server
-from engine.protocols.uci_format import ANALYSE_MODE_OPTION, ERROR_PREFIX, NO_PROGRESS_OPTION, fields, format_score
+from engine.protocols.uci_format import ANALYSE_MODE_OPTION, ERROR_PREFIX, format_score
 from engine.results import Line, SearchResult
 from engine.search import Engine
+from engine.text import printable
 from engine.timing import Clock
 from engine.variants import DEFAULT_VARIANT, Variant
 from engine.version import __version__
 
-_NO_PROGRESS = Option(NO_PROGRESS_OPTION, "no_progress_moves", 0, "Idle moves to a draw", 0, MAX_NO_PROGRESS_MOVES)
 _PONDER = Option("Ponder", "ponder", False, "Tells a GUI that it may send go ponder")
 _ANALYSE_MODE = Option(ANALYSE_MODE_OPTION, "analyse_mode", True, "Off, a forced move is always played at once")
 _EMPTY = "<empty>"
 _TIMES = ("wtime", "btime", "winc", "binc", "movetime")
 _GO_FLAGS = ("infinite", "ponder")
-_GO_KEYWORDS = (*_TIMES, *_GO_FLAGS, "movestogo", "depth", "nodes", "searchmoves", "perft")
+_GO_KEYWORDS = (*_TIMES, *_GO_FLAGS, "movestogo", "depth", "nodes", "mate", "searchmoves", "perft")
 _SETOPTION = re.compile(r"\S+ name (.+?)(?: value(?: (.*))?)?", re.IGNORECASE)
+_MATE_MARGIN = 8  # plies searched beyond a wanted win, which reductions may hide
 _PERFT_QUIT_GRACE = 1.0  # Scripts written for chess engines follow `go perft` with `quit` and expect the count.
 
 
@@ -46,16 +46,21 @@ def _declaration(option: Option) -> str:
     return f"option name {option.name} type {kind}"
 
 
-def _go_arguments(line: str) -> dict[str, str]:
-    words = line.split()[1:]
-    arguments = dict(fields(words, _GO_KEYWORDS))
-    strays = [word for word in words[:1] if word not in _GO_KEYWORDS]
-    for keyword, value in arguments.items():
-        if keyword != "searchmoves":
-            strays += value.split()[keyword not in _GO_FLAGS :]
-    if strays:
-        raise ValueError(f"go does not know {quoted(strays[0])}: it takes {', '.join(_GO_KEYWORDS)}")
-    return arguments
+def _go_arguments(line: str) -> tuple[dict[str, str], list[str]]:
+    """Each keyword's value, and the words that belong to none."""
+    arguments: dict[str, str] = {}
+    keyword, strays = "", []
+    for word in line.split()[1:]:
+        if word in _GO_KEYWORDS:
+            keyword, arguments[word] = word, ""
+        elif keyword == "searchmoves" and not word.isalpha():
+            arguments[keyword] += f" {word}"
+        elif keyword not in ("", "searchmoves", *_GO_FLAGS) and not arguments[keyword]:
+            arguments[keyword] = word
+        else:
+            keyword = ""
+            strays.append(word)
+    return arguments, strays
 
 
 def _parse_go(arguments: dict[str, str], board: Board) -> Go:
@@ -71,6 +76,9 @@ def _parse_go(arguments: dict[str, str], board: Board) -> Go:
         "ponder" in arguments,
         tuple(map(board.parse_move, dict.fromkeys(arguments.get("searchmoves", "").split()))),
     )
+    if "mate" in arguments:
+        plies = 2 * parse_limit("mate", arguments["mate"], MAX_DEPTH) - 1
+        go = go._replace(depth=go.depth or min(plies + _MATE_MARGIN, MAX_DEPTH), win_within=plies)
     if go.is_limited or go.infinite:
         return go
     if seconds:
@@ -119,7 +127,7 @@ class UciServer(Server):
         self._say(
             f"id name Crownhead {__version__}",
             f"id author {AUTHOR}",
-            *map(_declaration, (*current, _NO_PROGRESS, _PONDER, _ANALYSE_MODE)),
+            *map(_declaration, (*current, NO_PROGRESS, _PONDER, _ANALYSE_MODE)),
             "option name Clear Hash type button",
             "uciok",
         )
@@ -136,11 +144,9 @@ class UciServer(Server):
             _PONDER.parse(value)
         elif key == _ANALYSE_MODE.name.lower():
             self._in_game = not _ANALYSE_MODE.parse(value)
-        elif key == _NO_PROGRESS.name.lower():
-            self._no_progress_moves = int(_NO_PROGRESS.parse(value)) or None
-            played, self._board = self._board.move_stack, self._set_up(self._board.root().fen())
-            for move in played:
-                self._board.push(move)
+        elif key == NO_PROGRESS.name.lower():
+            self._no_progress_moves = int(NO_PROGRESS.parse(value)) or None
+            self._board = self._board.with_no_progress_moves(self._no_progress_moves)
         else:
             option = find_option("variant" if key == "uci_variant" else name)
             self._engine.set_option(option.keyword, "" if value == _EMPTY else value)
@@ -168,7 +174,9 @@ class UciServer(Server):
         self._say(*lines)
 
     def _go(self, line: str) -> None:
-        arguments = _go_arguments(line)
+        arguments, strays = _go_arguments(line)
+        if strays:
+            self._say(self._notice_line(printable(f"go skips {quoted(' '.join(strays))}, which it does not know")))
         if "perft" not in arguments:
             self._search(_parse_go(arguments, self._board)._replace(in_game=self._in_game))
             return

@@ -5,12 +5,13 @@ import time
 
 from engine._board import Move
 from engine.board import Board
+from engine.options import NO_PROGRESS
 from engine.pieces import Color
 from engine.protocols.errors import EngineRefusedError
 from engine.protocols.history import HistoryWriter
 from engine.protocols.player import PlayResult, Request
 from engine.protocols.remote import MAX_DECLARED_OPTIONS, PipedPlayer, check_value, checked_move, declared_name
-from engine.protocols.uci_format import ANALYSE_MODE_OPTION, ERROR_PREFIX, NO_PROGRESS_OPTION, fields, parse_score
+from engine.protocols.uci_format import ANALYSE_MODE_OPTION, ERROR_PREFIX, fields, parse_score
 from engine.variants import DEFAULT_VARIANT, VARIANTS
 
 _OPTION_KEYWORDS = ("name", "type", "default", "min", "max", "var")
@@ -92,9 +93,9 @@ class UciPlayer(PipedPlayer):
 
     def _play(self, request: Request) -> PlayResult:
         board, channel = request.board, self.channel
-        if board.rule_set.no_progress_moves != self._no_progress_moves and NO_PROGRESS_OPTION in self._declared:
+        if board.rule_set.no_progress_moves != self._no_progress_moves and NO_PROGRESS.name in self._declared:
             self._no_progress_moves = board.rule_set.no_progress_moves
-            self._set(NO_PROGRESS_OPTION, str(self._no_progress_moves))
+            self._set(NO_PROGRESS.name, str(self._no_progress_moves))
         commands = self.position_command(board), _go_command(request)
         started, info = time.perf_counter(), ""
         channel.send(*commands)

@@ -6,7 +6,6 @@ from engine.results import Score
 
 ERROR_PREFIX = "info string error"
 ANALYSE_MODE_OPTION = "UCI_AnalyseMode"
-NO_PROGRESS_OPTION = "NoProgressMoves"
 
 
 def fields(words: Sequence[str], keywords: Collection[str]) -> list[tuple[str, str]]:

@@ -1,0 +1,157 @@
+"""Plays a CheckerBoard engine. Its DLL lives in a process of its own (checkerboard/host.c), so a crash is only its."""
+
+import os
+import re
+import shutil
+import struct
+import sys
+import time
+from pathlib import Path
+
+from engine._board import Move
+from engine.board import Board
+from engine.checkerboard.binaries import HOST, find_binary
+from engine.checkerboard.layout import PLAYABLE
+from engine.errors import quoted
+from engine.fen import format_fen
+from engine.pieces import Color
+from engine.protocols.errors import EngineIllegalMoveError, EngineRefusedError
+from engine.protocols.player import PlayResult, Request
+from engine.protocols.process import EngineProcess, locate
+from engine.protocols.remote import PipedPlayer
+from engine.protocols.spec import Limits
+from engine.text import printable
+from engine.variants import AMERICAN
+
+_BITS = {0x8664: 64, 0x14C: 32}  # by the machine in a DLL's header
+_COLORS = {Color.WHITE: 1, Color.BLACK: 2}
+_MAN, _KING = 4, 8
+_NEW_GAME, _EXACT_TIME = 1, 2
+_CLOCK_UNITS = {1 << 2: 0.001, 2 << 2: 0.01, 3 << 2: 0.1}  # by the bits in `info` that announce them
+_MAX_CLOCK = 0xFFFF
+_MAX_HISTORY_CHARACTERS = 250  # Some engines keep a command in 256 bytes.
+_DEPTH = re.compile(r"\bdepth[ :=]+(\d{1,3})\b", re.IGNORECASE)
+
+
+def _bits_of(dll: Path) -> int:
+    try:
+        with dll.open("rb") as file:
+            magic, header = struct.unpack("<2s58xI", file.read(64))
+            file.seek(header)
+            signature, machine = struct.unpack("<4sH", file.read(6))
+    except OSError as error:
+        raise EngineRefusedError(f"cannot start {quoted(str(dll), 200)}: {error.strerror}") from None
+    except struct.error:
+        magic = b""
+    if magic != b"MZ" or signature != b"PE\0\0" or machine not in _BITS:
+        raise EngineRefusedError(f"cannot start {quoted(str(dll), 200)}: it is not a Windows DLL for x86")
+    return _BITS[machine]
+
+
+def squares_text(board: Board) -> str:
+    codes = {square: _COLORS[piece.color] | (_KING if piece.king else _MAN) for square, piece in board.pieces().items()}
+    return "".join(f"{codes.get(square, 0):x}" for square in range(1, board.variant.squares + 1))
+
+
+def time_arguments(request: Request) -> tuple[float, int, int, int]:
+    """The seconds, the bits of `info` and the clock for getmove, and the milliseconds after which to hurry it."""
+    movetime, clock = request.limits.movetime, request.clock
+    if clock is None or (movetime and 2 * movetime < clock.remaining):
+        return movetime or 0, _EXACT_TIME, 0, round(1000 * min(movetime or 0, 1e6))
+    remaining = max(clock.remaining, 0.005)
+    bits, unit = next((each for each in _CLOCK_UNITS.items() if remaining <= _MAX_CLOCK * each[1]), (3 << 2, 0.1))
+    left, increment = (min(int(seconds / unit), _MAX_CLOCK) for seconds in (remaining, clock.increment))
+    share = min(remaining / min(clock.moves_to_go or 25, 25) + clock.increment, remaining / 2)
+    return share, bits, left << 16 | increment, round(1000 * min(remaining / 2, 1e6))
+
+
+class CheckerBoardPlayer(PipedPlayer):
+    def check_limits(self, limits: Limits) -> None:
+        if limits.depth or limits.nodes:
+            raise EngineRefusedError(f"{printable(self.name)} is a CheckerBoard engine, which takes only time limits")
+
+    def position_command(self, board: Board) -> str:
+        """The position before the last king moves, and those moves: as many as fit."""
+        earlier, steps, command = board.copy(), "", ""
+        for _ in range(board.reversible_plies + 1):
+            longer = f"set gamehist {format_fen(AMERICAN, earlier.turn, earlier.pieces())}{steps}"
+            if command and len(longer) > _MAX_HISTORY_CHARACTERS:
+                break
+            command = longer
+            if earlier.ply:
+                move = earlier.pop()
+                steps = f" {move.origin}-{move.target}{steps}"
+        return f"command {command}"
+
+    def read_move(self, board: Board, answer: str) -> Move:
+        """By the board that came back, or else by the ends of the move, as CheckerBoard does outside American."""
+        _, _, origin, target, squares, *_ = [*answer.split(), "", "", "", "", ""]
+        board = board.copy()
+        for move in board.legal_moves:
+            board.push(move)
+            if squares_text(board) == squares:
+                return move
+            board.pop()
+        ends = [move for move in board.legal_moves if (str(move.origin), str(move.target)) == (origin, target)]
+        if squares == squares_text(board) and len(ends) == 1:
+            return ends[0]
+        raise EngineIllegalMoveError(f"made no legal move (in {board.fen()})")
+
+    def ask(self, command: str) -> str | None:
+        """The engine's reply to one of CheckerBoard's commands, or None if it does not know it."""
+        self.channel.send(f"command {command}")
+        word, _, rest = self.channel.receive(time.perf_counter() + self._start_timeout).partition(" ")
+        if word == "refused":
+            raise EngineRefusedError(f"cannot start: {rest}")
+        handled, _, reply = rest.partition(" ")
+        return None if handled == "0" or reply == "?" else reply
+
+    def _launch(self) -> None:
+        directory = self.spec.directory
+        dll = Path(locate(self.spec.command[0], directory)).absolute()
+        try:
+            command = [str(find_binary(HOST, _bits_of(dll))), str(dll)]
+        except EngineRefusedError:
+            raise
+        except ValueError as error:
+            raise EngineRefusedError(f"cannot start: {error}") from None
+        if sys.platform != "win32":
+            if not shutil.which("wine"):
+                raise EngineRefusedError("cannot start: away from Windows a CheckerBoard engine needs wine on PATH")
+            command = ["env", f"WINEDEBUG={os.environ.get('WINEDEBUG', '-all')}", "wine", *command]
+        # Engines look for their files as if they were started by CheckerBoard, above its `engines` folder.
+        home = dll.parent.parent if dll.parent.name.lower() == "engines" else dll.parent
+        self._process = EngineProcess(command, directory or str(home))
+        self._channel = self._process.channel
+
+    def _start(self) -> None:
+        if self.variant not in PLAYABLE:
+            raise EngineRefusedError(f"does not play {self.variant}, for which CheckerBoard has no board")
+        self._launch()
+        self.identity = self.ask("name") or ""
+        game_type = self.ask("get gametype") or str(AMERICAN.game_type)
+        if game_type != str(self.variant.game_type):
+            raise EngineRefusedError(f"does not play {self.variant}: its game type is {quoted(game_type)}")
+        for name, value in self.spec.options.items():
+            if self.ask(f"set {name} {value}") is None:
+                raise EngineRefusedError(f"does not take {quoted(f'set {name} {value}')}")
+        # Engines load their books and databases at their first move, which must not be one on a clock.
+        self._is_new_game = True
+        self._play(Request(Board(self.variant), Limits(0.01), None, None, time.perf_counter() + self._start_timeout))
+        self._is_new_game = True
+
+    def _new_game(self) -> None:
+        self._is_new_game = True
+
+    def _play(self, request: Request) -> PlayResult:
+        board, channel = request.board, self.channel
+        seconds, info, clock, hurry = time_arguments(request)
+        info, self._is_new_game = info | _NEW_GAME * self._is_new_game, False
+        getmove = f"getmove {_COLORS[board.turn]} {seconds:f} {info} {clock} {hurry} {squares_text(board)}"
+        commands, started = (self.position_command(board), getmove), time.perf_counter()
+        channel.send(*commands)
+        while not (line := channel.receive(request.deadline)).startswith("moved"):
+            pass
+        depth = _DEPTH.search(line)
+        elapsed = max(channel.received_at - started, 0.0)
+        return PlayResult(self.read_move(board, line), elapsed, depth=int(depth[1]) if depth else None)
