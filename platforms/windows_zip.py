@@ -25,7 +25,7 @@ def pack(output: Path) -> str:
     with tempfile.TemporaryDirectory() as work:
         PyInstaller.__main__.run(
             [
-                *(str(ROOT / "platforms/windows_main.py"), "--name=crownhead", "--icon=NONE", "--log-level=WARN"),
+                *(str(ROOT / "platforms/windows_main.py"), "--name=crownhead", "--log-level=WARN"),
                 *(f"--{kind}path={work}/{kind}" for kind in ("dist", "work", "spec")),
                 "--contents-directory=crownhead-files",
                 *(f"--add-data={PACKAGE / folder};engine/{folder}" for folder in ("data", "web/static")),
