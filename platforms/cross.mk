@@ -42,7 +42,7 @@ windows-zip: $(WINDOWS)/.built
 $(WINDOWS)/.ready: pyproject.toml | $(VENV)/.dev
 	platforms/need wine wine64 gcc-mingw-w64-x86-64 gcc-mingw-w64-i686
 	$(call cross_python,$(WINDOWS)/python,win-64)
-	$(call cross_install,$(WINDOWS_SITE),win_amd64,colorama httpx matplotlib starlette uvicorn \
+	$(call cross_install,$(WINDOWS_SITE),win_amd64,colorama httpx matplotlib msgspec resvg_py starlette uvicorn \
 		pyinstaller pefile pywin32-ctypes)
 	$(WINE_ENVIRONMENT) wine winecfg -v win10
 	touch $@
@@ -65,7 +65,7 @@ test-arm: $(ARM)/.built
 $(ARM)/.ready: pyproject.toml | $(VENV)/.dev
 	platforms/need qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 	$(call cross_python,$(ARM)/python,linux-aarch64)
-	$(call cross_install,$(ARM_SITE),manylinux2014_aarch64 manylinux_2_28_aarch64,matplotlib)
+	$(call cross_install,$(ARM_SITE),manylinux2014_aarch64 manylinux_2_28_aarch64,matplotlib msgspec starlette)
 	printf '#!/bin/sh\nexec qemu-aarch64 -L /usr/aarch64-linux-gnu -0 "$$0" "$${0%%/*}/python" "$$@"\n' >$(ARM)/python/bin/emulated
 	chmod +x $(ARM)/python/bin/emulated
 	touch $@

@@ -27,8 +27,12 @@ def pack(output: Path) -> str:
             [
                 *(str(ROOT / "platforms/windows_main.py"), "--name=crownhead", "--log-level=WARN"),
                 *(f"--{kind}path={work}/{kind}" for kind in ("dist", "work", "spec")),
+                "--collect-all=chardet",
                 "--contents-directory=crownhead-files",
-                *(f"--add-data={PACKAGE / folder};engine/{folder}" for folder in ("data", "web/static")),
+                *(
+                    f"--add-data={PACKAGE / folder};engine/{folder}"
+                    for folder in ("data", "coach/templates", "web/static")
+                ),
                 *(f"--add-data={PACKAGE}/checkerboard/*.{kind};engine/checkerboard" for kind in ("dll", "exe")),
                 *(f"--hidden-import={name}" for name in modules()),
                 *(f"--exclude-module={name}" for name in UNWANTED),

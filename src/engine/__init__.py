@@ -41,7 +41,7 @@ __all__ = [
     "__version__",
     "get_variant",
 ]
-_LAZY_MODULES = ("batch", "coach", "endgame", "learn", "match", "pdn", "protocols")
+_LAZY_MODULES = ("batch", "coach", "endgame", "learn", "library", "match", "pdn", "protocols")
 
 
 def __getattr__(name: str) -> ModuleType:

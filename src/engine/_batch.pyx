@@ -117,11 +117,13 @@ cdef class Rows:
                     )
                     filled += 1
 
-    cdef inline int action(self, const Move* move) noexcept nogil:
+    cdef inline int action(self, const Move* move, bint turned) noexcept nogil:
         cdef const signed char* square_of = self.rule_set.square_of
-        return (square_of[move.origin] - 1) * self.rule_set.rules.generator.traits.squares + square_of[move.target] - 1
+        cdef int squares = self.rule_set.rules.generator.traits.squares
+        cdef int action = (square_of[move.origin] - 1) * squares + square_of[move.target] - 1
+        return squares * squares - 1 - action if turned else action
 
-    def mark_moves(self, out):
+    def mark_moves(self, out, bint relative):
         cdef size_t index, actions = self.rule_set.variant.squares**2
         cdef uint8_t* masks = <uint8_t*>contents(out, self.size * actions, True)
         cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
@@ -130,9 +132,9 @@ cdef class Rows:
         with nogil:
             for index in range(self.size):
                 for number in range(self.generate(index, moves)):
-                    masks[index * actions + self.action(&moves[number])] = True
+                    masks[index * actions + self.action(&moves[number], relative and self.rows[index].turn)] = True
 
-    def step(self, out, choices, bint by_action):
+    def step(self, out, choices, bint by_action, bint relative):
         """A refused choice leaves a row whose turn is 255."""
         cdef Row* after = <Row*>contents(out, self.size * sizeof(Row), True)
         cdef const int64_t* chosen = <int64_t*>contents(choices, self.size * 8, False)
@@ -141,11 +143,13 @@ cdef class Rows:
         cdef State state, following
         cdef size_t index
         cdef int64_t number, total
+        cdef bint turned
         with nogil:
             for index in range(self.size):
                 total = self.generate(index, moves)
                 number = 0 if by_action else chosen[index]
-                while by_action and number < total and self.action(&moves[number]) != chosen[index]:
+                turned = relative and self.rows[index].turn
+                while by_action and number < total and self.action(&moves[number], turned) != chosen[index]:
                     number += 1
                 if 0 <= number < total:
                     read(&self.rows[index], &state)

@@ -96,6 +96,11 @@ cdef class Move:
         return self.move.king != 0 and self.position.kings & bit(self.move.origin) == 0
 
     @property
+    def color(self):
+        """The side that makes the move."""
+        return COLORS[self.position.side]
+
+    @property
     def variant(self):
         return rules_of(self).variant
 

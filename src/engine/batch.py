@@ -132,17 +132,21 @@ class Positions:
         self._each(lambda rows, part: rows.list_moves(moves[offsets[part.start] : offsets[part.stop]]))
         return Moves(moves, offsets)
 
-    def masks(self) -> NDArray[np.bool_]:
-        """Shape (n, squares * squares): true at `(origin - 1) * squares + target - 1` for each legal move."""
-        return self._filled(np.zeros((len(self), self._variant.squares**2), np.bool_), Rows.mark_moves)
+    def masks(self, *, relative: bool = False) -> NDArray[np.bool_]:
+        """Shape (n, squares * squares): true at `(origin - 1) * squares + target - 1` for each legal move.
+
+        `relative` numbers the squares on the board of `planes`, which is turned round when Black is to move.
+        """
+        masks = np.zeros((len(self), self._variant.squares**2), np.bool_)
+        return self._filled(masks, lambda rows, part: rows.mark_moves(part, relative))
 
     def step(self, choices: ArrayLike) -> "Positions":
         """Plays the legal move with each index. A position with no legal move stays as it is."""
         return self._step(choices, by_action=False)
 
-    def step_actions(self, actions: ArrayLike) -> "Positions":
+    def step_actions(self, actions: ArrayLike, *, relative: bool = False) -> "Positions":
         """Like `step`, by columns of `masks`. Of two captures with the same ends, the first is played."""
-        return self._step(actions, by_action=True)
+        return self._step(actions, by_action=True, relative=relative)
 
     def outcomes(self) -> NDArray[np.int8]:
         """A Result for each. The move-count draws apply; repetition needs a history, and does not."""
@@ -196,14 +200,14 @@ class Positions:
         self._each(lambda rows, part: fill(rows, out[part]))
         return out
 
-    def _step(self, choices: ArrayLike, by_action: bool) -> "Positions":
+    def _step(self, choices: ArrayLike, by_action: bool, relative: bool = False) -> "Positions":
         given = np.asarray(choices)
         if given.shape != (len(self),):
             raise ValueError(f"expected one choice for each position, shape ({len(self)},), not {given.shape}")
         if given.dtype.kind not in "iu" and len(self):
             raise TypeError(f"choices must be integers, not {given.dtype}")
         chosen, after = np.ascontiguousarray(given, np.int64), np.empty(len(self), POSITION)
-        self._each(lambda rows, part: rows.step(after[part], chosen[part], by_action))
+        self._each(lambda rows, part: rows.step(after[part], chosen[part], by_action, relative))
         refused = np.flatnonzero(after["turn"] == _REFUSED)
         if len(refused):
             raise ValueError(f"choice {given[refused[0]]} is not a legal move of position {refused[0]}")

@@ -1,6 +1,6 @@
 """The search benchmark: fixed positions, searched from a clean state."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from engine.board import Board
@@ -37,15 +37,24 @@ def positions(variant: Variant) -> list[tuple[str, str]]:
 
 
 def run_bench(
-    variant: Variant, *, depth: int | None = None, movetime: float | None = None, threads: int = 1, hash_mb: int = 16
+    variant: Variant,
+    *,
+    depth: int | None = None,
+    movetime: float | None = None,
+    threads: int = 1,
+    hash_mb: int = 16,
+    boards: Sequence[tuple[str, Board]] | None = None,
 ) -> Iterator[Run]:
-    """With one thread and a depth, the nodes are the same on every machine: their total is the search's signature."""
+    """With one thread and a depth, the nodes are the same on every machine: their total is the search's signature.
+
+    `boards`, each with a name, replace the variant's own positions.
+    """
     if depth is None and movetime is None:
         depth = DEFAULT_DEPTH
     with Engine(variant, hash_mb, threads, endgame_pieces=0) as engine:
-        for phase, fen in positions(variant):
+        for phase, board in boards or [(phase, Board(variant, fen)) for phase, fen in positions(variant)]:
             engine.new_game()
             reports: list[SearchResult] = []
-            result = engine.search(Board(variant, fen), depth=depth, movetime=movetime, on_info=reports.append)
+            result = engine.search(board, depth=depth, movetime=movetime, on_info=reports.append)
             cut_short = result.depth != depth
-            yield Run(phase, fen, reports[:-1] if cut_short else reports, result)
+            yield Run(phase, board.fen(), reports[:-1] if cut_short else reports, result)

@@ -9,7 +9,7 @@ from engine._rules import RuleSet
 from engine.errors import AmbiguousMoveError, IllegalMoveError
 from engine.fen import check_pieces, format_fen, parse_fen
 from engine.limits import MAX_NO_PROGRESS_MOVES, check_range
-from engine.notation import list_moves, parse_squares, refusal_reason
+from engine.notation import fitting_moves, list_moves, parse_squares, refusal_reason
 from engine.perft import Perft
 from engine.pieces import Color, Piece
 from engine.variants import Variant, get_variant
@@ -105,7 +105,7 @@ class Board(BoardCore):
         """The legal move that the text, or a Move from another position, stands for."""
         if isinstance(move, str):
             squares = parse_squares(self.rule_set.variant, move)
-            found = self.moves_along(squares)
+            found = fitting_moves(self, squares)
         elif isinstance(move, Move):
             squares = move.path
             found = [legal for legal in self.legal_moves if legal == move]
@@ -118,8 +118,7 @@ class Board(BoardCore):
             raise AmbiguousMoveError(f"{text} is ambiguous: it fits {list_moves(found)}")
         if isinstance(move, Move) and move.variant.squares != self.variant.squares:
             raise IllegalMoveError(f"illegal move {text}: it is a move of {move.variant.title}", self.fen())
-        piece = self.piece_at(squares[0])
-        reason = refusal_reason(self.variant, squares, self.legal_moves, piece is not None and piece.color is self.turn)
+        reason = refusal_reason(self, self.pieces(), squares)
         raise IllegalMoveError(f"illegal move {' '.join(text.split())}: {reason}", self.fen())
 
     def short_text(self, move: Move, capture_mark: str = "x") -> str:

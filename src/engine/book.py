@@ -16,6 +16,7 @@ from engine.variants import VARIANTS, Variant
 
 FORMAT_VERSION = 1
 MAX_POSITIONS = 1_000_000
+UNPLAYABLE = -31000  # the score of a move that a book made from games does not hold
 _MAGIC = b"CROWNBOK"
 _HEADER = struct.Struct("<8sI20sI")  # the magic, the version, the variant's name and the number of positions
 _RECORD = struct.Struct("<QHH")  # the key, the ply and the number of scores that follow
@@ -103,7 +104,7 @@ class Book:
         for move, score in scores.items():
             board.push(move)
             # A move that leaves the book rests on one short search, and the engine's own is better than that.
-            if score.value >= floor and board.repetitions() == 1 and (replies := self.scores(board)):
+            if UNPLAYABLE < score.value >= floor and board.repetitions() == 1 and (replies := self.scores(board)):
                 lines.append(Line((move, next(iter(replies))), score))
             board.pop()
         return rng.choices(lines, [line.score.value - floor + 1 for line in lines])[0] if lines else None
@@ -127,7 +128,9 @@ def own_book_path(variant: Variant) -> Path:
 
 
 def find_book(variant: Variant, path: str | os.PathLike[str] = "") -> Book | None:
-    """The book at `path`, or else the user's own, or else the shipped one, if the variant has one."""
-    usual = (own_book_path(variant), SHIPPED_DATA / "books" / f"{variant}.book")
-    found = path or next(filter(os.path.isfile, usual), None)
-    return Book.read(os.path.expanduser(found), variant) if found else None
+    """The book at `path`. Without one, the shipped book with the user's own laid over it, if either exists."""
+    if path:
+        return Book.read(os.path.expanduser(path), variant)
+    usual = (SHIPPED_DATA / "books" / f"{variant}.book", own_book_path(variant))
+    books = [Book.read(each, variant) for each in usual if os.path.isfile(each)]
+    return Book(variant, {key: record for book in books for key, record in book.records.items()}) if books else None

@@ -94,6 +94,11 @@ class Search:
         while self._runner not in (None, threading.current_thread()) and not self._finished.wait(SIGNAL_POLL_SECONDS):
             pass
 
+    def launch(self, runner: threading.Thread) -> None:
+        """Starts the thread that will call `run`, so that `end` waits for it even if it has yet to begin."""
+        runner.start()
+        self._runner = runner
+
     def run(self) -> None:
         """Searches in the calling thread, and keeps the result or the exception for `wait`."""
         helpers: list[threading.Thread] = []

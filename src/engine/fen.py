@@ -12,7 +12,17 @@ MAX_FEN_LENGTH = 2000
 _COLORS = {"w": Color.WHITE, "b": Color.BLACK}
 # H and F are the move counters that lidraughts appends. They are not PDN, and no draw count starts from them.
 _COUNTER = re.compile(r"[hf]\d+")
+_WRAPPING = re.compile(r"^[\[/]?\s*fen\s*:?|[\]/]$")
+_FIRST_OF_TWO_SIDES = re.compile(r"^[wb]:(?=[wb]:[wb][^:]*:[wb])")  # Old py-draughts wrote W: before the side to move.
+_LISTING = r"[WBwb](?:[\w-]{1,9}(?: ?, ?[Kk]?[a-j]?\d[\w-]{0,9}){0,99},?)?"
+FEN_TEXT = rf'"?[WBwb?](?: ?: ?{_LISTING}){{2,3}}(?::[HF]\d+)*\.?"?'  # finds one among other text
 _ITEM = re.compile(r"(k?)([a-z]?\d+)(?:-k?([a-z]?\d+))?")
+
+
+def bare_fen(text: str) -> str:
+    """In lower case, with no spaces, and without any tag or quotes that were copied along."""
+    text = _WRAPPING.sub("", plain_text(text)).strip("\"'\u201c\u201d. ")
+    return _FIRST_OF_TWO_SIDES.sub("", re.sub(r"\s*([:,-])\s*|(?<=[wbk])\s+", r"\1", text))
 
 
 def parse_fen(variant: Variant, text: str) -> tuple[Color, dict[int, Piece]]:
@@ -22,7 +32,7 @@ def parse_fen(variant: Variant, text: str) -> tuple[Color, dict[int, Piece]]:
     if len(text) > MAX_FEN_LENGTH:
         raise FenError(f"a FEN is at most {MAX_FEN_LENGTH} characters, not {len(text)}")
     try:
-        return _parse(variant, re.sub(r"\s*([:,-])\s*|(?<=[wbk])\s+", r"\1", plain_text(text).strip('". ')))
+        return _parse(variant, bare_fen(text))
     except FenError as error:
         raise FenError(f"bad FEN {quoted(text)}: {error}") from None
 

@@ -1,8 +1,9 @@
 """Keeps two runs from writing the same thing. The system frees a lock however its process ends."""
 
+import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -32,8 +33,15 @@ else:
 
 @contextmanager
 def exclusively(path: Path, refusal: str) -> Iterator[None]:
-    """Holds the lock on a file, which it makes if need be, or else raises a ValueError."""
+    """Holds a lock file for the while, or else raises a ValueError."""
     with path.open("ab") as file:
-        if not try_lock(file):
+        # If its last holder removed it after we opened it, a third run may hold a new one.
+        if not (try_lock(file) and path.exists() and os.path.samestat(os.fstat(file.fileno()), path.stat())):
             raise ValueError(refusal)
-        yield
+        try:
+            yield
+        finally:
+            if sys.platform == "win32":  # It removes no file that is open.
+                file.close()
+            with suppress(OSError):
+                path.unlink()

@@ -1,11 +1,12 @@
 """Move text: reading every spelling that people use, and saying why a move is refused."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from engine._board import Move
+from engine._board import BoardCore, Move
 from engine.errors import MalformedMoveError, quoted
+from engine.pieces import Color, Piece
 from engine.variants import Variant
 
 MAX_MOVE_LENGTH = 400
@@ -17,17 +18,26 @@ _PLAIN = str.maketrans(
 )
 _SEPARATOR = re.compile(r"\s*[-x:]\s*|(?<=[0-9])(?=[a-j])")
 _SQUARE = re.compile(r"[a-j]?[0-9]{1,3}")
+_SHORT = re.compile(r"([a-h])[-x:]?([a-h][1-8].*)")
 _MARKS = "!?*+=() "
 
 
 def plain_text(text: str) -> str:
     """Lower case, with ASCII for what word processors and other keyboards put in its place."""
-    return text.lower().translate(_PLAIN).strip()
+    return text.lower().translate(_PLAIN).replace("\\r", " ").replace("\\n", " ").strip()
 
 
 @lru_cache(maxsize=1 << 14)
 def parse_squares(variant: Variant, text: str) -> tuple[int, ...]:
-    """The square numbers that a move's text names. Separators and trailing marks carry no meaning."""
+    """The square numbers that a move's text names. Separators and trailing marks carry no meaning.
+
+    Where only the origin's file is written, as in cd4, the first number is minus that file, counted from 1.
+    """
+    if variant.algebraic and (short := _SHORT.fullmatch(plain_text(text)[:MAX_MOVE_LENGTH])):
+        try:
+            return -1 - "abcdefgh".index(short[1]), *parse_squares(variant, f"a1-{short[2]}")[1:]
+        except MalformedMoveError:
+            pass
     names = _SEPARATOR.split(plain_text(text).rstrip(_MARKS)) if len(text) <= MAX_MOVE_LENGTH else []
     if len(names) < 2 or not all(map(_SQUARE.fullmatch, names)):
         example = "c3-d4 or c3xe5" if variant.algebraic else "22-18 or 22x15"
@@ -40,28 +50,65 @@ def parse_squares(variant: Variant, text: str) -> tuple[int, ...]:
     return tuple(variant.squares_by_name[name] for name in names)
 
 
-def list_moves(moves: Sequence[Move]) -> str:
+def fitting_moves(board: BoardCore, squares: Sequence[int]) -> list[Move]:
+    """The legal moves that the numbers from `parse_squares` can mean."""
+    if not squares or squares[0] > 0:
+        return board.moves_along(squares)
+    variant = board.rule_set.variant
+    origins = filter(None, (variant.square_at(-1 - squares[0], rank) for rank in range(variant.size)))
+    return [move for origin in origins for move in board.moves_along((origin, *squares[1:]))]
+
+
+def spell(move: Move, names: Sequence[str] = ()) -> str:
+    """Its whole path, with other names for the squares if they are given."""
+    return ("x" if move.is_capture else "-").join(names[square] for square in move.path) if names else str(move)
+
+
+def list_moves(moves: Sequence[Move], names: Sequence[str] = ()) -> str:
     """Moves for a message, cut short if there are many."""
-    listed = ", ".join(map(str, moves[:_LISTED_MOVES]))
+    listed = ", ".join(spell(move, names) for move in moves[:_LISTED_MOVES])
     return listed if len(moves) <= _LISTED_MOVES else f"{listed} and {len(moves) - _LISTED_MOVES} more"
 
 
-def refusal_reason(variant: Variant, squares: Sequence[int], legal: Sequence[Move], movable: bool) -> str:
-    """Why no legal move follows `squares`. `movable` says whether the first holds a piece of the side to move."""
-    origin = variant.square_names[squares[0]]
+def _broken_rule(variant: Variant, pieces: Mapping[int, Piece], squares: Sequence[int]) -> str:
+    """What is wrong with a single step or jump whatever else stands on the board, if anything."""
+    piece, ((file, rank), (to_file, to_rank)) = pieces[squares[0]], map(variant.coordinates, squares[:2])
+    across, forward = abs(to_file - file), (to_rank - rank) * (1 if piece.color is Color.WHITE else -1)
+    distance = max(across, abs(forward))
+    if (across and forward) if variant.orthogonal else across != abs(forward):
+        return "a piece moves only along ranks and files" if variant.orthogonal else "a piece moves only diagonally"
+    middle = pieces.get(variant.square_at((file + to_file) // 2, (rank + to_rank) // 2) or 0)
+    jumps = distance == 2 and middle is not None and middle.color is not piece.color
+    if not piece.king and forward < 0 and not (jumps and variant.men_capture_backwards):
+        return "a man cannot capture backwards" if jumps else "a man cannot move backwards"
+    if distance > 1 and not jumps and not (piece.king and variant.flying_kings):
+        return f"a {'king' if piece.king else 'man'} moves one square, or jumps a piece of the other side"
+    return "a piece can land only on an empty square" if squares[1] in pieces else ""
+
+
+def refusal_reason(
+    board: BoardCore, pieces: Mapping[int, Piece], squares: Sequence[int], names: Sequence[str] = ()
+) -> str:
+    """Why no legal move follows `squares`. `names` are those that the move was written in, if not the variant's."""
+    variant, legal = board.rule_set.variant, board.legal_moves
     if not legal:
         return "the game is over: there is no legal move"
-    only = f"; {legal[0]} is the only legal move" if len(legal) == 1 else ""
-    if not movable:
-        return f"the side to move has no piece on {origin}{only or '; legal moves: ' + list_moves(legal)}"
+    only = f"; {spell(legal[0], names)} is the only legal move" if len(legal) == 1 else ""
+    choices, where = only or f"; legal moves: {list_moves(legal, names)}", f"in {variant.title}"
+    if squares[0] < 0:
+        return f"{where} no piece on that file can move so{choices}"
+    origin = (names or variant.square_names)[squares[0]]
+    if squares[0] not in pieces or pieces[squares[0]].color is not board.turn:
+        return f"the side to move has no piece on {origin}{choices}"
+    rule = _broken_rule(variant, pieces, squares)
     if legal[0].is_capture:
-        unfinished = [move for move in legal if move.route_from(squares)]
-        if unfinished:
-            return f"the capture must go on: {list_moves(unfinished)}{only}"
+        if unfinished := [move for move in legal if move.route_from(squares)]:
+            return f"{where} the capture must go on: {list_moves(unfinished, names)}{only}"
         most = len(legal[0].captured)
-        rule = f"; it must take the most pieces, {most}" if variant.majority_capture and most > 1 else ""
-        return f"capture is compulsory: {list_moves(legal)}{rule}{only}"
-    own_moves = [move for move in legal if move.origin == squares[0]]
-    if own_moves:
-        return f"the piece on {origin} can only play {list_moves(own_moves)}{only}"
-    return f"the piece on {origin} is blocked{only or '; legal moves: ' + list_moves(legal)}"
+        majority = f"; it must take the most pieces, {most}" if variant.majority_capture and most > 1 else ""
+        also = f"{rule}, and " if "capture backwards" in rule else ""
+        return f"{where} {also}capture is compulsory: {list_moves(legal, names)}{majority}{only}"
+    broken = f"{where} {rule or 'a piece can pass another only by capturing it'}; the piece on {origin}"
+    if own_moves := [move for move in legal if move.origin == squares[0]]:
+        return f"{broken} can only play {list_moves(own_moves, names)}{only}"
+    return f"{broken} is blocked{choices}"

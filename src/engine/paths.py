@@ -1,5 +1,6 @@
 """Where shipped and generated data live, and how a file is replaced safely."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 SHIPPED_DATA = Path(__file__).parent / "data"
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
 def data_home() -> Path:
@@ -20,19 +22,30 @@ def data_home() -> Path:
 
 
 @contextmanager
+def naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    """A write that finds the disk full does not say to which file."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None and error.errno in _NO_ROOM:
+            error.filename = os.fspath(path)
+        raise
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to write that takes the place of `path` only once it is whole and on disk.
 
     A link stays a link, a file keeps its permissions, and a device or a pipe is written directly.
     """
     if path.exists() and not path.is_file():
-        with path.open("wb") as file:
+        with naming(path), path.open("wb") as file:
             yield file
         return
     target = Path(os.path.realpath(path))
     partial = target.with_name(f"{target.name}.{os.getpid()}.partial")
     try:
-        with partial.open("wb") as file:
+        with naming(path), partial.open("wb") as file:
             with suppress(OSError):  # There may be no old file, and some file systems have no permissions.
                 partial.chmod(target.stat().st_mode)
             yield file

@@ -16,7 +16,7 @@ class Perft:
     def __init__(self, *, routes: bool = False, threads: int = 1, hash_mb: int = 0) -> None:
         self._threads = check_range("threads", threads, 1, MAX_THREADS)
         self._counter = LeafCounter(routes, check_hash_size(hash_mb) if hash_mb else 0)
-        self.stopped = False
+        self.routes, self.stopped = routes, False
 
     def stop(self) -> None:
         """Ends the count from another thread. Its result is then meaningless."""

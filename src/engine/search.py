@@ -3,7 +3,9 @@
 import random
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from types import MappingProxyType
+from typing import Any
 
 from engine._alphabeta.table import TranspositionTable
 from engine._alphabeta.worker import MAX_DEPTH, MAX_LINES, Control, Worker
@@ -125,6 +127,25 @@ class Engine:
         search.run()
         return search.wait()
 
+    async def search_async(self, board: Board, **arguments: Any) -> SearchResult:
+        """`search` for asyncio, with the same arguments. Cancelling it stops the search and frees the engine."""
+        import asyncio
+
+        if all(arguments.get(limit) is None for limit in ("movetime", "depth", "nodes", "clock", "infinite")):
+            arguments["movetime"] = DEFAULT_MOVETIME
+        loop, ended = asyncio.get_running_loop(), asyncio.Event()
+
+        def wake(search: Search) -> None:
+            with suppress(RuntimeError):  # The loop may have closed since a cancellation.
+                loop.call_soon_threadsafe(ended.set)
+
+        search = self.start(board, **arguments, on_done=wake)
+        try:
+            await ended.wait()
+        finally:
+            search.end()
+        return search.wait()
+
     def start(
         self,
         board: Board,
@@ -156,7 +177,7 @@ class Engine:
                 on_done(search)
 
         try:
-            threading.Thread(target=run, name="crownhead-search", daemon=True).start()
+            search.launch(threading.Thread(target=run, name="crownhead-search", daemon=True))
         except RuntimeError:
             self._search = None  # It will never run, and must not keep the engine busy.
             raise

@@ -34,6 +34,7 @@ class Drawable(Protocol):
     def turn(self) -> Color: ...
     def pieces(self) -> dict[int, Piece]: ...
     def fen(self) -> str: ...
+    def parse_move(self, move: str) -> Move: ...
     def moves_along(self, squares: Iterable[int]) -> list[Move]: ...
 
 
@@ -118,7 +119,8 @@ def _route(board: Drawable, route: Route) -> Sequence[int]:
     if isinstance(route, Move):
         return route.path
     squares = parse_squares(board.variant, route) if isinstance(route, str) else tuple(route)
-    found = board.moves_along(squares)
+    is_short = isinstance(route, str) and squares[0] < 0
+    found = [board.parse_move(str(route))] if is_short else board.moves_along(squares)
     return (found[0].route_from(squares) or found[0].path) if len(found) == 1 else squares
 
 

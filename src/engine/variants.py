@@ -60,6 +60,7 @@ class Variant:
     shares_weights_with: str = ""  # a variant so close that its evaluation serves here too
     openings: tuple[str, ...] = ()  # the shipped sets that a match plays by default, if not the one named `family`
     further_openings: tuple[str, ...] = ()
+    ballots: tuple[str, ...] = ()  # the sets among those that tournaments draw by lot
 
     @property
     def family(self) -> str:
@@ -144,6 +145,7 @@ AMERICAN = Variant(
     majority_capture=False,
     openings=("three-move", "eleven-man"),
     further_openings=("three-move-mail", "three-move-barred"),
+    ballots=("three-move", "three-move-mail"),
 )
 TURKISH = Variant(
     "turkish",

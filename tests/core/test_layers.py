@@ -12,6 +12,8 @@ LAYERS = {
     "cli": 4,
     "web": 4,
     "match": 3,
+    "library": 3,
+    "workbench": 3,
     "coach": 3,
     "learn": 3,
     "casual": 3,

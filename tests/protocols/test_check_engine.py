@@ -5,7 +5,7 @@ from protocols.harness import ours, scripted
 from support import crownhead
 
 
-@pytest.mark.parametrize(("protocol", "steps"), [("uci", 18), ("hub", 18), ("dxp", 11)])
+@pytest.mark.parametrize(("protocol", "steps"), [("uci", 20), ("hub", 20), ("dxp", 13)])
 def test_we_pass(protocol, steps):
     done = crownhead("check-engine", ours(protocol), "--timeout", 60, "--json")
     report = json.loads(done.stdout)

@@ -57,7 +57,7 @@ def title(page):
 
 
 def moves(page):
-    return page.locator("#moves button")
+    return page.locator("#moves > li > button")
 
 
 def square(page, name):

@@ -8,29 +8,18 @@ from importlib import import_module
 import click
 
 from engine.cli.common import Interrupted, variant_option
+from engine.paths import naming
 from engine.text import printable
 from engine.variants import Variant
 from engine.version import __version__
 
-COMMANDS = (
-    "match",
-    "play",
-    "serve",
-    "analyse",
-    "pdn",
-    "uci",
-    "hub",
-    "dxp",
-    "checkerboard",
-    "check-engine",
-    "bench",
-    "perft",
-    "endgame",
-    "book",
-    "openings",
-    "selfplay",
-    "train",
-)
+_JOBS = {
+    "Play and study": ("play", "serve", "analyse", "solve", "games", "pdn", "diagram"),
+    "Plug into a GUI": ("uci", "hub", "dxp", "checkerboard"),
+    "Test engines": ("match", "rate", "tune", "bench", "suite", "perft", "check-engine", "openings"),
+    "Make it stronger": ("endgame", "book", "selfplay", "train"),
+}
+COMMANDS = tuple(name for names in _JOBS.values() for name in names)
 
 
 class _LazyGroup(click.Group):
@@ -43,6 +32,14 @@ class _LazyGroup(click.Group):
             return None
         command: click.Command = import_module(f"engine.cli.{name.replace('-', '_')}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for job, names in _JOBS.items():
+            with formatter.section(job):
+                commands = {name.ljust(width): self.get_command(ctx, name) for name in names}
+                room = formatter.width - width - 6
+                formatter.write_dl([(name, each.get_short_help_str(room)) for name, each in commands.items() if each])
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -73,7 +70,8 @@ def _fail(message: str, status: int) -> int:
 def run(arguments: list[str] | None = None) -> int:
     """Runs a command line and returns its exit status. A user's mistake becomes one line on standard error."""
     try:
-        status = crownhead.main(arguments, prog_name="crownhead", standalone_mode=False)
+        with naming("standard output"):
+            status = crownhead.main(arguments, prog_name="crownhead", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return error.exit_code
@@ -85,7 +83,11 @@ def run(arguments: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains as it flushes at exit.
         return 1
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error), 1)
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error), 1)
+        for line in getattr(error, "dialogue", ()):
+            if line.startswith("!"):  # the end of a failed engine's standard error
+                click.echo(f"    {line}", err=True)
+        return 1
     except (ValueError, MemoryError) as error:
         return _fail(str(error) or "out of memory", 1)
     return status if isinstance(status, int) else 0

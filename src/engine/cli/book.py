@@ -1,13 +1,16 @@
+import os
 import time
 from pathlib import Path
 
 import click
 
 from engine.board import Board
-from engine.book import MAX_POSITIONS, find_book, own_book_path
+from engine.book import MAX_POSITIONS, UNPLAYABLE, Book, check_replaceable, find_book, own_book_path
 from engine.cli.common import json_option, print_json, progress_bar, resumable, threads_option, variant_option
+from engine.cli.records import GAME_FILE, encoding_option
 from engine.jobs import usable_cores
 from engine.learn.book import BookBuilder
+from engine.locks import exclusively
 from engine.text import printable
 from engine.variants import Variant
 
@@ -27,6 +30,21 @@ from engine.variants import Variant
     "--nodes", type=click.IntRange(1, 10**12), default=500_000, show_default=True, help="To search for each move."
 )
 @threads_option(usable_cores())
+@click.option(
+    "--from", "sources", multiple=True, type=GAME_FILE, metavar="FILE", help="Take the moves from these games instead."
+)
+@click.option("--min-games", type=click.IntRange(1), default=3, show_default=True, help="With --from: times played.")
+@click.option(
+    "--min-score",
+    type=click.IntRange(0, 100),
+    default=40,
+    show_default=True,
+    help="With --from: the mover's percentage.",
+)
+@click.option(
+    "--max-plies", type=click.IntRange(1, 1000), default=30, show_default=True, help="With --from: the depth."
+)
+@encoding_option
 @click.option("--fresh", is_flag=True, help="Start again instead of adding to the book that is there.")
 @click.option("--show", is_flag=True, help="Build nothing, and list the book's moves.")
 @click.option("--fen", help="Show this position instead of the start.")
@@ -37,21 +55,33 @@ def command(
     positions: int,
     nodes: int,
     threads: int,
+    sources: tuple[str, ...],
+    min_games: int,
+    min_score: int,
+    max_plies: int,
+    encoding: str | None,
     fresh: bool,
     show: bool,
     fen: str | None,
     as_json: bool,
 ) -> None:
-    """Build an opening book with Crownhead's own search, or go on building one."""
+    """Build an opening book with Crownhead's own search, or from games."""
     if show or fen is not None:
         _show(Board(variant, fen), path, as_json)
         return
     path = path or own_book_path(variant)
-    builder, started = BookBuilder(variant, path, fresh=fresh), time.perf_counter()
-    before = len(builder)
-    with resumable(" without --fresh" * fresh), progress_bar() as bar:
-        task = bar.add_task("positions", total=positions, completed=before)
-        book = builder.grow(positions, nodes, threads, lambda done: bar.update(task, completed=done))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = exclusively(Path(f"{os.path.realpath(path)}.lock"), f"another run is building {path}")
+    started, before = time.perf_counter(), 0
+    if sources:
+        with lock:
+            book = _from_games(sources, variant, encoding, path, fresh, (min_games, min_score / 100, max_plies))
+    else:
+        with lock, resumable(" without --fresh" * fresh), progress_bar() as bar:
+            builder = BookBuilder(variant, path, fresh=fresh)
+            before = len(builder)
+            task = bar.add_task("positions", total=positions, completed=before)
+            book = builder.grow(positions, nodes, threads, lambda done: bar.update(task, completed=done))
     total, size, seconds = len(book.records), path.stat().st_size, time.perf_counter() - started
     plies = 1 + max(record.ply for record in book.records.values())
     if as_json:
@@ -60,6 +90,28 @@ def command(
     else:
         click.echo(f"{printable(str(path))}: {total} positions, up to {plies} plies deep, {size} bytes")
         click.echo(f"added {total - before} in {seconds:.1f} s")
+        if path == own_book_path(variant):
+            click.echo("The engine takes these positions from here, and all others from any shipped book.")
+
+
+def _from_games(
+    sources: tuple[str, ...],
+    variant: Variant,
+    encoding: str | None,
+    path: Path,
+    fresh: bool,
+    filters: tuple[int, float, int],
+) -> Book:
+    from engine.cli.collections import opened
+    from engine.library.book import Filters, book_from
+
+    check_replaceable(path)
+    if path.exists() and not fresh:
+        raise ValueError(f"{path} exists: name another --file, or pass --fresh to replace it")
+    with opened(map(Path, sources), None, encoding) as collections:
+        book = book_from(collections, variant, Filters(*filters))
+    book.write(path)
+    return book
 
 
 def _show(board: Board, path: Path | None, as_json: bool) -> None:
@@ -68,7 +120,7 @@ def _show(board: Board, path: Path | None, as_json: bool) -> None:
         raise ValueError(
             f"there is no book for {board.variant}: build one with crownhead book --variant {board.variant}"
         )
-    scores = book.scores(board)
+    scores = {move: score for move, score in book.scores(board).items() if score.value > UNPLAYABLE}
     if as_json:
         moves = [{"move": str(move), "score": score.value} for move, score in scores.items()]
         print_json({"variant": board.variant.name, "fen": board.fen(), "positions": len(book.records), "moves": moves})

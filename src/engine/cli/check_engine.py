@@ -5,7 +5,7 @@ from engine.limits import check_seconds
 from engine.protocols.checker import check_engine
 from engine.protocols.spec import EngineSpec
 from engine.text import printable
-from engine.variants import AMERICAN, INTERNATIONAL, Variant
+from engine.variants import Variant
 
 _START_PATIENCE = 4  # times that for an answer: loading databases is slow
 
@@ -28,7 +28,7 @@ def command(spec: str, variant: Variant | None, timeout: float, as_json: bool) -
     own: International for Hub and DXP. The exit status is 1 if a step fails.
     """
     engine, timeout = EngineSpec.parse(spec), check_seconds("--timeout", timeout)
-    variant = variant or (AMERICAN if engine.protocol in (None, "uci") else INTERNATIONAL)
+    variant = variant or engine.usual_variant
     steps = []
     for step in check_engine(engine, variant, timeout, _START_PATIENCE * timeout):
         steps.append(step)

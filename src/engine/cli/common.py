@@ -1,7 +1,10 @@
 """Options and output that the commands share."""
 
 import os
+import signal
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,12 +13,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from engine.limits import MAX_THREADS
+from engine.text import printable
 from engine.variants import VARIANTS, Variant, get_variant
 
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.progress import Progress
 
+_LOGGED_PROGRESS_SECONDS = 5.0
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
@@ -94,3 +99,32 @@ def progress_bar() -> "Progress":
         transient=True,
         redirect_stdout=False,
     )
+
+
+def progress_task(progress: "Progress", unit: str, total: int | None) -> Callable[[int, str], None]:
+    """A function to tell how much is done. With no terminal it writes a line now and then, for whoever reads a log."""
+    task, due = progress.add_task("", total=total), time.monotonic() + _LOGGED_PROGRESS_SECONDS
+
+    def show(done: int, description: str) -> None:
+        nonlocal due
+        progress.update(task, completed=done, description=printable(description))
+        if progress.disable and time.monotonic() >= due:
+            due = time.monotonic() + _LOGGED_PROGRESS_SECONDS
+            click.echo(printable(f"{done}{f' of {total}' if total else ''} {unit}  {description}".rstrip()), err=True)
+
+    return show
+
+
+@contextmanager
+def ending_gently() -> Iterator[None]:
+    """A request to terminate, or a closed terminal, is then taken as Ctrl-C."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    is_main = threading.current_thread() is threading.main_thread()
+    ours = [number for number in numbers if is_main and signal.getsignal(number) == signal.SIG_DFL]  # not nohup's
+    for number in ours:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in ours:
+            signal.signal(number, signal.SIG_DFL)

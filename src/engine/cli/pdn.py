@@ -7,6 +7,7 @@ from engine.cli import records
 from engine.cli.common import json_option, print_json, variant_option
 from engine.cli.records import STANDARD_STREAM, Census, check_outputs, counted, read_games, say, writing
 from engine.pdn import Game, fens, game_json, write_game
+from engine.pdn.tags import ResultStyle
 from engine.variants import Variant
 
 _FORMATS = ("pdn", "jsonl", "fen")
@@ -21,8 +22,9 @@ def command() -> None:
 @command.command()
 @_files_argument
 @variant_option(default=None)
+@records.encoding_option
 @json_option
-def check(files: tuple[str, ...], variant: Variant | None, as_json: bool) -> int:
+def check(files: tuple[str, ...], variant: Variant | None, encoding: str | None, as_json: bool) -> int:
     """Play through every game, and report the bad ones.
 
     A FILE of - is standard input. A game with no GameType is read as --variant, or else as the variant that fits.
@@ -31,7 +33,7 @@ def check(files: tuple[str, ...], variant: Variant | None, as_json: bool) -> int
     empty_files = 0
     for file in files:
         try:
-            for game in read_games([file], variant):
+            for game in read_games([file], variant, encoding):
                 census.count(game)
         except records.NoGamesError as error:
             empty_files += 1
@@ -57,6 +59,7 @@ def check(files: tuple[str, ...], variant: Variant | None, as_json: bool) -> int
 @click.option("--captures", type=click.Choice(["short", "full"]), default="short", show_default=True)
 @click.option("--final", is_flag=True, help="With --to fen, write only each game's last position.")
 @click.option("--keep-bad", is_flag=True, help="With --to pdn, keep bad games, their unread moves as a comment.")
+@records.encoding_option
 @json_option
 def convert(
     files: tuple[str, ...],
@@ -66,6 +69,7 @@ def convert(
     captures: str,
     final: bool,
     keep_bad: bool,
+    encoding: str | None,
     as_json: bool,
 ) -> int:
     """Write the games as clean PDN, JSON Lines or FENs.
@@ -79,11 +83,14 @@ def convert(
     check_outputs(files, [output, STANDARD_STREAM] if output and as_json else [output or STANDARD_STREAM])
     census = Census(as_json=as_json, err=True)
     held: list[str] = []
+    styled = ResultStyle()
     with writing(output or STANDARD_STREAM) as write:
         emit = held.append if as_json and not output else write
-        for game in read_games(files, variant):
+        for game in read_games(files, variant, encoding):
             census.count(game)
             if keep_bad or not game.errors:
+                if "Result" in game.tags:
+                    game.tags["Result"] = styled(game.variant, game.tags["Result"])
                 emit(_converted(game, form, captures == "full", final))
     left_out = 0 if keep_bad else census.games - census.legal_games
     if as_json:

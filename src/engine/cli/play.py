@@ -6,14 +6,16 @@ from contextlib import suppress
 from importlib import import_module
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from engine import coach, pdn
 from engine.board import Board
 from engine.casual import casual_game, describe_outcome, resignation, rules_card
-from engine.cli.common import console, threads_option, variant_option
+from engine.cli import kept_games
+from engine.cli.common import Interrupted, console, ending_gently, threads_option, variant_option
+from engine.cli.pictures import coloured_board, plain_board
 from engine.errors import IllegalMoveError, MalformedMoveError, quoted
 from engine.levels import DEFAULT_OPPONENT, LEVELS
 from engine.limits import check_seconds
@@ -24,11 +26,6 @@ from engine.search import Engine
 from engine.text import printable
 from engine.variants import Variant
 
-if TYPE_CHECKING:
-    from rich.text import Text
-
-_LIGHT, _MIDDLE, _DARK, _TOUCHED, _LABEL = "#d7af87", "#d78700", "#af5f00", "#5f875f", "#ffd7af"
-_INKS = ("#ffffff", "#000000")
 _HELP = {
     "hint": "the best move, and why",
     "undo": "take back your last move",
@@ -36,45 +33,13 @@ _HELP = {
     "save [FILE]": "write these games as PDN",
     "resign": "give up this game",
     "new": "start the next game",
+    "resume": "go on with the game that was interrupted",
     "level NAME": ", ".join(LEVELS),
     "board": "show the board and its FEN",
     "flip": "turn the board round",
     "rules": "the rules in short",
     "quit": "leave",
 }
-
-
-def _rows(variant: Variant, flipped: bool) -> list[list[int | None]]:
-    order = range(variant.size)[:: -1 if flipped else 1]
-    return [[variant.square_at(file, rank) for file in order] for rank in reversed(order)]
-
-
-def _plain_board(board: Board, flipped: bool) -> str:
-    """Each square is its name, then its piece's letter."""
-    names, letters = board.variant.square_names, {square: piece.symbol for square, piece in board.pieces().items()}
-    return "".join(
-        " ".join(f"{names[at]:>2}:{letters.get(at, '.')}" if at else "    " for at in row).rstrip() + "\n"
-        for row in _rows(board.variant, flipped)
-    )
-
-
-def _coloured_board(board: Board, flipped: bool) -> "Text":
-    """Each square is two lines: its name, then its piece."""
-    from rich.text import Text
-
-    variant, pieces, picture = board.variant, board.pieces(), Text(no_wrap=True, overflow="crop")
-    touched = board.move_stack[-1].path if board.move_stack else ()
-    for y, row in enumerate(_rows(variant, flipped)):
-        names, men = Text(" "), Text(" ")
-        for x, square in enumerate(row):
-            ground = _TOUCHED if square in touched else _DARK if (x + y) % 2 else _MIDDLE if square else _LIGHT
-            names.append(f"{variant.square_names[square or 0]:5}", f"{_LABEL} on {ground}")
-            if piece := pieces.get(square or 0):
-                men.append(" (K) " if piece.king else " (●) ", f"bold {_INKS[piece.color]} on {ground}")
-            else:
-                men.append("     ", f"on {ground}")
-        picture.append_text(names + "\n" + men + "\n")
-    return picture
 
 
 class _Session:
@@ -87,6 +52,7 @@ class _Session:
         self._console = console()
         self._earlier_games: list[pdn.Game] = []
         self._saved_to: list[Path] = []
+        self._resumed: pdn.Game | None = None
         self._begin(human)
 
     def _begin(self, human: Color) -> None:
@@ -94,8 +60,48 @@ class _Session:
         self._flipped = human is Color.BLACK
         self._player.new_game()
 
-    def run(self) -> None:
+    def run(self, resumes: bool) -> None:
+        try:
+            with ending_gently():
+                if resumes:
+                    self._resume()
+                else:
+                    self._announce()
+                    if kept := self._interrupted_game():
+                        self._say(f"Type resume to go on with the game of {kept.tags.get('Date')} instead.", "cyan")
+                self._converse()
+        except KeyboardInterrupt:
+            games = self._games()
+            if not games[0].nodes:
+                raise
+            self._forget_resumed()
+            kept_games.keep(games)
+            advice = "" if self._outcome else "; `crownhead play --resume` goes on"
+            raise Interrupted(f"the game is kept in {kept_games.kept_path()}{advice}") from None
+        if self._resumed and self._games()[0].tags["Result"] != "*":
+            self._forget_resumed()
+
+    def _interrupted_game(self) -> pdn.Game | None:
+        games = kept_games.unfinished()
+        return next((game for game in games if game.variant is self._start.variant and game != self._resumed), None)
+
+    def _forget_resumed(self) -> None:
+        if self._resumed:
+            kept_games.forget(self._resumed)
+
+    def _resume(self) -> None:
+        game = self._interrupted_game()
+        if game is None:
+            raise ValueError(f"no game of {self._start.variant.title} was interrupted")
+        if self._board.ply > 1:
+            self._earlier_games.append(self._record())
+        self._begin(Color.WHITE if game.player(Color.WHITE) == kept_games.YOU else Color.BLACK)
+        self._board, self._resumed = game.end_board(), game
+        if level := next((name for name in LEVELS if f"({name})" in game.player(self._human.opponent)), None):
+            self._player.set_option("level", level)
         self._announce()
+
+    def _converse(self) -> None:
         while True:
             try:
                 line = input("> " if self._outcome else f"{self._human}> ").strip("\ufeff \t\r")
@@ -110,7 +116,7 @@ class _Session:
             except ValueError as error:
                 self._say(f"Refused: {error}.", "yellow")
             except OSError as error:
-                self._say(f"Not saved: {error.strerror}.", "yellow")
+                self._say(f"Not saved: {error.filename}: {error.strerror}.", "yellow")
 
     def _obey(self, line: str) -> None:
         word, _, rest = line.partition(" ")
@@ -123,6 +129,7 @@ class _Session:
             "save": lambda: self._save(rest.strip("\"'")),
             "resign": self._resign,
             "new": self._next_game,
+            "resume": self._resume,
             "level": lambda: self._set_level(rest),
             "board": self._show_with_fen,
             "flip": self._flip,
@@ -152,7 +159,7 @@ class _Session:
         screen = self._console
         # Sixteen colours have no two browns, on which both sides' pieces would show.
         in_colour = screen.color_system in ("256", "truecolor") and not screen.no_color and "utf" in screen.encoding
-        screen.print("", (_coloured_board if in_colour else _plain_board)(self._board, self._flipped), sep="\n")
+        screen.print("", (coloured_board if in_colour else plain_board)(self._board, self._flipped), sep="\n")
         if news:
             self._say(news, "bold")
         if self._outcome:
@@ -162,9 +169,8 @@ class _Session:
 
     def _announce(self) -> None:
         board, level = self._board, self._player.options["level"]
-        self._say(
-            f"{board.variant.title}, level {level}. You play {self._human}, and {board.turn} moves first.", "bold"
-        )
+        turn = f"{board.turn} moves {'next' if board.ply else 'first'}"
+        self._say(f"{board.variant.title}, level {level}. You play {self._human}, and {turn}.", "bold")
         self._say("Type a move, or hint, undo, moves, save, resign, help or quit.")
         self._show(self._reply())
 
@@ -186,7 +192,7 @@ class _Session:
         judgement = coach.judge_move(self._adviser, self._board, move) if self._warn else None
         self._board.push(move)
         self._show(self._reply())
-        if judgement and judgement.verdict == "blunder":
+        if judgement and judgement.deserves_a_warning:
             self._say(f"Coach: {move} {judgement.reason}. Type undo to take it back.", "yellow")
 
     def _hint(self) -> None:
@@ -232,8 +238,11 @@ class _Session:
         self._show()
 
     def _record(self) -> pdn.Game:
-        names = {self._human: "You", self._human.opponent: f"Crownhead ({self._player.options['level']})"}
+        names = {self._human: kept_games.YOU, self._human.opponent: f"Crownhead ({self._player.options['level']})"}
         return casual_game(self._board, names, self._outcome)
+
+    def _games(self) -> list[pdn.Game]:
+        return self._earlier_games + [self._record()] * bool(self._board.move_stack or not self._earlier_games)
 
     def _save(self, name: str) -> None:
         """Replaces no file but one that this session wrote."""
@@ -244,7 +253,7 @@ class _Session:
             path = self._saved_to[-1] if self._saved_to else next(each for each in numbered if not each.exists())
         if path.exists() and path not in self._saved_to:
             raise ValueError(f"{path} already exists; choose another name")
-        games = self._earlier_games + [self._record()] * bool(self._board.move_stack or not self._earlier_games)
+        games = self._games()
         with replacing(path) as file:
             file.write("".join(map(pdn.write_game, games)).encode("utf-8"))
         self._saved_to.append(path)
@@ -271,6 +280,7 @@ class _Session:
 )
 @click.option("--coach/--no-coach", "warn", default=True, show_default=True, help="Warn after a blunder.")
 @click.option("--seed", type=int, default=0, help="Make a level's random choices repeat.")
+@click.option("--resume", is_flag=True, help="Go on with the last game that was interrupted.")
 @threads_option()
 def command(
     variant: Variant,
@@ -280,9 +290,12 @@ def command(
     movetime: float,
     warn: bool,
     seed: int,
+    resume: bool,
     threads: int,
 ) -> None:
     """Play against Crownhead in the terminal."""
+    if resume and click.get_current_context().get_parameter_source("variant") is ParameterSource.DEFAULT:
+        variant = next((game.variant for game in kept_games.unfinished()), variant)
     start, movetime = Board(variant, fen), check_seconds("--movetime", movetime)
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
@@ -293,4 +306,4 @@ def command(
         Engine(variant, threads=threads, level=level, book=True, seed=seed) as player,
         Engine(variant, threads=threads) as adviser,
     ):
-        _Session(start, Color[side.upper()] if side else start.turn, player, adviser, movetime, warn).run()
+        _Session(start, Color[side.upper()] if side else start.turn, player, adviser, movetime, warn).run(resume)

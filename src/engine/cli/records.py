@@ -11,8 +11,9 @@ from pathlib import Path
 import click
 
 from engine import pdn
-from engine.cli.common import check_folder
+from engine.cli.common import check_folder, ending_gently
 from engine.paths import replacing
+from engine.pdn.decoding import check_encoding
 from engine.text import printable
 from engine.variants import Variant
 
@@ -21,6 +22,13 @@ GAME_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
 OUTPUT_FILE = click.Path(dir_okay=False, allow_dash=True)
 _LISTED_PROBLEMS = 10_000  # of each kind in JSON, which must hold them in memory
 
+encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    callback=lambda context, option, name: name and check_encoding(name),
+    help="The text's encoding, such as cp1250.  [default: detected]",
+)
+
 Write = Callable[[str], object]
 
 
@@ -28,10 +36,10 @@ class NoGamesError(ValueError):
     """A file with nothing in it that looks like a game."""
 
 
-def read_games(files: Iterable[str], variant: Variant | None) -> Iterator[pdn.Game]:
+def read_games(files: Iterable[str], variant: Variant | None, encoding: str | None = None) -> Iterator[pdn.Game]:
     for file in files:
         game = None
-        for game in pdn.read(sys.stdin.buffer if file == STANDARD_STREAM else file, variant):
+        for game in pdn.read(sys.stdin.buffer if file == STANDARD_STREAM else file, variant, encoding=encoding):
             yield game
         if game is None:
             raise NoGamesError(f"{'standard input' if file == STANDARD_STREAM else file} holds no games")
@@ -63,7 +71,7 @@ def writing(file: str) -> Iterator[Write]:
         yield lambda text: click.echo(text.encode("utf-8"), nl=False)
         return
     check_folder(Path(file))
-    with replacing(Path(file)) as stream:
+    with ending_gently(), replacing(Path(file)) as stream:
         yield lambda text: stream.write(text.encode("utf-8"))
 
 

@@ -2,10 +2,12 @@ import os
 import socket
 import threading
 import webbrowser
+from pathlib import Path
 
 import click
 
 from engine.cli.common import threads_option, variant_option
+from engine.cli.records import GAME_FILE
 from engine.errors import how_to_install
 from engine.levels import LEVELS
 from engine.limits import check_seconds
@@ -40,6 +42,7 @@ def _listen(host: str, port: int | None) -> socket.socket:
     show_default=True,
     help="Most seconds for a move or a hint.",
 )
+@click.option("--games", multiple=True, type=GAME_FILE, metavar="FILE", help="A collection for the opening explorer.")
 @threads_option()
 def command(
     variant: Variant | None,
@@ -48,17 +51,22 @@ def command(
     host: str,
     no_browser: bool,
     movetime: float,
+    games: tuple[str, ...],
     threads: int,
 ) -> None:
     """Play and analyse on a board in the browser."""
     try:
+        from engine.cli.collections import opened
         from engine.web.app import Settings
         from engine.web.guard import is_loopback
         from engine.web.server import serve
     except ModuleNotFoundError as error:
-        raise click.ClickException(f"serve needs {error.name}: {how_to_install('starlette', 'uvicorn')}") from None
-    settings = Settings(variant, level, check_seconds("--movetime", movetime), threads, host)
-    with _listen(host, port) as listener:
+        raise click.ClickException(
+            f"serve needs {error.name}: {how_to_install('msgspec', 'starlette', 'uvicorn')}"
+        ) from None
+    movetime = check_seconds("--movetime", movetime)
+    with opened(map(Path, games), None, None) as collections, _listen(host, port) as listener:
+        settings = Settings(variant, level, movetime, threads, host, collections)
         name = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(host, host)
         url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/"
         click.echo(f"Crownhead is at {url} (Ctrl-C stops it)")

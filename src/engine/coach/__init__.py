@@ -3,6 +3,7 @@
 from engine.coach.analysis import Analysis, JudgedMove, PlayerSummary, analyse_game, analyse_games
 from engine.coach.judge import Hint, Judgement, hint, judge_move
 from engine.coach.report import html_report
+from engine.coach.solver import Solution, solve
 
 __all__ = [
     "Analysis",
@@ -10,9 +11,11 @@ __all__ = [
     "JudgedMove",
     "Judgement",
     "PlayerSummary",
+    "Solution",
     "analyse_game",
     "analyse_games",
     "hint",
     "html_report",
     "judge_move",
+    "solve",
 ]

@@ -1,6 +1,5 @@
 """Judges whole games, several at a time."""
 
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
@@ -9,18 +8,21 @@ from typing import NamedTuple
 
 from engine._board import Move
 from engine.board import Board
-from engine.coach.judge import MISTAKE, Effort, Judgement, judge_move
+from engine.coach.judge import MISTAKE, Effort, Judgement, judge_move, second_look
+from engine.coach.openings import opening_name
 from engine.limits import MAX_THREADS, check_range
 from engine.pdn.game import FORCED, Game, Node, Variation
-from engine.pdn.writer import move_label, move_text
+from engine.pdn.writer import line_text, move_label, move_text
 from engine.pieces import Color
-from engine.results import Score
+from engine.results import Line, Score
 from engine.search import Engine
 from engine.threads import SIGNAL_POLL_SECONDS
 from engine.version import __version__
 
 DEFAULT_HASH_MB = 64
 _SHOWN_PLIES = 8
+_POSITION_LINES = 3
+_BEST_LINES = "Crownhead's best lines: "
 _GAMES_AHEAD = 4  # for each thread, so that one long game does not leave the others idle
 
 
@@ -83,19 +85,38 @@ class PlayerSummary:
 
 
 class Analysis(NamedTuple):
-    """A game, and a judged move for each node of its main line."""
+    """A game, and a judged move for each node of its main line. Of a position with no moves, its best `lines`."""
 
     game: Game
     moves: list[JudgedMove]
+    lines: tuple[Line, ...] = ()
+
+    @property
+    def opening(self) -> str:
+        """The game's own name for it, or else ours."""
+        return self.game.tags.get("Opening", "").strip("? ") or (
+            opening_name(self.game.end_board()) if self.moves else ""
+        )
+
+    def line_texts(self) -> list[str]:
+        board = self.game.board()
+        return [
+            f"{line.score} ({line.score.expected:.0%}): {line_text(board, line.pv[:_SHOWN_PLIES])}"
+            for line in self.lines
+        ]
 
     def annotated(self) -> Game:
         """A copy of the game with the marks, reasons and better lines added to what it had."""
+        if self.lines:
+            author = self.game.comment.partition(_BEST_LINES)[0]
+            return replace(self.game, comment=f"{author.strip()} {_BEST_LINES}{'; '.join(self.line_texts())}".strip())
         if not self.moves:
             return self.game
         annotator, earlier = f"Crownhead {__version__}", self.game.tags.get("Annotator", "").strip("? ")
         annotators = earlier if annotator in earlier else f"{earlier}, {annotator}".lstrip(", ")
+        named = {"Opening": opening} if (opening := self.opening) else {}
         nodes = [_annotated(node, move) for node, move in zip(self.game.nodes, self.moves, strict=True)]
-        return replace(self.game, tags=self.game.tags | {"Annotator": annotators}, nodes=nodes)
+        return replace(self.game, tags=self.game.tags | named | {"Annotator": annotators}, nodes=nodes)
 
     def add_to(self, players: dict[str, PlayerSummary]) -> None:
         """Counts this game into summaries by name, the first mover first."""
@@ -142,6 +163,35 @@ def _praised_once(moves: list[JudgedMove]) -> list[JudgedMove]:
     ]
 
 
+def _with_hindsight(engine: Engine, board: Board, move: Move, effort: Effort, hindsight: Score | None) -> Judgement:
+    """`hindsight` is the move's score by the search of the next position."""
+    is_forced = len(board.legal_moves) == 1
+    if is_forced and hindsight is not None:
+        line = engine.search(board, depth=_SHOWN_PLIES, multipv=1).lines[0]._replace(score=hindsight)
+        return Judgement(line, line, forced=True)
+    judgement = judge_move(engine, board, move, **effort._asdict())
+    if hindsight is not None and not judgement.mark and judgement.played.score.expected - hindsight.expected >= MISTAKE:
+        return second_look(engine, board, move, effort)
+    return judgement
+
+
+def judge_game(engine: Engine, game: Game, effort: Effort, on_move: Callable[[JudgedMove], object]) -> list[JudgedMove]:
+    """From the last move to the first, so that the table already knows how things turned out."""
+    steps, board, number = [], game.board(), game.first_number
+    for node in game.nodes:
+        steps.append((board, node, number))
+        number += board.turn is not game.variant.first_mover
+        board = node.play(board)
+    moves: list[JudgedMove] = []
+    for board, node, number in reversed(steps):
+        board.pop()
+        hindsight = -moves[-1].judgement.best.score if moves and not node.setup else None
+        judgement = _with_hindsight(engine, board, node.move, effort, hindsight)
+        moves.append(JudgedMove(Board.from_bitboards(game.variant, board.turn, *board.bitboards), number, judgement))
+        on_move(moves[-1])
+    return _praised_once(moves[::-1])
+
+
 class _Coach:
     """The settings of an analysis, and the engines that are busy with it, so that it can be cancelled."""
 
@@ -151,53 +201,32 @@ class _Coach:
         self._cancelled = False
 
     def analyse(self, game: Game) -> Analysis:
-        if not game.nodes:
+        if not game.nodes and (game.errors or not game.tags.get("FEN")):
             return Analysis(game, [])
         with Engine(game.variant, self._hash_mb, self._threads) as engine:
             self._engines.add(engine)
             try:
-                return Analysis(game, _praised_once(self._judge_backwards(engine, game)[::-1]))
+                if self._cancelled:
+                    raise CancelledError
+                if not game.nodes:
+                    return Analysis(game, [], self._best_lines(engine, game))
+                return Analysis(game, judge_game(engine, game, self._effort, self._note))
             finally:
                 self._engines.discard(engine)
 
-    def _judge_backwards(self, engine: Engine, game: Game) -> list[JudgedMove]:
-        """From the last move to the first, so that the table already knows how things turned out."""
-        steps, board, number = [], game.board(), game.first_number
-        for node in game.nodes:
-            steps.append((board, node, number))
-            number += board.turn is not game.variant.first_mover
-            board = node.play(board)
-        moves: list[JudgedMove] = []
-        for board, node, number in reversed(steps):
-            if self._cancelled:
-                raise CancelledError
-            board.pop()
-            hindsight = -moves[-1].judgement.best.score if moves and not node.setup else None
-            judgement = self._judge(engine, board, node.move, hindsight)
-            position = Board.from_bitboards(game.variant, board.turn, *board.bitboards)
-            moves.append(JudgedMove(position, number, judgement))
-            if self._on_move:
-                self._on_move()
-        return moves
+    def _best_lines(self, engine: Engine, game: Game) -> tuple[Line, ...]:
+        lines = self._effort.longer().search(engine, game.board(), _POSITION_LINES).lines
+        self._note(None)
+        return lines
 
-    def _judge(self, engine: Engine, board: Board, move: Move, hindsight: Score | None) -> Judgement:
-        """`hindsight` is the move's score by the search of the next position."""
-        judgement = judge_move(engine, board, move, **self._effort._asdict())
-        if hindsight is None:
-            return judgement
-        if judgement.forced:  # It was only searched briefly.
-            line = judgement.played._replace(score=hindsight)
-            return judgement._replace(played=line, best=line)
-        if not judgement.mark and judgement.played.score.expected - hindsight.expected >= MISTAKE:
-            return judge_move(engine, board, move, **self._effort.longer()._asdict())
-        return judgement
+    def _note(self, move: JudgedMove | None) -> None:
+        if self._on_move:
+            self._on_move()
 
     def cancel(self) -> None:
         self._cancelled = True
-        while self._engines:
-            for engine in list(self._engines):
-                engine.stop()
-            time.sleep(SIGNAL_POLL_SECONDS)
+        for engine in list(self._engines):
+            engine.close()  # Its next search then fails.
 
 
 def analyse_game(

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 from engine._board import Move
 from engine.board import Board
-from engine.coach.reasons import STILL_ALIVE, is_about_winning, why_bad, why_good
+from engine.coach.hints import Purpose
+from engine.coach.openings import is_theory
+from engine.coach.reasons import ALLOWS, STILL_ALIVE, gift, is_about_winning, why_bad, why_good
 from engine.levels import FULL_STRENGTH
 from engine.results import Line, SearchResult
 from engine.search import Engine
@@ -13,7 +15,9 @@ DEFAULT_MOVETIME = 0.04
 # Falls in the expected result, on which a win is 1 and a draw a half.
 MISTAKE, BLUNDER = 0.10, 0.25
 _ONLY_GOOD_MOVE = 0.15
-_SECOND_LOOK = 2  # times the effort, before any mark is given
+_SECOND_LOOK = 8  # times the effort, before any mark is given
+_SUSPICION = 0.6  # the share of a mark's threshold that earns that look
+_NOISE, _NOISE_NODES = 0.07, 100_000  # what a search of so many nodes may misjudge, which a mark must exceed as well
 _MIN_NODES = 100_000  # for the rival line, as a search that finds a forced win ends early
 _VERDICTS = {"??": "blunder", "?": "mistake", "!": "good move"}
 
@@ -66,6 +70,16 @@ class Judgement(NamedTuple):
         return self.best if "?" in self.mark else None
 
     @property
+    def punishment(self) -> Move | None:
+        """The reply that the reason names, if it names one and not the better move."""
+        return self.played.pv[1] if self.reason.startswith(ALLOWS) else None
+
+    @property
+    def deserves_a_warning(self) -> bool:
+        """A blunder, or material given away in a won game."""
+        return self.mark == "??" or (self.mark == "?" and self.loss < MISTAKE)
+
+    @property
     def verdict(self) -> str:
         """`blunder`, `mistake`, `good move`, `forced` or nothing."""
         return "forced" if self.forced else _VERDICTS.get(self.mark, "")
@@ -91,10 +105,17 @@ def judge_move(
 ) -> Judgement:
     """Judges a move that is about to be played on the board. The limits are those of each search."""
     move, effort = board.parse_move(move), Effort.of(movetime, depth, nodes)
-    judgement = _judge(engine, board, move, effort)
-    if judgement.mark and effort.longer() != effort:
-        return _judge(engine, board, move, effort.longer())
-    return judgement
+    can_look_again = effort.longer() != effort
+    judgement = _judge(engine, board, move, effort, _SUSPICION if can_look_again else 1)
+    if judgement.mark and is_theory(board, move):
+        return judgement._replace(mark="", reason="")
+    return second_look(engine, board, move, effort) if judgement.mark and can_look_again else judgement
+
+
+def second_look(engine: Engine, board: Board, move: Move, effort: Effort) -> Judgement:
+    """Searches both moves again, for longer."""
+    judgement = _judge(engine, board, move, effort.longer(), 1, allows_for_noise=effort.longer() != effort)
+    return judgement._replace(mark="", reason="") if judgement.mark and is_theory(board, move) else judgement
 
 
 def hint(
@@ -105,26 +126,31 @@ def hint(
         raise ValueError("the game is over: there is no legal move")
     best, *others = Effort.of(movetime, depth, nodes).search(engine, board, multipv=2).lines
     second = others[0] if others else best if len(board.legal_moves) > 1 else None
-    return Hint(best, why_good(board, best, second, second is not None and _stands_alone(best, second)))
+    reason = why_good(board, best, second, second is not None and _stands_alone(best, second, _ONLY_GOOD_MOVE))
+    return Hint(best, reason or str(Purpose(engine, board, best, second or best)))
 
 
-def _judge(engine: Engine, board: Board, move: Move, effort: Effort) -> Judgement:
+def _judge(
+    engine: Engine, board: Board, move: Move, effort: Effort, strictness: float, allows_for_noise: bool = False
+) -> Judgement:
     legal = board.legal_moves
     result = effort.search(engine, board)
     best = result.lines[0]
     if len(legal) == 1:
         return Judgement(best, best, forced=True)
+    noise = _NOISE * (_NOISE_NODES / max(result.nodes, _NOISE_NODES)) ** 0.25 * allows_for_noise
     if len(best.pv) == 1:  # The search was cut off just as it changed its mind, before it had a line to show.
         best = _best_among(engine, board, [best.move], result, effort)
     if move == best.move:
         second = _best_among(engine, board, [other for other in legal if other != move], result, effort)
-        if _stands_alone(best, second) and _is_hard_to_see(best, second):
+        if _stands_alone(best, second, strictness * _ONLY_GOOD_MOVE + noise) and _is_hard_to_see(best, second):
             return Judgement(best, best, "!", why_good(board, best, second, True))
         return Judgement(best, best)
     played = _best_among(engine, board, [move], result, effort)
     judgement = Judgement(played, best if best.score > played.score else played)
-    if judgement.loss < MISTAKE:
-        return judgement
+    if judgement.loss < strictness * MISTAKE + noise:
+        given_away = gift(board, played, best)
+        return judgement._replace(mark="?", reason=given_away) if given_away else judgement
     return judgement._replace(mark="??" if judgement.loss >= BLUNDER else "?", reason=why_bad(board, played, best))
 
 
@@ -136,9 +162,9 @@ def _best_among(engine: Engine, board: Board, moves: list[Move], best: SearchRes
     return engine.search(board, depth=depth, nodes=nodes, multipv=1, searchmoves=moves).lines[0]
 
 
-def _stands_alone(best: Line, second: Line) -> bool:
+def _stands_alone(best: Line, second: Line, lead: float) -> bool:
     """The best of several lost causes earns no praise."""
-    return best.score.expected >= max(STILL_ALIVE, second.score.expected + _ONLY_GOOD_MOVE)
+    return best.score.expected >= max(STILL_ALIVE, second.score.expected + lead)
 
 
 def _is_hard_to_see(best: Line, second: Line) -> bool:

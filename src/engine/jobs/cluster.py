@@ -10,6 +10,7 @@ from typing import Any
 
 from engine.errors import how_to_install
 from engine.jobs.pool import Pool, as_finished
+from engine.text import printable
 
 _CONNECT_SECONDS = 10.0
 _ABANDONED_SECONDS = 20.0
@@ -25,7 +26,7 @@ def run_on_cluster(work: bytes, jobs: Iterator[Any], address: str) -> Generator[
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ConnectionError(f"no Dask scheduler answers at {address}: {error}") from None
-    run_id = uuid.uuid4().hex
+    run_id, failure = uuid.uuid4().hex, None
 
     def submit(job: object) -> Any:
         # As bytes, because Dask looks inside tuples and lists for tasks of its own.
@@ -36,27 +37,38 @@ def run_on_cluster(work: bytes, jobs: Iterator[Any], address: str) -> Generator[
             raise dask.comm.CommClosedError
         return max(1, sum(client.nthreads().values()))
 
-    with _silenced("distributed.client"), client:  # It would log tracebacks of what is raised here in one line.
+    # It would log tracebacks of what is raised here in one line.
+    with _silenced("distributed"), _silenced("distributed.client"), client:
         try:
-            yield from as_finished(submit, jobs, threads)
+            for result, failure in as_finished(submit, jobs, threads):
+                if failure is not None:
+                    break
+                yield result
         except dask.KilledWorker:
             raise ConnectionError(f"the cluster at {address} gave up a job whose workers kept dying") from None
         except (dask.comm.CommClosedError, dask.CancelledError):
             raise ConnectionError(f"lost the Dask scheduler at {address}") from None
+        except Exception as error:  # Dask has many ways to say that a machine cannot load a job.
+            cause = printable(" ".join(str(error).split())[:200])
+            advice = "does every machine, the scheduler too, have this version of Crownhead?"
+            raise ConnectionError(f"the cluster at {address} cannot run a job ({cause}): {advice}") from None
         finally:
             if client.status == "running":
-                with suppress(OSError):
+                with suppress(Exception):
                     client.run(_end_run, run_id, on_error="ignore")
+    if failure is not None:
+        raise failure
 
 
 @contextmanager
 def _silenced(name: str) -> Iterator[None]:
     logger = logging.getLogger(name)
-    was_disabled, logger.disabled = logger.disabled, True
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)
     try:
         yield
     finally:
-        logger.disabled = was_disabled
+        logger.setLevel(level)
 
 
 class _Lease:
@@ -72,10 +84,13 @@ _leases: dict[str, _Lease] = {}
 _leases_lock = threading.RLock()
 
 
-def _run_on_dask_worker(run_id: str, work: bytes, job: bytes) -> Any:
+def _run_on_dask_worker(run_id: str, work: bytes, job: bytes) -> tuple[Any, Exception | None]:
     """Jobs run in child processes here too: they can be cancelled, share no GIL, and end if the worker is killed."""
     with _leased_pool(run_id, work) as pool:
-        return pool.run(pickle.loads(job))
+        try:
+            return pool.run(pickle.loads(job)), None
+        except Exception as error:  # As a value, so that what Dask raises is always the cluster's own trouble.
+            return None, error
 
 
 @contextmanager

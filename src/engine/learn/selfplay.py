@@ -15,6 +15,7 @@ from engine.jobs import run_jobs
 from engine.learn._selfplay import MAX_RECORDS_PER_GAME, play
 from engine.learn.records import DTYPE, Manifest, chunk_path, played_games, write_chunk
 from engine.limits import check_range
+from engine.locks import exclusively
 from engine.variants import Variant
 from engine.weights import Weights
 
@@ -61,7 +62,10 @@ def self_play(
     checksum = zlib.crc32(player.weights.payload)
     Manifest(player.variant.name, player.seed, player.nodes, checksum, player.endings).claim(folder)
     chunk_size = max(1, min(_NODES_PER_CHUNK // player.nodes, _MAX_CHUNK_GAMES, -(-games // workers)))
-    with run_jobs(player, _missing(played_games(folder), games, chunk_size), workers=workers, cluster=cluster) as done:
+    with (
+        exclusively(folder / "selfplay.lock", f"another self-play is writing to {folder}"),
+        run_jobs(player, _missing(played_games(folder), games, chunk_size), workers=workers, cluster=cluster) as done,
+    ):
         for numbers, records in done:
             write_chunk(chunk_path(folder, numbers), records)
             yield len(numbers), len(records)

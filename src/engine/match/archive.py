@@ -8,9 +8,11 @@ from pathlib import Path
 
 from engine.locks import try_lock
 from engine.match.transcript import EVENT
+from engine.paths import naming
 
 _FIRST_LINE = f'[Event "{EVENT}"]'.encode()
 _TAG = re.compile(rb'\[(\w+) "(.*)"\]')
+_ESCAPE = re.compile(r'\\(["\\])')
 _MAX_LINE_BYTES = 1 << 20
 
 
@@ -46,7 +48,7 @@ class Archive:
             if tags and line == _FIRST_LINE:
                 raise ValueError("it has no end")
             if tag := _TAG.fullmatch(line):
-                tags[tag[1].decode()] = tag[2].decode("utf-8", "replace")
+                tags[tag[1].decode()] = _ESCAPE.sub(r"\1", tag[2].decode("utf-8", "replace"))
             elif line.endswith(b"*") and not line.startswith(b"[") and line.count(b"{") == line.count(b"}"):
                 yield tags
                 tags, self._keep = {}, self._file.tell() - len(raw) + len(raw.rstrip())
@@ -55,11 +57,12 @@ class Archive:
         if self._keep is not None:
             self._file.truncate(self._keep)
             game, self._keep = "\n\n" + game if self._keep else game, None
-        self._file.write(game.encode("utf-8"))
-        self._file.flush()
+        with naming(self._path):
+            self._file.write(game.encode("utf-8"))
+            self._file.flush()
 
     def close(self) -> None:
-        with self._file:
+        with naming(self._path), self._file:
             os.fsync(self._file.fileno())
         if self._created and self._keep == 0:
             self._path.unlink(missing_ok=True)

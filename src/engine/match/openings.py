@@ -9,6 +9,7 @@ from typing import NamedTuple
 from engine import pdn
 from engine.board import Board
 from engine.errors import quoted
+from engine.match.opening_lists import read_list
 from engine.paths import SHIPPED_DATA
 from engine.variants import Variant
 
@@ -18,17 +19,23 @@ MAX_FILE_MB = 64
 START = "start"
 _FORMAT_LINE = re.compile(r"# Crownhead openings, format (\d+)")
 # A tag, a comment or a game's end. Numbered moves alone are no sign: each line of them is an opening of its own.
-_PDN_SIGN = re.compile(r"^[^#\n]*?(?:[\[{*]|(?<!\S)(?:[012]-[012]|1/2-1/2)(?!\S))", re.MULTILINE)
-_MOVE_NUMBER_OR_PUNCTUATION = re.compile(r'\b\d+\.+|[,;"]')
-_PADDING = ',;" \t\ufeff\x1a'  # Spreadsheets quote their cells, and save the empty ones too.
-_FEN_SIGN = re.compile(r"\s*[wb?]\s*:", re.IGNORECASE)
+_PDN_SIGN = re.compile(r"^[^#\n]*?(?:\[[^\"\n]*[\"\u201c]|[{*]|(?<!\S)(?:[012]-[012]|1/2-1/2)(?!\S))", re.MULTILINE)
 
 
-class Opening(NamedTuple):
-    """Moves from a position, or from the start if there is no FEN."""
-
+class _Play(NamedTuple):
     fen: str | None = None
     moves: tuple[str, ...] = ()
+
+
+class Opening(_Play):
+    """Moves from a position, or from the start if there is no FEN. Its name plays no part in comparisons."""
+
+    name = ""
+
+    def named(self, name: str) -> "Opening":
+        opening = Opening(*self)
+        opening.name = name
+        return opening
 
     def board(self, variant: Variant, no_progress_moves: int | None = None) -> Board:
         board = Board(variant, self.fen, no_progress_moves=no_progress_moves)
@@ -45,11 +52,20 @@ def built_in_sets(variant: Variant) -> tuple[str, ...]:
     return (*_default_sets(variant), *variant.further_openings, START)
 
 
-def load_openings(variant: Variant, sources: Iterable[str] = (), seed: int | None = 0) -> list[Opening]:
-    """The openings of each source in turn: a built-in set or a file. Each is shuffled unless `seed` is None."""
+def load_openings(
+    variant: Variant,
+    sources: Iterable[str] = (),
+    seed: int | None = 0,
+    plies: int | None = None,
+    encoding: str | None = None,
+) -> list[Opening]:
+    """The openings of each source in turn: a built-in set or a file. Each is shuffled unless `seed` is None.
+
+    `plies` cuts each short, so that whole games can serve.
+    """
     openings: list[Opening] = []
     for source in tuple(sources) or _default_sets(variant):
-        found = _read_source(variant, source)
+        found = _read_source(variant, source, plies, encoding)
         openings += found if seed is None else sorted(found, key=lambda opening: _rank(opening, seed))
     return list(dict.fromkeys(openings))
 
@@ -59,45 +75,42 @@ def _rank(opening: Opening, seed: int) -> bytes:
     return hashlib.sha256(f"{seed} {opening.fen} {' '.join(opening.moves)}".encode()).digest()
 
 
-def _read_source(variant: Variant, source: str) -> list[Opening]:
+def _read_source(variant: Variant, source: str, plies: int | None, encoding: str | None) -> list[Opening]:
     if source == START:
-        return [Opening()]
+        return [Opening().named(START)]
     if source in built_in_sets(variant):
         text = (SHIPPED_DATA / "openings" / f"{source}.txt").read_text(encoding="utf-8")
-        return [opening for _, opening in _listed(text)]
+        return [
+            Opening(fen, moves[:plies]).named(f"{source} {name or number}")
+            for number, (_, (fen, moves, name)) in enumerate(read_list(text, source), 1)
+        ]
     if not Path(source).exists():
         sets = ", ".join(built_in_sets(variant))
         raise ValueError(f"{quoted(source, 200)} is neither a file nor a set of {variant.title} openings ({sets})")
-    return _read_file(variant, source)
+    return _read_file(variant, source, plies, encoding)
 
 
-def _read_file(variant: Variant, path: str) -> list[Opening]:
+def _read_file(variant: Variant, path: str, plies: int | None, encoding: str | None) -> list[Opening]:
     if Path(path).stat().st_size > MAX_FILE_MB << 20:
         raise ValueError(f"{path} is larger than the {MAX_FILE_MB} MB allowed for openings")
-    text = pdn.read_text_file(path)
+    text = pdn.read_text_file(path, encoding)
     version = _FORMAT_LINE.match(text)
     if version and version[1] != str(FORMAT):
         raise ValueError(f"{path} holds openings in format {version[1]}, and this version reads format {FORMAT}")
     by_position: dict[int, Opening] = {}
-    for place, opening in _recorded(variant, text, path) if _PDN_SIGN.search(text) else _listed(text):
+    listed = ((place, Opening(fen, moves).named(name)) for place, (fen, moves, name) in read_list(text, path))
+    for place, opening in _recorded(variant, text, path) if _PDN_SIGN.search(text) else listed:
         try:
-            board = opening.board(variant)
+            board = opening._replace(moves=opening.moves[:plies]).board(variant)
         except ValueError as error:
             raise ValueError(f"{path}, {place}: {error}") from None
         if outcome := board.outcome():
-            raise ValueError(f"{path}, {place}: the game is already over ({outcome.reason})")
+            raise ValueError(f"{path}, {place}: the game is already over ({outcome.reason}): see --opening-plies")
         fen = opening.fen and board.root().fen()
-        by_position.setdefault(board.key, Opening(fen, tuple(map(str, board.move_stack))))
+        by_position.setdefault(board.key, Opening(fen, tuple(map(str, board.move_stack))).named(opening.name or place))
     if not by_position:
         raise ValueError(f"{path} holds no openings")
     return list(by_position.values())
-
-
-def _listed(text: str) -> Iterator[tuple[str, Opening]]:
-    for number, line in enumerate(text.split("\n"), 1):
-        entry = line.partition("#")[0].strip().strip(_PADDING)
-        if moves := tuple(_MOVE_NUMBER_OR_PUNCTUATION.sub(" ", entry).split()):
-            yield f"line {number}", Opening(entry) if _FEN_SIGN.match(entry) else Opening(None, moves)
 
 
 def _recorded(variant: Variant, text: str, path: str) -> Iterator[tuple[str, Opening]]:
@@ -109,4 +122,4 @@ def _recorded(variant: Variant, text: str, path: str) -> Iterator[tuple[str, Ope
         board = game.end_board()
         root = board.root()
         fen = None if root == Board(game.variant) else root.fen()
-        yield f"game {number}", Opening(fen, tuple(map(str, board.move_stack)))
+        yield f"game {number}", Opening(fen, tuple(map(str, board.move_stack))).named(game.tags.get("Opening", ""))

@@ -49,3 +49,5 @@ class GameRecord(NamedTuple):
     pdn: str = ""
     detail: str = ""
     dialogue: tuple[str, ...] = ()
+    names: tuple[str, str] = ("", "")  # White's and Black's
+    log: str = ""  # if the match keeps one

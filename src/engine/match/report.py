@@ -10,14 +10,15 @@ from engine.match.sprt import Sprt
 from engine.match.standings import Standings, Tally
 from engine.match.statistics import Estimate, estimate
 from engine.match.transcript import limits_text
+from engine.pieces import Color
 
 
 def describe_results(settings: MatchSettings, standings: Standings) -> dict[str, Any]:
     """The figures at the top are the first engine's, against all its opponents."""
-    names = [spec.name for spec in settings.players]
+    names = [standings.names.get(place, spec.name) for place, spec in enumerate(settings.players)]
     engines = [
         {
-            "name": spec.name,
+            "name": names[place],
             "limits": limits_text(spec.limits),
             **_describe_games(standings.totals[place]),
             "rating": rating and rating.elo,
@@ -37,6 +38,21 @@ def describe_results(settings: MatchSettings, standings: Standings) -> dict[str,
             for (first, second), tally in standings.pairings.items()
         ],
     }
+
+
+def describe_openings(standings: Standings) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": opening.name,
+            "fen": opening.fen,
+            "moves": list(opening.moves),
+            "games": tally.winners.total(),
+            "white_wins": tally.winners[Color.WHITE],
+            "black_wins": tally.winners[Color.BLACK],
+            **dict(zip(("losses", "draws", "wins"), tally.first_engine, strict=True)),
+        }
+        for opening, tally in standings.by_opening.items()
+    ]
 
 
 def describe_tally(tally: Tally) -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,27 @@ from engine.jobs import run_jobs
 from engine.match.archive import Archive
 from engine.match.record import GameRecord
 from engine.match.referee import Referee
-from engine.match.report import describe_results, describe_sprt
+from engine.match.report import describe_openings, describe_results, describe_sprt
 from engine.match.schedule import Schedule
 from engine.match.settings import MatchSettings
 from engine.match.standings import Standings
 from engine.match.transcript import FINGERPRINT_TAG, check_fingerprint, fingerprint, read_record
+from engine.paths import naming
+from engine.protocols.errors import EngineError
+
+
+@contextmanager
+def _logging(path: str | os.PathLike[str] | None) -> Iterator[Callable[[str], object]]:
+    """Adds to the file, if there is one. An engine that stops the match leaves its last words there too."""
+    if path is None:
+        yield lambda text: None
+        return
+    with naming(path), open(path, "a", buffering=1, encoding="utf-8") as file:
+        try:
+            yield file.write
+        except EngineError as error:
+            file.write(error.log)
+            raise
 
 
 class Match:
@@ -42,6 +58,7 @@ class Match:
         concurrency: int = 1,
         cluster: str | None = None,
         on_game: Callable[[GameRecord], object] = lambda record: None,
+        log: str | os.PathLike[str] | None = None,
     ) -> dict[str, Any]:
         """Plays the games that are left and returns the report. `on_game` gets each game once it is saved."""
         if self.standings.games:
@@ -55,11 +72,13 @@ class Match:
             if archive:
                 stack.enter_context(closing(archive))
             played = self._restore(archive, marker, pdn) if archive and resume else set()
-            referee = Referee(self.settings, marker if archive else None)
+            write_log = stack.enter_context(_logging(log))
+            referee = Referee(self.settings, marker if archive else None, self.standings.names, log is not None)
             fixtures = () if self.finished else self.schedule.fixtures(played)
             for record in stack.enter_context(run_jobs(referee, fixtures, workers=concurrency, cluster=cluster)):
                 if archive:
                     archive.append(record.pdn)
+                write_log(record.log)
                 self.standings.add(self.schedule.fixture(record.number), record)
                 self._update_llr()
                 self._seconds = time.perf_counter() - started
@@ -68,7 +87,7 @@ class Match:
                     break
         return self.report()
 
-    def report(self) -> dict[str, Any]:
+    def report(self, *, by_opening: bool = False) -> dict[str, Any]:
         """What `crownhead match --json` prints."""
         settings, warning = self.settings, self.schedule.warning
         return {
@@ -80,6 +99,7 @@ class Match:
             **describe_results(settings, self.standings),
             "sprt": settings.sprt and describe_sprt(settings.sprt, self.llr),
             "warnings": [warning] if warning else [],
+            **({"by_opening": describe_openings(self.standings)} if by_opening else {}),
         }
 
     def _update_llr(self) -> None:

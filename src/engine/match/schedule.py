@@ -36,9 +36,13 @@ class Schedule:
 
     def __init__(self, settings: MatchSettings) -> None:
         self._pairings, self._first_mover = settings.pairings, settings.rules.first_mover
-        self.openings = load_openings(settings.rules, settings.openings, None if settings.in_order else settings.seed)
+        seed, skipped = None if settings.in_order else settings.seed, settings.first_opening - 1
+        openings = load_openings(settings.rules, settings.openings, seed, settings.opening_plies, settings.encoding)
+        if skipped >= len(openings):
+            raise ValueError(f"the first opening cannot be number {skipped + 1}: there are {len(openings)}")
+        self.openings = openings[skipped:] + openings[:skipped]
         self._distinct_games = 2 * len(self.openings)
-        steady = [_is_deterministic(spec) for spec in settings.players]
+        steady = [_is_deterministic(spec) and not settings.ponder for spec in settings.players]
         self._repeats = any(steady[first] and steady[second] for first, second in self._pairings)
         open_ended = self._distinct_games if self._repeats else MAX_GAMES
         self.games_per_pairing = settings.games or (open_ended if settings.sprt else DEFAULT_GAMES)

@@ -19,6 +19,11 @@ MAX_ENGINES = 64
 MAX_GAMES = 10_000_000
 
 
+def told_apart(names: Sequence[str]) -> list[str]:
+    uses = Counter(names)
+    return [name if uses[name] == 1 else f"{name} #{number}" for number, name in enumerate(names, 1)]
+
+
 @dataclass(frozen=True)
 class MatchSettings:
     """Times are seconds. The fields are those of `crownhead match`."""
@@ -40,6 +45,11 @@ class MatchSettings:
     max_moves: int | None = None
     endgames: bool = False
     no_progress_moves: int | None = None
+    ponder: bool = False
+    opening_plies: int | None = None
+    first_opening: int = 1  # in the order of play
+    restart: bool = False  # the engines, before each game
+    encoding: str | None = None  # of the files of openings
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.players) <= MAX_ENGINES:
@@ -52,6 +62,8 @@ class MatchSettings:
             ("the number of nodes", self.limits.nodes, 2**63 - 1),
             ("the most moves", self.max_moves, 10**6),
             ("the moves without progress", self.no_progress_moves, MAX_NO_PROGRESS_MOVES),
+            ("the plies of an opening", self.opening_plies, 10**6),
+            ("the first opening", self.first_opening, MAX_GAMES),
         )
         for name, count, most in counts:
             if count is not None:
@@ -71,14 +83,9 @@ class MatchSettings:
     def players(self) -> tuple[EngineSpec, ...]:
         """The engines, each with the limits that it plays under and a name that no other has."""
         specs = [EngineSpec.parse(spec) if isinstance(spec, str) else spec for spec in self.engines]
-        uses = Counter(spec.name for spec in specs)
         return tuple(
-            replace(
-                spec,
-                name=spec.name if uses[spec.name] == 1 else f"{spec.name} #{number}",
-                limits=spec.limits or self.limits or DEFAULT_LIMITS,
-            )
-            for number, spec in enumerate(specs, 1)
+            replace(spec, name=name, limits=spec.limits or self.limits or DEFAULT_LIMITS)
+            for spec, name in zip(specs, told_apart([spec.name for spec in specs]), strict=True)
         )
 
     @cached_property

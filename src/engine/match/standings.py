@@ -1,8 +1,9 @@
-"""The running totals of a match. Their size does not grow with the number of games."""
+"""The running totals of a match. Their size grows with the openings, and not with the games."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from engine.match.openings import Opening
 from engine.match.record import FORFEITS, Effort, GameRecord
 from engine.match.schedule import Fixture
 from engine.match.settings import MatchSettings
@@ -22,9 +23,24 @@ class Tally:
         return self.pairs if any(self.pairs) else self.games
 
 
+@dataclass
+class OpeningTally:
+    """The games from one opening: who won by colour, and the first engine's losses, draws and wins."""
+
+    winners: Counter[Color | None] = field(default_factory=Counter)
+    first_engine: list[int] = field(default_factory=lambda: [0] * 3)
+
+    def add(self, fixture: Fixture, winner: Color | None) -> None:
+        self.winners[winner] += 1
+        if fixture.pairing[0] == 0:
+            self.first_engine[1 if winner is None else 2 * (winner is fixture.color)] += 1
+
+
 class Standings:
     def __init__(self, settings: MatchSettings) -> None:
         self.games = 0
+        self.names: dict[int, str] = {}  # of the engines that have played
+        self.by_opening: defaultdict[Opening, OpeningTally] = defaultdict(OpeningTally)
         self.pairings = {pairing: Tally() for pairing in settings.pairings}  # for the pairing's first engine
         self.totals = [Tally() for _ in settings.players]
         self.efforts = [Effort() for _ in settings.players]
@@ -38,6 +54,9 @@ class Standings:
         self.terminations[reason] += 1
         for color in Color:
             self.efforts[fixture.engine_of(color)] += record.efforts[color]
+            if record.names[color]:
+                self.names[fixture.engine_of(color)] = record.names[color]
+        self.by_opening[fixture.opening].add(fixture, winner)
         if winner and reason in FORFEITS:
             self.forfeits[fixture.engine_of(winner.opponent)][reason] += 1
         self._score(fixture, 1 if winner is None else 2 * (winner is fixture.color))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from engine.tables import aligned, shown
 from engine.text import printable
 from engine.variants import get_variant
 
@@ -24,6 +25,8 @@ def summarise(report: Report) -> str:
     if report["games"]:
         lines += _duel(report) if len(engines) == 2 else ["", *_cross_table(report), ""]
         lines += [f"Endings: {_counted(report['terminations'])}", "", *_effort_table(engines)]
+    if report.get("by_opening"):
+        lines += ["", *_opening_table(report["by_opening"], engines[0]["name"])]
     lines += [f"Warning: {warning}" for warning in report["warnings"]]
     return "\n".join(map(printable, lines))
 
@@ -52,32 +55,30 @@ def _cross_table(report: Report) -> list[str]:
     ranked = sorted(report["engines"], key=lambda engine: -(engine["rating"] or 0))
     rows = [["Engine", "Elo", "+/-", "Games", "Score", *(f"W/D/L v {rank + 1}" for rank in range(len(ranked)))]]
     for rank, engine in enumerate(ranked, 1):
-        rating = [_shown(engine["rating"], "+.0f"), _shown(engine["rating_error"], ".0f")]
+        rating = [shown(engine["rating"], "+.0f"), shown(engine["rating_error"], ".0f")]
         results = [cells.get((engine["name"], other["name"]), "-") for other in ranked]
         rows.append(
-            [f"{rank} {engine['name']}", *rating, str(engine["games"]), _shown(engine["score"], ".1%"), *results]
+            [f"{rank} {engine['name']}", *rating, str(engine["games"]), shown(engine["score"], ".1%"), *results]
         )
-    return _aligned(rows)
+    return aligned(rows)
 
 
 def _effort_table(engines: Sequence[Report]) -> list[str]:
     rows = [["Engine", "Limits", "ms/move", "Max ms", "Depth", "Mnodes/s", "Forfeits"]]
     for engine in engines:
-        times = [_shown(engine[key], ".2f", 1e3) for key in ("mean_seconds", "max_seconds")]
-        search = [_shown(engine["mean_depth"], ".1f"), _shown(engine["nps"], ".2f", 1e-6)]
+        times = [shown(engine[key], ".2f", 1e3) for key in ("mean_seconds", "max_seconds")]
+        search = [shown(engine["mean_depth"], ".1f"), shown(engine["nps"], ".2f", 1e-6)]
         rows.append([engine["name"], engine["limits"], *times, *search, _counted(engine["forfeits"]) or "0"])
-    return _aligned(rows)
-
-
-def _shown(number: float | None, style: str, scale: float = 1) -> str:
-    return "-" if number is None else format(number * scale, style)
+    return aligned(rows)
 
 
 def _counted(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{reason} {count}" for reason, count in counts.items())
 
 
-def _aligned(rows: list[list[str]]) -> list[str]:
-    rows = [[printable(cell) for cell in row] for row in rows]
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return ["  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
+def _opening_table(openings: Sequence[Report], first_engine: str) -> list[str]:
+    rows = [["Opening", "Games", "White wins", "Black wins", f"W/D/L of {first_engine}"]]
+    for each in openings:
+        counts = (str(each[key]) for key in ("games", "white_wins", "black_wins"))
+        rows.append([each["name"], *counts, "{wins}/{draws}/{losses}".format(**each)])
+    return aligned(rows)

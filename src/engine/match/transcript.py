@@ -13,7 +13,7 @@ from engine.match.schedule import Fixture
 from engine.match.settings import MatchSettings
 from engine.pieces import Color, Outcome
 from engine.protocols.player import PlayResult
-from engine.protocols.spec import Limits
+from engine.protocols.spec import Limits, TimeControl
 from engine.results import Score
 from engine.variants import Variant
 
@@ -31,7 +31,7 @@ def fingerprint(settings: MatchSettings, openings: Sequence[Opening]) -> str:
         [(s.name, s.command, s.protocol, s.directory, s.host, s.port, sorted(s.options.items())) for s in specs],
         [limits_text(spec.limits) for spec in specs],
         [tuple(opening) for opening in openings],
-        (settings.pairings, settings.sprt and astuple(settings.sprt)),
+        (settings.pairings, settings.sprt and astuple(settings.sprt), *["ponder"] * settings.ponder),
         (settings.margin, settings.stall_timeout),
         ([rule and astuple(rule) for rule in (settings.resign, settings.draw)], settings.max_moves, settings.endgames),
     )
@@ -52,6 +52,16 @@ def limits_text(limits: Limits) -> str:
     return " ".join(f"{key}={value}" for key, value in limits._asdict().items() if value)
 
 
+def _time_control_tags(sides: Mapping[Color, Limits]) -> dict[str, str]:
+    """A move time is one move in so many seconds, and `-` is no time limit."""
+    texts = {
+        f"{color}TimeControl": str(limits.tc or (TimeControl(limits.movetime, moves=1) if limits.movetime else "-"))
+        for color, limits in sides.items()
+    }
+    white, black = texts.values()
+    return {"TimeControl": white} if white == black else {"TimeControl": "?", **texts}
+
+
 def write_transcript(
     settings: MatchSettings,
     marker: str,
@@ -67,9 +77,11 @@ def write_transcript(
         "Site": "?",
         "Date": time.strftime("%Y.%m.%d"),
         "Round": str(record.number),
-        **{str(color): spec.name for color, spec in specs.items()},
+        **{str(color): record.names[color] for color in Color},
         "Result": pdn.result_text(board.variant, record.outcome.winner),
         "Termination": record.outcome.reason,
+        "Opening": fixture.opening.name,
+        **_time_control_tags({color: spec.limits for color, spec in specs.items()}),
         **{f"{color}Limits": limits_text(spec.limits) for color, spec in specs.items()},
         **{f"{color}Effort": " ".join(map(str, astuple(record.efforts[color]))) for color in Color},
         FINGERPRINT_TAG: marker,
@@ -87,9 +99,10 @@ def read_record(variant: Variant, tags: Mapping[str, str]) -> GameRecord:
     winners = {pdn.result_text(variant, winner): winner for winner in (*Color, None)}
     try:
         white, black = (Effort(*map(int, tags[f"{color}Effort"].split())) for color in Color)
-        return GameRecord(int(tags["Round"]), Outcome(winners[tags["Result"]], tags["Termination"]), (white, black))
+        outcome, names = Outcome(winners[tags["Result"]], tags["Termination"]), (tags["White"], tags["Black"])
+        return GameRecord(int(tags["Round"]), outcome, (white, black), names=names)
     except (KeyError, TypeError, ValueError):
-        raise ValueError("its Round, Result, Termination or Effort tags are damaged") from None
+        raise ValueError("its Round, White, Black, Result, Termination or Effort tags are damaged") from None
 
 
 def _move_comment(result: PlayResult) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from engine.board import Board
+from engine.fen import bare_fen
 from engine.notation import parse_squares, plain_text
 from engine.variants import VARIANTS, Variant
 
@@ -15,14 +16,14 @@ _SWAP_COLORS = str.maketrans("wb", "bw")
 
 def _fields(fen: str) -> list[str]:
     """A field's first letter is its colour: the b of `:B1,2` is no file."""
-    return [field.strip() for field in plain_text(fen).split(":")]
+    return [field.strip() for field in bare_fen(fen).split(":")]
 
 
 class Dialect:
     """The variant's own notation."""
 
     def __init__(self, variant: Variant) -> None:
-        self.variant = variant
+        self.variant, self.square_names = variant, variant.square_names
         self.squares: Callable[[str], tuple[int, ...]] = lru_cache(maxsize=1 << 13)(self._parse_squares)
         self._known_board = lru_cache(maxsize=16)(self._parse_board)  # Some sites give every game the same FEN.
 
@@ -53,6 +54,7 @@ class _Algebraic(Dialect):
         self._turned = turned
         squares = range(1, variant.squares + 1)
         self._numbers = {variant.algebraic_name(at): str(squares[-at] if turned else at) for at in squares}
+        self.square_names = ("", *sorted(self._numbers, key=lambda name: int(self._numbers[name])))
 
     def _numbered(self, text: str) -> str:
         def number(name: re.Match[str]) -> str:

@@ -61,7 +61,9 @@ class Node:
     @property
     def clock(self) -> float | None:
         """The seconds left on the mover's clock."""
-        time = _TIME.fullmatch(self.commands.get("clk", ""))
+        commands = self.commands
+        both = {each[0].lower(): each[1:] for each in commands.get("clock", "").split()}  # as in w1:29:46 B1:29:40
+        time = _TIME.fullmatch(commands.get("clk") or both.get("wb"[self.move.color], ""))
         return None if time is None else 3600 * int(time[1] or 0) + 60 * int(time[2]) + float(time[3])
 
     def play(self, board: Board) -> Board:

@@ -2,7 +2,9 @@
 
 import io
 import os
+import re
 from collections.abc import Iterator
+from itertools import tee
 from typing import IO
 
 from engine.pdn.decoding import text_chunks
@@ -12,12 +14,27 @@ from engine.pdn.syntax import MAX_GAME_CHARACTERS, Draft
 from engine.pdn.tokens import NEXT_GAME
 from engine.variants import Variant, get_variant
 
+_NEXT_TAGS = re.compile(r'\n(?<!\]\n)(?=\[\w+ ")')
 _OVERLAP = 200  # characters kept when text is passed over, in case the next game begins among them
 
 
-def read(source: str | os.PathLike[str] | IO[bytes] | IO[str], variant: str | Variant | None = None) -> Iterator[Game]:
+def read(
+    source: str | os.PathLike[str] | IO[bytes] | IO[str],
+    variant: str | Variant | None = None,
+    *,
+    encoding: str | None = None,
+) -> Iterator[Game]:
     """The games of a file or stream, bad ones included: see `Game.errors`. `variant` is for games that name none."""
-    return games_of(_drafts(source), None if variant is None else get_variant(variant))
+    return games_of(_drafts(source, encoding), None if variant is None else get_variant(variant))
+
+
+def read_with_text(
+    source: str | os.PathLike[str] | IO[bytes] | IO[str], variant: Variant | None = None, encoding: str | None = None
+) -> Iterator[tuple[Game, str]]:
+    """Each game with the text that it was read from."""
+    drafts, again = tee(_drafts(source, encoding))
+    for game, draft in zip(games_of(drafts, variant), again, strict=True):
+        yield game, draft.text[draft.start : draft.end]
 
 
 def read_text(text: str, variant: str | Variant | None = None) -> Iterator[Game]:
@@ -25,13 +42,23 @@ def read_text(text: str, variant: str | Variant | None = None) -> Iterator[Game]
     return read(io.StringIO(text), variant)
 
 
-def _drafts(source: str | os.PathLike[str] | IO[bytes] | IO[str]) -> Iterator[Draft]:
+def game_texts(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[str]:
+    """The file cut before each set of tags: far quicker than `read`, for those who want no moves."""
+    with open(path, "rb") as stream:
+        window = _Window(text_chunks(stream, os.fspath(path), encoding))
+        while window.fill():
+            found = _NEXT_TAGS.search(window.text, window.place)
+            start, window.place = window.place, found.end() if found else len(window.text)
+            yield window.text[start : window.place]
+
+
+def _drafts(source: str | os.PathLike[str] | IO[bytes] | IO[str], encoding: str | None) -> Iterator[Draft]:
     if isinstance(source, str | os.PathLike):
         with open(source, "rb") as stream:
-            yield from _drafts(stream)
+            yield from _drafts(stream, encoding)
         return
     name = str(getattr(source, "name", "<text>"))
-    window, number = _Window(text_chunks(source, name)), 1
+    window, number = _Window(text_chunks(source, name, encoding)), 1
     while window.fill():
         draft = Draft(window.text, window.place, name, window.line, number)
         window.move_to(draft.end)

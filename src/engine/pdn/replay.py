@@ -3,7 +3,7 @@
 from engine._board import Move
 from engine.board import Board
 from engine.errors import FenError, MalformedMoveError
-from engine.notation import list_moves, refusal_reason
+from engine.notation import fitting_moves, list_moves, refusal_reason, spell
 from engine.pdn.dialects import Dialect
 from engine.pdn.game import Game, Node, Variation, taking_back
 from engine.pdn.syntax import BEFORE_FIRST_MOVE, MAX_PROBLEMS, Draft, DraftLine, Notes
@@ -163,23 +163,22 @@ class Replay:
 
     def _refusal(self, board: Board, token: Token, found: list[Move], number: int) -> _Unreadable:
         text = "".join(token["move"].split())
+        names = self._dialect.square_names
         named = f"{move_label(board, number)} {text}"
         if found:
-            message = f"ambiguous move {named}: it fits {list_moves(found)}"
+            message = f"ambiguous move {named}: it fits {list_moves(found, names)}"
         else:
             message = f"illegal move {named}: {self._why_illegal(board, text)}"
-        legal = tuple(map(str, found or board.legal_moves))
+        legal = tuple(spell(move, names) for move in found or board.legal_moves)
         return _Unreadable(message, token.start("move"), token.start(), text, legal)
 
     def _why_illegal(self, board: Board, text: str) -> str:
+        names = self._dialect.square_names
         try:
-            squares = self._dialect.squares(text)
+            return refusal_reason(board, board.pieces(), self._dialect.squares(text), names)
         except MalformedMoveError:
-            return f"it names a square that is not on the board; legal moves: {list_moves(board.legal_moves) or 'none'}"
-        piece = board.piece_at(squares[0])
-        return refusal_reason(
-            board.variant, squares, board.legal_moves, piece is not None and piece.color is board.turn
-        )
+            legal = list_moves(board.legal_moves, names) or "none"
+            return f"it names a square that is not on the board of {board.variant.title}; legal moves: {legal}"
 
 
 def _readings(board: Board, routes: Routes, index: int) -> tuple[list[Move], int]:
@@ -189,6 +188,6 @@ def _readings(board: Board, routes: Routes, index: int) -> tuple[list[Move], int
     while chain and routes[end][:1] == chain[-1:] and len(chain) <= board.variant.squares:
         chain += routes[end][1:]
         end += 1
-    if chain is not route and (found := board.moves_along(chain)):
+    if chain is not route and (found := fitting_moves(board, chain)):
         return found, end
-    return board.moves_along(route), index + 1
+    return fitting_moves(board, route), index + 1

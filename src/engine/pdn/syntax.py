@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, field
 
 from engine.errors import quoted
+from engine.notation import plain_text
 from engine.pdn.game import FORCED, Problem
-from engine.pdn.tags import tag_name, tag_text
-from engine.pdn.tokens import NUMBERED_MOVE, TOKEN, WORDS_ABOVE_TAGS, Token
+from engine.pdn.tags import first_movers_lead, tag_name, tag_text
+from engine.pdn.tokens import NUMBERED_MOVE, SIGNS, TOKEN, WORDS_ABOVE_TAGS, Token
 from engine.pdn.writer import comment_text
 
 MAX_GAME_CHARACTERS = 1_000_000
@@ -14,9 +15,14 @@ MAX_NESTING = 100
 MAX_PROBLEMS = 10  # reported for one game
 BEFORE_FIRST_MOVE = -1
 _LONGEST_TITLE = 200
-_GLYPHS = {"*": FORCED, "=": 10, "+=": 14, "=+": 15, "+-": 18, "-+": 19}
+_GLYPHS = SIGNS | {"*": FORCED}
+_STARTS_OF_GAMES = ("tag", "broken_tag", "stray", "position")
 _ESCAPE = re.compile(r'\\(["\\])')
 _RESULT_PART = re.compile(r"1/2|\u00bd|0\.5|[012]")
+
+
+def _is_dashes(text: str) -> bool:
+    return bool(text) and not plain_text(text).strip("- ")
 
 
 @dataclass(slots=True)
@@ -66,14 +72,19 @@ class Draft:
         self._open_lines = [self.main]
         self._tag_gap = 1  # line breaks before the latest tag
         self._repeats = 1
-        self._finished = False
+        self._finished = self._is_bare = self._lacks_moves = False
         self._limit = min(len(text), start + MAX_GAME_CHARACTERS)
         while not self._finished:
             self._scan()
 
     @property
     def is_empty(self) -> bool:
-        return not (self.tags or self.main.moves or self.main.notes or self.errors)
+        return not (self.tags or self.main.moves or self.main.notes or self.errors or self._lacks_moves)
+
+    @property
+    def _is_begun(self) -> bool:
+        """Whether a tag now belongs to the next game."""
+        return bool(self.main.moves) or self._is_bare or self._lacks_moves
 
     def problem(self, place: int, message: str, move: str = "", legal_moves: tuple[str, ...] = ()) -> Problem:
         line = self._first_line + self.text.count("\n", self.start, place)
@@ -104,10 +115,10 @@ class Draft:
     def _skip_title(self, token: Token) -> bool:
         """Passes over a line of words that comes before a game. Words before a bare move list become its comment."""
         kind = token.lastgroup
-        if kind in ("tag", "broken_tag", "comment", "remark", "setup", "end", "star") or len(self._open_lines) > 1:
+        if kind in (*_STARTS_OF_GAMES, "comment", "remark", "setup", "end", "star") or len(self._open_lines) > 1:
             return False
         start = token.start("number") if token["number"] else token.start(kind or 0)
-        if kind == "move" and token["number"]:
+        if kind in ("move", "dashes") and token["number"]:
             return False
         if kind in ("move", "open", "result") and not WORDS_ABOVE_TAGS.match(self.text, start, start + _LONGEST_TITLE):
             return False
@@ -156,24 +167,53 @@ class Draft:
         name, place = tag_name(token["name"]), token.start("tag")
         gap = self.text.count("\n", token.start(), place)
         # A game of tags alone may lack its `*`. A repeated tag after a break then begins the next one.
-        if self.main.moves or (name in self.tags and (name == "FEN" or gap > self._tag_gap or self.main.notes)):
+        if self._is_begun or (name in self.tags and (name == "FEN" or gap > self._tag_gap or self.main.notes)):
             self._finish_before(token)
             return
         self._tag_gap = gap if self.tags else 1
         value = token["escaped"]
         if value is None:
-            value = token["quoted"] or token["bare"] or ""
+            value = token["quoted"] or token["loose"] or token["bare"] or ""
         elif "\\" in value:
             value = _ESCAPE.sub(r"\1", value)
-        value, first_name = tag_text(value), name
+        value, first_name = "*" if name == "Result" and _is_dashes(value) else tag_text(value), name
         while self.tags.setdefault(name, value) != value:
             self._repeats += 1
             name = f"{first_name}_{self._repeats}"
         self.tag_places[name] = place
         self.main.start = token.end()
 
+    def _on_stray(self, token: Token) -> None:
+        if self._is_begun:
+            self._finish_before(token)
+        else:
+            self._report(
+                self.warnings, token.start("stray"), f"skipped a stray {quoted(token['stray'])} among the tags"
+            )
+
+    def _on_position(self, token: Token) -> None:
+        """A bare FEN begins a game, as in a file with one on each line. A remark may follow it."""
+        if self._is_begun or "FEN" in self.tags:
+            self._finish_before(token)
+            return
+        self.tags["FEN"], self.tag_places["FEN"] = token["position"].strip('"'), token.start("position")
+        self._is_bare, self.main.start = True, token.end()
+
+    def _on_dashes(self, token: Token) -> None:
+        """One at the end is an unknown result. Others stand where an export had no moves to give."""
+        following = self._token_at(self.end)
+        if len(self._open_lines) > 1 or (following.lastgroup == "move" and self.main.moves and self._game_goes_on()):
+            self._on_junk(token)
+            return
+        is_last = following.lastgroup not in ("dashes", "result", "star") and not self._game_goes_on()
+        if not self._lacks_moves and (token["number"] or len(token["dashes"]) > 1 or not is_last):
+            self._lacks_moves = True
+            self._report(self.warnings, token.start("dashes"), "there are dashes in place of moves")
+        if is_last:
+            self._end_game(token)
+
     def _on_broken_tag(self, token: Token) -> None:
-        if self.main.moves:
+        if self._is_begun:
             self._finish_before(token)
         else:
             message = f'{quoted(token["broken_tag"])} is not a tag: write it like [Event "name"]'
@@ -227,9 +267,15 @@ class Draft:
         self._open_lines[-1].add_comment(token["words"])
 
     def _on_junk(self, token: Token) -> None:
+        kind = token.lastgroup or "junk"
+        if self._is_bare and token[kind].startswith("#"):
+            line_end = self.text.find("\n", token.end(), self._limit)
+            self.end = self._limit if line_end < 0 else line_end
+            self.main.add_comment(self.text[token.start(kind) + 1 : self.end])
+            return
         problems = self.errors if len(self._open_lines) == 1 else self.warnings
-        self._report(problems, token.start("junk"), f"{quoted(token['junk'])} is not a move, a mark or a result")
-        self._open_lines[-1].add_comment(token["junk"])
+        self._report(problems, token.start(kind), f"{quoted(token[kind])} is not a move, a mark or a result")
+        self._open_lines[-1].add_comment(token[kind])
 
     def _on_star(self, token: Token) -> None:
         """Straight after a move it means "forced", unless nothing more of the game follows."""
@@ -245,9 +291,13 @@ class Draft:
         if line is not self.main and self._game_goes_on():
             line.add_comment(token["result"])
             return
-        if not self.is_empty and self.tags.get("Result", "*") in ("*", "", "?"):
+        tagged = self.tags.get("Result", "*")
+        if not self.is_empty and tagged in ("*", "", "?"):
             points = _RESULT_PART.findall(token["result"])
             self.tags["Result"] = "-".join(part if part in "012" else "1/2" for part in points)
+        elif first_movers_lead(tagged) not in (None, first_movers_lead(token["result"])):
+            message = f"the game ends {token['result']}, but its Result tag, which is kept, says {quoted(tagged)}"
+            self._report(self.warnings, token.start("result"), message)
         self._end_game(token)
 
     def _token_at(self, place: int) -> Token:
@@ -258,7 +308,7 @@ class Draft:
     def _game_goes_on(self) -> bool:
         following = self._token_at(self.end)
         starts_again = following["number"] == "1" and "..." not in following[0] and len(self._open_lines) == 1
-        return following.lastgroup not in ("tag", "broken_tag", "end") and not starts_again
+        return following.lastgroup not in (*_STARTS_OF_GAMES, "end") and not starts_again
 
     def _end_game(self, terminator: Token) -> None:
         """A comment on the terminator's line, or at the end of the file, still belongs to this game."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+from engine.notation import plain_text
 from engine.pieces import Color
 from engine.text import printable
 from engine.variants import VARIANTS, Variant
@@ -26,6 +27,8 @@ _PLAYER_TAGS = (
     ("White", "Wit", "Blancs", "Blanc", "Bianco", "Weiss", "Blancas", "Brancas", "Beyaz"),
     ("Black", "Red", "Zwart", "Noirs", "Noir", "Nero", "Schwarz", "Negras", "Pretas", "Siyah"),
 )
+_OF_ONE, _OF_TWO = ("1-0", "1/2-1/2", "0-1"), ("2-0", "1-1", "0-2")
+_LEADS = {"1-0": 1, "2-0": 1, "0-1": -1, "0-2": -1, "1-1": 0, "1/2-1/2": 0, "1/2": 0}
 _LONGEST_NAME = 70
 _GAME_TYPE = re.compile(r"\s*([0-9]{1,4})\s*(?:,|$)")
 _OTHER_SPACE = re.compile(r"[^\S ]")
@@ -54,15 +57,40 @@ def variants_of_type(number: int) -> tuple[Variant, ...]:
     return tuple(variant for variant in VARIANTS.values() if variant.game_type == number)
 
 
-def player_name(tags: Mapping[str, str], color: Color, variant: Variant) -> str:
+def named_player(tags: Mapping[str, str], color: Color, variant: Variant) -> str:
+    """Empty if the tags name nobody."""
     for tag in (*_PLAYER_TAGS[color], "P1" if color is variant.first_mover else "P2"):
         if name := tags.get(tag, "").strip("? "):
             return name
-    return str(color)
+    return ""
+
+
+def player_name(tags: Mapping[str, str], color: Color, variant: Variant) -> str:
+    return named_player(tags, color, variant) or str(color)
+
+
+@lru_cache(maxsize=64)
+def first_movers_lead(result: str) -> int | None:
+    """1, 0 or -1 from a result in any style, or None if it names no winner and no draw."""
+    return _LEADS.get(re.sub(r"\u00bd|0[.,]5", "1/2", re.sub(r"\s", "", plain_text(result))).replace(":", "-"))
+
+
+class ResultStyle:
+    """Keeps the results of one file alike: in each variant, out of one point or of two, as its first."""
+
+    def __init__(self) -> None:
+        self._styles: dict[Variant, tuple[str, ...]] = {}
+
+    def __call__(self, variant: Variant, result: str) -> str:
+        lead = first_movers_lead(result)
+        if lead is None:
+            return result
+        digits = re.sub(r"\D", "", result)
+        return self._styles.setdefault(variant, _OF_TWO if digits in ("20", "11", "02") else _OF_ONE)[1 - lead]
 
 
 def result_text(variant: Variant, winner: Color | None) -> str:
     """The Result tag of a finished game; `None` is a draw. The first number is the first mover's."""
     # PDN scores a game on the large board out of two points.
-    win, draw, loss = ("2-0", "1-1", "0-2") if variant.size > 8 else ("1-0", "1/2-1/2", "0-1")
+    win, draw, loss = _OF_TWO if variant.size > 8 else _OF_ONE
     return draw if winner is None else win if winner is variant.first_mover else loss

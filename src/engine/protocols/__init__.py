@@ -12,7 +12,7 @@ if TYPE_CHECKING:
         EngineRefusedError,
         EngineStallError,
     )
-    from engine.protocols.player import Player, PlayResult
+    from engine.protocols.player import Player, PlayResult, Thought
     from engine.protocols.spec import EngineSpec, Limits, TimeControl
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "Limits",
     "PlayResult",
     "Player",
+    "Thought",
     "TimeControl",
     "open_player",
 ]

@@ -2,12 +2,14 @@
 
 import time
 from collections import deque
+from collections.abc import Callable
 
 from engine.protocols import wires
 from engine.protocols.errors import EngineCrashError, EngineStallError
 from engine.protocols.framing import Splitter
 from engine.text import printable
 
+Tap = Callable[[str, str], object]  # hears each line, after its sign: `>` sent, `<` received, `!` standard error
 HUNG_UP = "hung up"
 _KEPT_LINES = 40
 _SHOWN_CHARACTERS = 400
@@ -24,10 +26,15 @@ class Channel:
     """Deadlines are times of `time.perf_counter`."""
 
     def __init__(
-        self, source: wires.Stream, sink: wires.Stream, terminator: str = "\n", encoding: str = "utf-8"
+        self,
+        source: wires.Stream,
+        sink: wires.Stream,
+        terminator: str = "\n",
+        encoding: str = "utf-8",
+        tap: Tap | None = None,
     ) -> None:
         self._wire: wires.Wire = wires.open_wire(source, sink)
-        self._terminator, self._encoding = terminator, encoding
+        self._terminator, self._encoding, self._tap = terminator, encoding, tap
         self._splitter = Splitter(terminator.encode())
         self._unread: deque[bytes] = deque()
         self._log: deque[tuple[str, str]] = deque(maxlen=_KEPT_LINES)
@@ -52,7 +59,7 @@ class Channel:
     def send(self, *lines: str) -> None:
         self._last_sent, self._received_since = lines, 0
         for line in lines:
-            self._log.append((">", line))
+            self._note(">", line)
         self._wire.write((self._terminator.join(lines) + self._terminator).encode(self._encoding, "replace"))
 
     def receive(self, deadline: float | None) -> str:
@@ -61,13 +68,18 @@ class Channel:
             while self._unread:
                 line = self._unread.popleft().decode(self._encoding, "replace").strip()
                 if line:
-                    self._log.append(("<", line))
+                    self._note("<", line)
                     self._received_since += 1
                     return line
             self._fill(deadline)
 
     def close(self) -> None:
         self._wire.close()
+
+    def _note(self, sign: str, line: str) -> None:
+        self._log.append((sign, line))
+        if self._tap:
+            self._tap(sign, line)
 
     def _fill(self, deadline: float | None) -> None:
         """Once the deadline has passed we look one last time, in case it was we who were slow."""

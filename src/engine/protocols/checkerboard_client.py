@@ -121,7 +121,7 @@ class CheckerBoardPlayer(PipedPlayer):
             command = ["env", f"WINEDEBUG={os.environ.get('WINEDEBUG', '-all')}", "wine", *command]
         # Engines look for their files as if they were started by CheckerBoard, above its `engines` folder.
         home = dll.parent.parent if dll.parent.name.lower() == "engines" else dll.parent
-        self._process = EngineProcess(command, directory or str(home))
+        self._process = EngineProcess(command, directory or str(home), tap=self._tap)
         self._channel = self._process.channel
 
     def _start(self) -> None:

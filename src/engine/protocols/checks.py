@@ -7,13 +7,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from engine.board import Board
-from engine.errors import MoveError
+from engine.errors import MoveError, quoted
 from engine.pieces import Color, Piece
 from engine.protocols import dxp_format as dxp
 from engine.protocols.dxp_client import DxpPlayer
 from engine.protocols.errors import EngineStallError
 from engine.protocols.hub_client import HubPlayer
-from engine.protocols.player import Player
+from engine.protocols.player import Player, Thought
 from engine.protocols.remote import PipedPlayer
 from engine.protocols.spec import Limits
 from engine.timing import Clock
@@ -98,6 +98,13 @@ def _drawn_ending(variant: Variant) -> Board:
     return _random_game_until(two_kings, lambda board: board.is_game_over() and len(board.legal_moves) > 1)
 
 
+def _lopsided(variant: Variant, mover: Color, leader: Color) -> Board:
+    """The start, where one side has only the third of its men that stand furthest back."""
+    behind = variant.start_squares(leader.opponent)[:: 1 if leader is Color.WHITE else -1][: variant.men // 3]
+    pieces = {at: piece for at, piece in Board(variant).pieces().items() if piece.color is leader or at in behind}
+    return Board.from_pieces(variant, mover, pieces)
+
+
 class Checks:
     """Those that any Player can take. `patience` is the seconds to wait for each answer."""
 
@@ -114,6 +121,8 @@ class Checks:
             Check("takes several pieces as White", lambda: self._play(_multiple_capture(variant, Color.WHITE))),
             Check("takes several pieces as Black", lambda: self._play(_multiple_capture(variant, Color.BLACK))),
             Check("gives a move in a drawn position", lambda: self._play(_drawn_ending(variant))),
+            Check("scores for the side to move", self._scores_for_the_mover),
+            Check("reports only legal lines of play", self._reports_legal_lines),
             Check("keeps to its clock", self._keeps_clock),
         ]
 
@@ -125,6 +134,22 @@ class Checks:
         for _ in range(_PLAYED_PLIES):
             board.push(board.legal_moves[0])
             board.push(self._player.play(board, _SHORT, timeout=self._patience).move)
+
+    def _scores_for_the_mover(self) -> None:
+        for mover, leader in itertools.product(Color, Color):
+            board = _lopsided(self._player.variant, mover, leader)
+            score = self._player.play(board, _SHORT, timeout=self._patience).score
+            if score is not None and score.value and (score.value > 0) != (mover is leader):
+                raise Fault(f"said {score} for {mover}, with {leader} far ahead (in {board.fen()})")
+
+    def _reports_legal_lines(self) -> None:
+        variant = self._player.variant
+        for board in (self._start, *(_multiple_capture(variant, color) for color in Color)):
+            thoughts: list[Thought] = []
+            self._player.play(board, _SHORT, timeout=self._patience, on_thought=thoughts.append)
+            for thought in filter(lambda thought: thought.illegal, thoughts):
+                line = " ".join(map(str, thought.pv)) or "no move"
+                raise Fault(f"after {line} its line has the illegal {quoted(thought.illegal)} (from {board.fen()})")
 
     def _keeps_clock(self) -> None:
         clock = Clock(_CLOCK_SECONDS)

@@ -1,5 +1,6 @@
 """Picks the client that a SPEC asks for."""
 
+from engine.protocols.channel import Tap
 from engine.protocols.checkerboard_client import CheckerBoardPlayer
 from engine.protocols.dxp_client import DxpPlayer
 from engine.protocols.hub_client import HubPlayer
@@ -7,8 +8,10 @@ from engine.protocols.local import LocalPlayer
 from engine.protocols.player import START_SECONDS, Player
 from engine.protocols.spec import EngineSpec
 from engine.protocols.uci_client import UciPlayer
+from engine.text import printable
 from engine.variants import Variant, get_variant
 
+_LONGEST_NAME = 60
 _PLAYERS: dict[str | None, type[Player]] = {
     None: LocalPlayer,
     "uci": UciPlayer,
@@ -20,15 +23,21 @@ _PLAYERS: dict[str | None, type[Player]] = {
 
 
 def open_player(
-    spec: EngineSpec | str, variant: str | Variant = "american", *, start_timeout: float = START_SECONDS
+    spec: EngineSpec | str,
+    variant: str | Variant = "american",
+    *,
+    start_timeout: float = START_SECONDS,
+    tap: Tap | None = None,
 ) -> Player:
-    """Starts an engine, sets its variant and options, and waits until it is ready."""
+    """Starts an engine, sets its variant and options, and waits until it is ready. `tap` hears each line."""
     spec = EngineSpec.parse(spec) if isinstance(spec, str) else spec
-    player = _PLAYERS[spec.protocol](spec, get_variant(variant), start_timeout)
+    player = _PLAYERS[spec.protocol](spec, get_variant(variant), start_timeout, tap)
     player.restart()
     try:
         player.check_limits(spec.limits)
     except BaseException:
         player.close()
         raise
+    if not spec.is_named and player.identity:
+        player.name = printable(player.identity[:_LONGEST_NAME])
     return player

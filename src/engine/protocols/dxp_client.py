@@ -100,7 +100,7 @@ class DxpPlayer(RemotePlayer):
         self._game = None
         self._connection = connection = self._connect()
         self._channel = Channel(
-            connection.makefile("rb", 0), connection.makefile("wb", 0), dxp.TERMINATOR, dxp.ENCODING
+            connection.makefile("rb", 0), connection.makefile("wb", 0), dxp.TERMINATOR, dxp.ENCODING, self._tap
         )
         # Only a game request makes an engine say its name, and it plays nothing in a game where we move first.
         board = Board(self.variant)
@@ -120,7 +120,7 @@ class DxpPlayer(RemotePlayer):
             advice = f"; write {PORT_PLACEHOLDER} in cmd to get a free port" if spec.command else ""
             raise EngineRefusedError(f"{error}{advice}") from None
         command = [word.replace(PORT_PLACEHOLDER, str(port)) for word in spec.command]
-        self._process = process = EngineProcess(command, spec.directory, talks=False)
+        self._process = process = EngineProcess(command, spec.directory, talks=False, tap=self._tap)
         deadline = time.perf_counter() + self._start_timeout
         while time.perf_counter() < deadline:
             with suppress(OSError):

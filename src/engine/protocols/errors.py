@@ -5,6 +5,7 @@ class EngineError(OSError):
     """`dialogue` holds the last lines exchanged: `>` to the engine, `<` from it, `!` from its standard error."""
 
     dialogue: tuple[str, ...] = ()
+    log: str = ""  # for a match that keeps one, of the game that this ended
 
 
 class EngineRefusedError(EngineError, ValueError):

@@ -11,14 +11,22 @@ from engine.protocols.errors import EngineRefusedError
 from engine.protocols.history import HistoryWriter
 from engine.protocols.hub_format import DEFAULT_DIALECT, Dialect, dialects_of, format_value, parse_line, parse_score
 from engine.protocols.numbers import parse_real, parse_whole
-from engine.protocols.player import PlayResult, Request
-from engine.protocols.remote import MAX_DECLARED_OPTIONS, PipedPlayer, check_value, checked_move, declared_name
+from engine.protocols.player import PlayResult, Request, Thought
+from engine.protocols.remote import (
+    MAX_DECLARED_OPTIONS,
+    PipedPlayer,
+    check_value,
+    checked_move,
+    declared_name,
+    expected_reply,
+    legal_line,
+)
 from engine.protocols.spec import Limits
 from engine.text import printable
 
 Number = TypeVar("Number", int, float)
 _NO_PROGRESS_PARAMETER = "no-progress-moves"
-_VERSION_1_INFO = ("depth", "mean-depth", "score", "nodes")
+_VERSION_1_INFO = ("depth", "mean-depth", "score", "nodes", "time", "speed", "pv")
 _VERSION_1_OPTIONS = ("book", "book-margin", "threads", "tt-size", "bb-size")  # Scan 2.0 declares none and takes any
 
 
@@ -120,35 +128,54 @@ class HubPlayer(PipedPlayer):
         for _ in self._exchange("ping", "pong"):
             pass
 
-    def _play(self, request: Request) -> PlayResult:
+    def _ask(self, request: Request, go: str) -> None:
         moves = request.board.rule_set.no_progress_moves
         if moves != self._no_progress_moves and _NO_PROGRESS_PARAMETER in self._declared:
             self._no_progress_moves = moves
             self._set(_NO_PROGRESS_PARAMETER, str(moves))
+        self.channel.send(self.position_command(request.board), *_level_commands(request), go)
+
+    def _begin_ponder(self, request: Request) -> bool:
+        if self.version > 1:
+            self._ask(request, "go ponder")
+        return self.version > 1
+
+    def _abandon_ponder(self, deadline: float | None) -> None:
+        self.channel.send("stop")
+        self._await("done", deadline)
+
+    def _play(self, request: Request) -> PlayResult:
+        board, channel, ending = request.board, self.channel, "move" if self.version == 1 else "done"
         if self.version == 1:
-            seconds, answer, report = self._search(self._version_1_commands(request), "move", request)
-            info = dict(zip(_VERSION_1_INFO, report.split()[1:], strict=False))
+            channel.send(*self._version_1_commands(request))
+        elif request.is_ponder_hit:
+            channel.send("ponder-hit")
         else:
-            commands = [self.position_command(request.board), *_level_commands(request), "go think"]
-            seconds, answer, report = self._search(commands, "done", request)
+            self._ask(request, "go think")
+        started, report = time.perf_counter(), ""
+        while (command := (line := channel.receive(request.deadline)).split(None, 1)[0]) != ending:
+            if command == "info" and (self.version == 1 or "score=" in line):
+                report = line
+                if request.on_thought:
+                    request.on_thought(self._thought(line, channel.received_at - started, board))
+        move, last = self.read_move(board, line), self._thought(report, channel.received_at - started)
+        reply = expected_reply(board, move, parse_line(line)[1].get("ponder", ""), self.dialect.parse_move)
+        return PlayResult(move, last.seconds, last.score, last.depth, last.nodes, reply)
+
+    def _thought(self, report: str, seconds: float, board: Board | None = None) -> Thought:
+        """With its line of play only if there is a board to read that on."""
+        if self.version == 1:
+            info = dict(zip(_VERSION_1_INFO, report.split(None, len(_VERSION_1_INFO))[1:], strict=False))
+        else:
             info = parse_line(report)[1]
         score = _number(info, "score", parse_real)
-        return PlayResult(
-            self.read_move(request.board, answer),
-            seconds,
+        return Thought(
+            max(seconds, 0.0),
             None if score is None else parse_score(score if self.version == 1 else 100 * score),
             _number(info, "depth", parse_whole),
             _number(info, "nodes", parse_whole),
+            *(((), "") if board is None else legal_line(board, info.get("pv", "").split(), self.dialect.parse_move)),
         )
-
-    def _search(self, commands: list[str], answer: str, request: Request) -> tuple[float, str, str]:
-        """The seconds taken, the answer, and the last report with a score."""
-        channel, started, report = self.channel, time.perf_counter(), ""
-        channel.send(*commands)
-        while (command := (line := channel.receive(request.deadline)).split(None, 1)[0]) != answer:
-            if command == "info" and (self.version == 1 or "score=" in line):
-                report = line
-        return max(channel.received_at - started, 0.0), line, report
 
     def _version_1_commands(self, request: Request) -> list[str]:
         """`go` sometimes plays its move and `pos` resets the limits, so each search is set up afresh."""

@@ -1,12 +1,16 @@
 """Crownhead as a Player, in this process."""
 
 import time
+from typing import Any
 
 from engine._alphabeta.worker import MAX_DEPTH
+from engine.board import Board
 from engine.options import find_option
+from engine.perft import Perft
 from engine.protocols.errors import EngineCrashError, EngineRefusedError
-from engine.protocols.player import Player, PlayResult, Request
+from engine.protocols.player import Player, PlayResult, Request, Thought
 from engine.protocols.spec import Limits
+from engine.results import SearchResult
 from engine.search import Engine
 
 
@@ -42,15 +46,37 @@ class LocalPlayer(Player):
     def _new_game(self) -> None:
         self._running().new_game()
 
+    def _limits(self, request: Request) -> dict[str, Any]:
+        limits = request.limits
+        if self._tap:  # There are no lines to hear, so a log gets what UCI would have said.
+            self._tap(">", f"position fen {request.board.fen()}")
+        return {"movetime": limits.movetime, "depth": limits.depth, "nodes": limits.nodes, "clock": request.clock}
+
+    def _begin_ponder(self, request: Request) -> bool:
+        self._pondering = self._running().start(request.board, **self._limits(request), ponder=True, in_game=True)
+        return True
+
+    def _abandon_ponder(self, deadline: float | None) -> None:
+        self._pondering.end()
+
     def _play(self, request: Request) -> PlayResult:
-        limits, started = request.limits, time.perf_counter()
-        found = self._running().search(
-            request.board,
-            movetime=limits.movetime,
-            depth=limits.depth,
-            nodes=limits.nodes,
-            clock=request.clock,
-            in_game=True,
-        )
+        started, listener = time.perf_counter(), request.on_thought
+
+        def tell(info: SearchResult) -> None:
+            if listener:
+                listener(Thought(time.perf_counter() - started, info.score, info.depth, info.nodes, info.pv))
+
+        if request.is_ponder_hit:
+            self._pondering.ponderhit()
+            found = self._pondering.wait()
+        else:
+            on_info = tell if listener else None
+            found = self._running().search(request.board, **self._limits(request), on_info=on_info, in_game=True)
         self._running()  # A search that `kill` cut short is no answer.
-        return PlayResult(found.pv[0], time.perf_counter() - started, found.score, found.depth, found.nodes)
+        seconds = time.perf_counter() - started
+        if self._tap:
+            self._tap("<", f"bestmove {found.move}")
+        return PlayResult(found.pv[0], seconds, found.score, found.depth, found.nodes, found.ponder)
+
+    def perft(self, board: Board, depth: int, timeout: float) -> list[tuple[str, int]]:
+        return [(str(move), leaves) for move, leaves in Perft().divide(board, depth).items()]

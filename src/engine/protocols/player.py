@@ -2,11 +2,14 @@
 
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from engine._board import Move
 from engine.board import Board
-from engine.protocols.errors import EngineError
+from engine.protocols.channel import Tap
+from engine.protocols.errors import EngineError, EngineRefusedError
 from engine.protocols.spec import EngineSpec, Limits
 from engine.results import Score
 from engine.search import DEFAULT_MOVETIME
@@ -26,6 +29,18 @@ class PlayResult(NamedTuple):
     score: Score | None = None
     depth: int | None = None
     nodes: int | None = None
+    ponder: Move | None = None  # the reply that it expects
+
+
+class Thought(NamedTuple):
+    """One of an engine's reports during a search. `seconds` are by our watch."""
+
+    seconds: float
+    score: Score | None = None
+    depth: int | None = None
+    nodes: int | None = None
+    pv: tuple[Move, ...] = ()  # as far as it is legal
+    illegal: str = ""  # the move that follows it, if that is not
 
 
 class Request(NamedTuple):
@@ -36,15 +51,20 @@ class Request(NamedTuple):
     clock: Clock | None
     opponent_clock: Clock | None
     deadline: float | None
+    on_thought: Callable[[Thought], object] | None = None
+    is_ponder_hit: bool = False  # The engine is already thinking about this very board.
 
 
 class Player(ABC):
     """From `open_player`. After an EngineError the engine is dead: `restart` it, or open another."""
 
-    def __init__(self, spec: EngineSpec, variant: Variant, start_timeout: float = START_SECONDS) -> None:
+    def __init__(
+        self, spec: EngineSpec, variant: Variant, start_timeout: float = START_SECONDS, tap: Tap | None = None
+    ) -> None:
         self.spec, self.variant, self.name = spec, variant, spec.name
         self.identity = ""  # what the engine calls itself
-        self._start_timeout = start_timeout
+        self._start_timeout, self._tap = start_timeout, tap
+        self._pondered: Board | None = None
 
     @property
     def dialogue(self) -> tuple[str, ...]:
@@ -54,19 +74,15 @@ class Player(ABC):
     def restart(self) -> None:
         """Starts the engine afresh."""
         self.kill()
-        try:
+        self._pondered = None
+        with self._dying_on_error():
             self._start()
-        except BaseException as error:
-            self._give_up(error)
-            raise
 
     def new_game(self) -> None:
         """Tells the engine to forget the last game, and waits until it has."""
-        try:
+        self.stop_pondering()
+        with self._dying_on_error():
             self._new_game()
-        except BaseException as error:
-            self._give_up(error)
-            raise
 
     def check_limits(self, limits: Limits) -> None:  # noqa: B027
         """Raises EngineRefusedError if the protocol cannot express these limits."""
@@ -79,6 +95,7 @@ class Player(ABC):
         clock: Clock | None = None,
         opponent_clock: Clock | None = None,
         timeout: float | None = None,
+        on_thought: Callable[[Thought], object] | None = None,
     ) -> PlayResult:
         """The engine's move. `limits` default to the SPEC's, and with none and no clock it thinks for a second.
 
@@ -89,21 +106,37 @@ class Player(ABC):
             raise ValueError(f"the board is {board.variant}, but {printable(self.name)} plays {self.variant}")
         if not board.legal_moves:
             raise ValueError("the game is over: there is no legal move")
-        limits = self.spec.limits if limits is None else limits
-        if clock is None and limits.tc:
-            clock = Clock(*limits.tc)
-        if clock is None and not limits:
-            limits = Limits(DEFAULT_MOVETIME)
-        self.check_limits(limits)
+        limits, clock = self._complete(limits, clock)
         allowed = clock.remaining if clock else limits.movetime
         if timeout is None and allowed is not None:
             timeout = max(allowed, 0) + STALL_SECONDS
-        deadline = None if timeout is None else time.perf_counter() + timeout
-        try:
-            return self._play(Request(board, limits, clock, opponent_clock, deadline))
-        except BaseException as error:
-            self._give_up(error)
-            raise
+        started = time.perf_counter()
+        deadline = None if timeout is None else started + timeout
+        pondered, self._pondered = self._pondered, None
+        is_hit = pondered is not None and (pondered, pondered.ply) == (board, board.ply)
+        with self._dying_on_error():
+            lost = 0.0
+            if pondered is not None and not is_hit:
+                self._abandon_ponder(deadline)
+                lost = time.perf_counter() - started
+            result = self._play(Request(board, limits, clock, opponent_clock, deadline, on_thought, is_hit))
+        return result._replace(seconds=result.seconds + lost) if lost else result
+
+    def ponder(self, board: Board, *, clock: Clock | None = None, opponent_clock: Clock | None = None) -> None:
+        """Lets the engine think about a board that it expects, until the next call. Some protocols cannot."""
+        self.stop_pondering()
+        if board.legal_moves and self._begin_ponder(Request(board, *self._complete(None, clock), opponent_clock, None)):
+            self._pondered = board.copy()
+
+    def stop_pondering(self) -> None:
+        pondered, self._pondered = self._pondered, None
+        if pondered is not None:
+            with self._dying_on_error():
+                self._abandon_ponder(time.perf_counter() + STALL_SECONDS)
+
+    def perft(self, board: Board, depth: int, timeout: float) -> list[tuple[str, int]]:
+        """The engine's own count of the leaves below each move, as it spells them."""
+        raise EngineRefusedError(f"{printable(self.name)} speaks {self.spec.protocol}, a protocol that has no perft")
 
     def close(self) -> None:
         """Asks the engine to quit, and kills it if it lingers."""
@@ -128,14 +161,34 @@ class Player(ABC):
     @abstractmethod
     def _play(self, request: Request) -> PlayResult: ...
 
+    def _begin_ponder(self, request: Request) -> bool:
+        return False
+
+    def _abandon_ponder(self, deadline: float | None) -> None:  # noqa: B027
+        """Stops the search, and drops its answer."""
+
+    def _complete(self, limits: Limits | None, clock: Clock | None) -> tuple[Limits, Clock | None]:
+        limits = self.spec.limits if limits is None else limits
+        if clock is None and limits.tc:
+            clock = Clock(*limits.tc)
+        if clock is None and not limits:
+            limits = Limits(DEFAULT_MOVETIME)
+        self.check_limits(limits)
+        return limits, clock
+
     def _explain(self, error: EngineError) -> str:
         return str(error)
 
-    def _give_up(self, error: BaseException) -> None:
+    @contextmanager
+    def _dying_on_error(self) -> Iterator[None]:
         """A dialogue that broke off cannot be taken up again: the next answer might be to the last question."""
-        if not isinstance(error, EngineError):
+        try:
+            yield
+        except EngineError as error:
+            error.args = (printable(f"{self.name} {self._explain(error)}"),)
             self.kill()
-            return
-        error.args = (printable(f"{self.name} {self._explain(error)}"),)
-        self.kill()
-        error.dialogue = self.dialogue
+            error.dialogue = self.dialogue
+            raise
+        except BaseException:
+            self.kill()
+            raise

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from engine.errors import quoted
-from engine.protocols.channel import Channel, abridged
+from engine.protocols.channel import Channel, Tap, abridged
 from engine.protocols.errors import EngineRefusedError
-from engine.protocols.framing import CHUNK_BYTES
+from engine.protocols.framing import CHUNK_BYTES, Splitter
 from engine.protocols.tether import POPEN_OPTIONS, Tether
 
 _KEPT_ERROR_BYTES = 4000
@@ -31,17 +31,27 @@ def locate(program: str, directory: str | None) -> str:
     return os.path.abspath(found) if (found := shutil.which(program)) else program
 
 
+def _arguments(command: Sequence[str], directory: str | None) -> list[str]:
+    """The most words that name an existing file are the program, since its path may hold spaces."""
+    for words in range(len(command), 1, -1):
+        if os.path.isfile(program := locate(" ".join(command[:words]), directory)):
+            return [program, *command[words:]]
+    return [locate(command[0], directory), *command[1:]]
+
+
 class EngineProcess:
     """With `talks`, the protocol runs over `channel`. Without, all that it prints counts as standard error."""
 
-    def __init__(self, command: Sequence[str], directory: str | None, *, talks: bool = True) -> None:
+    def __init__(
+        self, command: Sequence[str], directory: str | None, *, talks: bool = True, tap: Tap | None = None
+    ) -> None:
         directory = directory and os.path.expanduser(directory)
         if directory and not os.path.isdir(directory):
             raise EngineRefusedError(f"cannot start: there is no folder {quoted(directory, 200)}")
         self._tether = Tether()
         try:
             self._process = subprocess.Popen(
-                [locate(command[0], directory), *command[1:]],
+                _arguments(command, directory),
                 cwd=directory,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -55,11 +65,11 @@ class EngineProcess:
             raise EngineRefusedError(f"cannot start {quoted(command[0], 200)}: {cause}") from None
         self._tether.attach(self._process.pid)
         self._alive = threading.Lock()  # taken for good by the first call to `kill`
-        self._errors = b""
+        self._errors, self._tap = b"", tap
         self._drainer = threading.Thread(target=self._drain, name="crownhead-stderr", daemon=True)
         self._drainer.start()
         assert self._process.stdout and self._process.stdin
-        self.channel = Channel(self._process.stdout, self._process.stdin) if talks else None
+        self.channel = Channel(self._process.stdout, self._process.stdin, tap=tap) if talks else None
 
     @property
     def error_lines(self) -> tuple[str, ...]:
@@ -95,6 +105,10 @@ class EngineProcess:
     def _drain(self) -> None:
         pipe = self._process.stderr or self._process.stdout
         assert pipe
+        splitter = Splitter()
         with suppress(OSError), pipe:
             while chunk := pipe.read(CHUNK_BYTES):
                 self._errors = (self._errors + chunk[-_KEPT_ERROR_BYTES:])[-_KEPT_ERROR_BYTES:]
+                if self._tap:
+                    for line in splitter.feed(chunk):
+                        self._tap("!", line.decode("utf-8", "replace").rstrip())

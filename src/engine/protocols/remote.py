@@ -2,7 +2,7 @@
 
 import time
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from engine._board import Move
 from engine.board import Board
@@ -23,6 +23,28 @@ def checked_move(board: Board, text: str, parse: Callable[[Board, str], Move]) -
         return parse(board, text)
     except MoveError as error:
         raise EngineIllegalMoveError(f"played {quoted(text)}: {error}") from None
+
+
+def legal_line(board: Board, texts: Iterable[str], parse: Callable[[Board, str], Move]) -> tuple[tuple[Move, ...], str]:
+    """The moves as far as they are legal, and the first that is not."""
+    board, line = board.copy(), []
+    for text in texts:
+        try:
+            line.append(board.push(parse(board, text)))
+        except MoveError:
+            return tuple(line), text
+    return tuple(line), ""
+
+
+def expected_reply(board: Board, move: Move, text: str, parse: Callable[[Board, str], Move]) -> Move | None:
+    if not text:
+        return None
+    after = Board.from_bitboards(board.variant, board.turn, *board.bitboards)  # cheaper than a copy of a long game
+    after.push(move)
+    try:
+        return parse(after, text)
+    except MoveError:
+        return None
 
 
 def declared_name(name: str, declared: Collection[str]) -> str:
@@ -98,8 +120,12 @@ class PipedPlayer(RemotePlayer):
             self.kill()
 
     def _launch(self) -> None:
-        self._process = EngineProcess(self.spec.command, self.spec.directory)
+        self._process = EngineProcess(self.spec.command, self.spec.directory, tap=self._tap)
         self._channel = self._process.channel
+
+    def _await(self, answer: str, deadline: float | None) -> None:
+        while self.channel.receive(deadline).split(None, 1)[0] != answer:
+            pass
 
     def _exchange(self, command: str, answer: str) -> Iterator[str]:
         """Sends a command outside a game's clock, and yields the lines that come before its answer."""

@@ -1,5 +1,6 @@
 """The SPEC: one string that says which engine to run, and how."""
 
+import os
 import re
 import shlex
 import sys
@@ -11,7 +12,9 @@ from engine.errors import quoted
 from engine.limits import check_range
 from engine.options import find_option
 from engine.protocols.numbers import MAX_COUNT, parse_real, parse_whole
+from engine.protocols.process import locate
 from engine.text import printable
+from engine.variants import DEFAULT_VARIANT, INTERNATIONAL, Variant
 
 PROTOCOLS = ("uci", "hub", "hub1", "dxp", "checkerboard")
 MAX_SPEC_LENGTH = 10_000
@@ -69,6 +72,12 @@ class EngineSpec:
     limits: Limits = field(default_factory=Limits)
     host: str = "127.0.0.1"
     port: int | None = None
+    is_named: bool = True  # False if `name` only stands in, until the engine has given its own
+
+    @property
+    def usual_variant(self) -> Variant:
+        """What its protocol plays if none is named."""
+        return INTERNATIONAL if self.protocol in ("hub", "hub1", "dxp") else DEFAULT_VARIANT
 
     @classmethod
     def parse(cls, text: str) -> "EngineSpec":
@@ -82,7 +91,8 @@ class EngineSpec:
 
     @classmethod
     def _from_words(cls, words: dict[str, str], options: dict[str, str]) -> "EngineSpec":
-        command = tuple(_split(words.get("cmd", "")))
+        text = words.get("cmd", "")
+        command = (text,) if text and os.path.isfile(locate(text, words.get("dir"))) else tuple(_split(text))
         protocol = _protocol(words, command)
         if protocol is None:
             for name, value in options.items():
@@ -97,6 +107,7 @@ class EngineSpec:
             _limits(words),
             words.get("host", cls.host),
             check_range("port", parse_whole("port", words["port"]), 1, 65535) if "port" in words else None,
+            "name" in words or protocol is None,
         )
 
 

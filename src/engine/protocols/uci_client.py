@@ -2,26 +2,54 @@
 
 import re
 import time
+from itertools import takewhile
 
 from engine._board import Move
 from engine.board import Board
+from engine.errors import quoted
 from engine.options import NO_PROGRESS
 from engine.pieces import Color
 from engine.protocols.errors import EngineRefusedError
 from engine.protocols.history import HistoryWriter
-from engine.protocols.player import PlayResult, Request
-from engine.protocols.remote import MAX_DECLARED_OPTIONS, PipedPlayer, check_value, checked_move, declared_name
+from engine.protocols.player import PlayResult, Request, Thought
+from engine.protocols.remote import (
+    MAX_DECLARED_OPTIONS,
+    PipedPlayer,
+    check_value,
+    checked_move,
+    declared_name,
+    expected_reply,
+    legal_line,
+)
 from engine.protocols.uci_format import ANALYSE_MODE_OPTION, ERROR_PREFIX, fields, parse_score
+from engine.results import Score
 from engine.variants import DEFAULT_VARIANT, VARIANTS
 
 _OPTION_KEYWORDS = ("name", "type", "default", "min", "max", "var")
 _SCORE = re.compile(r" score (cp|mate) ([-+]?\d{1,9})\b")
 _DEPTH = re.compile(r" depth (\d{1,9})\b")
+_PERFT_LINE = re.compile(r"(\S+) ?: (\d{1,20})")
 _NODES = re.compile(r" nodes (\d{1,19})\b")
 
 
-def _go_command(request: Request) -> str:
-    limits, clock, go = request.limits, request.clock, "go"
+def _count(pattern: re.Pattern[str], info: str) -> int | None:
+    found = pattern.search(info)
+    return int(found[1]) if found else None
+
+
+def _score(info: str) -> Score | None:
+    found = _SCORE.search(info)
+    return parse_score(found[1], int(found[2])) if found else None
+
+
+def _thought(board: Board, info: str, seconds: float) -> Thought:
+    moves = takewhile(lambda word: not word.isalpha(), info.partition(" pv ")[2].split())
+    line = legal_line(board, moves, Board.parse_move)
+    return Thought(max(seconds, 0.0), _score(info), _count(_DEPTH, info), _count(_NODES, info), *line)
+
+
+def _go_command(request: Request, go: str) -> str:
+    limits, clock = request.limits, request.clock
     if clock:
         other = request.opponent_clock or clock
         white, black = (clock, other) if request.board.turn is Color.WHITE else (other, clock)
@@ -45,6 +73,7 @@ class UciPlayer(PipedPlayer):
         self._launch()
         self._history = HistoryWriter(self._position_text, str)
         self._no_progress_moves = self.variant.no_progress_moves
+        self._knows_of_pondering = False
         self._declared: dict[str, list[tuple[str, str]]] = {}
         for line in self._exchange("uci", "uciok"):
             words = line.split()
@@ -91,23 +120,58 @@ class UciPlayer(PipedPlayer):
         for _ in self._exchange("isready", "readyok"):
             pass
 
+    def _ask(self, request: Request, go: str) -> None:
+        moves = request.board.rule_set.no_progress_moves
+        if moves != self._no_progress_moves and NO_PROGRESS.name in self._declared:
+            self._no_progress_moves = moves
+            self._set(NO_PROGRESS.name, str(moves))
+        self.channel.send(self.position_command(request.board), _go_command(request, go))
+
+    def _begin_ponder(self, request: Request) -> bool:
+        if "Ponder" in self._declared and not self._knows_of_pondering:
+            self._knows_of_pondering = True
+            self._set("Ponder", "true")
+        self._ask(request, "go ponder")
+        return True
+
+    def _abandon_ponder(self, deadline: float | None) -> None:
+        self.channel.send("stop")
+        self._await("bestmove", deadline)
+
     def _play(self, request: Request) -> PlayResult:
         board, channel = request.board, self.channel
-        if board.rule_set.no_progress_moves != self._no_progress_moves and NO_PROGRESS.name in self._declared:
-            self._no_progress_moves = board.rule_set.no_progress_moves
-            self._set(NO_PROGRESS.name, str(self._no_progress_moves))
-        commands = self.position_command(board), _go_command(request)
-        started, info = time.perf_counter(), ""
-        channel.send(*commands)
+        if request.is_ponder_hit:
+            channel.send("ponderhit")
+        else:
+            self._ask(request, "go")
+        started, exact, latest = time.perf_counter(), "", ""
         while not (line := channel.receive(request.deadline)).startswith("bestmove"):
-            is_main_line = " multipv " not in line or " multipv 1 " in line
-            if " score " in line and is_main_line and not line.startswith("info string"):
-                info = line
-        score, depth, nodes = _SCORE.search(info), _DEPTH.search(info), _NODES.search(info)
+            if (" multipv " in line and " multipv 1 " not in line) or line.startswith("info string"):
+                continue
+            latest = line if " score " in line or " nodes " in line else latest
+            if " score " in line and "erbound" not in line:  # A lower or an upper bound is not a score.
+                exact = line
+                if request.on_thought:
+                    request.on_thought(_thought(board, line, channel.received_at - started))
+        move, words = self.read_move(board, line), line.split()
+        reply = "".join(words[3:4]) if words[2:3] == ["ponder"] else ""
         return PlayResult(
-            self.read_move(board, line),
+            move,
             max(channel.received_at - started, 0.0),
-            parse_score(score[1], int(score[2])) if score else None,
-            int(depth[1]) if depth else None,
-            int(nodes[1]) if nodes else None,
+            _score(exact),
+            _count(_DEPTH, exact or latest),
+            _count(_NODES, latest) or _count(_NODES, exact),
+            expected_reply(board, move, reply, Board.parse_move),
         )
+
+    def perft(self, board: Board, depth: int, timeout: float) -> list[tuple[str, int]]:
+        counts = []
+        with self._dying_on_error():
+            self.channel.send(self.position_command(board), f"go perft {depth}")
+            deadline = time.perf_counter() + timeout
+            while not (line := self.channel.receive(deadline)).lower().startswith("nodes searched"):
+                if line.startswith(("bestmove", "info depth", ERROR_PREFIX)):
+                    raise EngineRefusedError(f"has no perft: it answered go perft with {quoted(line, 100)}")
+                if count := _PERFT_LINE.fullmatch(line):
+                    counts.append((count[1], int(count[2])))
+        return counts

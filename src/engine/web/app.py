@@ -2,8 +2,10 @@
 
 import asyncio
 import mimetypes
+from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -13,20 +15,27 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from engine import coach
+from engine import coach, pdn
 from engine.board import Board
+from engine.coach.analysis import judge_game
+from engine.coach.judge import Effort
 from engine.levels import DEFAULT_OPPONENT, LEVELS
 from engine.limits import check_range
 from engine.options import find_option
 from engine.search import Engine
 from engine.variants import AMERICAN, VARIANTS, Variant, get_variant
-from engine.web import records, views
+from engine.web import records, trees, views
+from engine.web.explorer import Explorer
 from engine.web.guard import Guard, json_response, read_body
 from engine.web.hops import Json, choices, describe_move
-from engine.web.requests import board_of, field, list_field, read_json
+from engine.web.requests import ChoicesBody, ExploreBody, ExportBody, GameBody, MoveBody, read_json
 from engine.web.searches import Job, Report, Searches, SearchResponse
 
+if TYPE_CHECKING:
+    from engine.library import Collection
+
 ANALYSIS_MOVETIMES = 20  # how much longer than for a move the engine studies a position
+_REVIEWING_SHARE = 0.05
 _JUDGING_SHARE = 1 / 8  # of the time for a move; the coach makes up to four searches, and the player is waiting
 _LINES = 3
 _STATIC = Path(__file__).parent / "static"
@@ -38,39 +47,55 @@ class Settings(NamedTuple):
     movetime: float = 1.0
     threads: int = 1
     host: str = "127.0.0.1"
+    collections: Sequence["Collection"] = ()
 
 
 async def _game(request: Request) -> Response:
-    body = await read_json(request)
-    return json_response(await asyncio.to_thread(lambda: views.describe_game(board_of(body))))
+    body = await read_json(request, GameBody)
+    return json_response(await asyncio.to_thread(lambda: views.describe_game(body.game())))
 
 
 async def _choices(request: Request) -> Response:
-    body = await read_json(request)
-    board = await asyncio.to_thread(board_of, body)
+    body = await read_json(request, ChoicesBody)
+    board = await asyncio.to_thread(body.board)
     squares = board.variant.squares
-    route = [check_range("a square", square, 1, squares) for square in list_field(body, "route", int, squares)]
+    route = [check_range("a square", square, 1, squares) for square in body.route or ()]
     if not route:
         raise ValueError("route must start with the square of a piece")
     return json_response(await asyncio.to_thread(choices, board, route))
 
 
+async def _uploaded(request: Request) -> tuple[bytes, Variant | None, Variant]:
+    """The body is a file's bytes, or pasted text."""
+    named, fallback = request.query_params.get("variant"), get_variant(request.query_params.get("fallback", AMERICAN))
+    return await read_body(request, records.MAX_FILE_BYTES), get_variant(named) if named else None, fallback
+
+
 async def _import(request: Request) -> Response:
-    named = request.query_params.get("variant")
-    variant, fallback = (
-        get_variant(named) if named else None,
-        get_variant(request.query_params.get("fallback", AMERICAN)),
-    )
-    data = await read_body(request, records.MAX_FILE_BYTES)
-    return json_response(await asyncio.to_thread(records.read_games, data, variant, fallback))
+    return json_response(await asyncio.to_thread(records.read_games, *await _uploaded(request)))
+
+
+async def _open(request: Request) -> Response:
+    encoding = request.query_params.get("encoding") or None
+    return json_response(await asyncio.to_thread(trees.open_file, *await _uploaded(request), encoding))
+
+
+async def _tree(request: Request) -> Response:
+    body = await read_json(request, trees.TextBody, records.MAX_FILE_BYTES)
+    return json_response(await asyncio.to_thread(trees.describe_tree, body))
+
+
+async def _write(request: Request) -> Response:
+    body = await read_json(request, trees.TreeBody, records.MAX_FILE_BYTES)
+    return json_response({"pdn": await asyncio.to_thread(lambda: pdn.write_game(trees.game_of(body)))})
 
 
 async def _export(request: Request) -> Response:
-    return json_response({"pdn": await asyncio.to_thread(records.write_game, await read_json(request))})
+    return json_response({"pdn": await asyncio.to_thread(records.write_game, await read_json(request, ExportBody))})
 
 
-async def _playable_board(body: Json) -> Board:
-    board = await asyncio.to_thread(board_of, body)
+async def _playable_board(body: GameBody) -> Board:
+    board = await asyncio.to_thread(body.board)
     if not board.legal_moves:
         raise ValueError("the game is over: there is no legal move")
     return board
@@ -80,7 +105,7 @@ class _EngineRoutes:
     """The routes that depend on the settings. No request can change how long a search takes."""
 
     def __init__(self, settings: Settings, searches: Searches) -> None:
-        self._settings, self._searches = settings, searches
+        self._settings, self._searches, self._explorer = settings, searches, Explorer(settings.collections)
 
     def _search(self, board: Board, job: Job, **options: object) -> Response:
         return SearchResponse(self._searches, job, variant=board.variant, threads=self._settings.threads, **options)
@@ -93,13 +118,14 @@ class _EngineRoutes:
                 "levels": [{"name": each.name, "description": each.description} for each in LEVELS.values()],
                 "variant": (variant or AMERICAN).name,
                 "level": level or DEFAULT_OPPONENT,
+                "collections": sum(map(len, self._settings.collections)),
                 "asked": {"variant": variant is not None, "level": level is not None},
             }
         )
 
     async def move(self, request: Request) -> Response:
-        body = await read_json(request)
-        level = find_option("level").parse(field(body, "level", str, DEFAULT_OPPONENT))
+        body = await read_json(request, MoveBody)
+        level = find_option("level").parse(DEFAULT_OPPONENT if body.level is None else body.level)
         board = await _playable_board(body)
 
         def job(player: Engine, report: Report) -> Json:
@@ -108,7 +134,7 @@ class _EngineRoutes:
         return self._search(board, job, level=level, book=True)
 
     async def hint(self, request: Request) -> Response:
-        board = await _playable_board(await read_json(request))
+        board = await _playable_board(await read_json(request, GameBody))
 
         def job(player: Engine, report: Report) -> Json:
             hint = coach.hint(player, board, movetime=self._settings.movetime)
@@ -118,22 +144,39 @@ class _EngineRoutes:
 
     async def judge(self, request: Request) -> Response:
         """The verdict on the game's last move."""
-        board = await asyncio.to_thread(board_of, await read_json(request))
+        board = await asyncio.to_thread((await read_json(request, GameBody)).board)
         if not board.move_stack:
             raise ValueError("there is no move to judge")
         move = board.pop()
 
         def job(player: Engine, report: Report) -> Json:
             judgement = coach.judge_move(player, board, move, movetime=self._settings.movetime * _JUDGING_SHARE)
-            if judgement.verdict != "blunder":
-                return {"blunder": False}
-            replies = [describe_move(reply) for reply in judgement.played.pv[1:2]]
-            return {"blunder": True, "mark": judgement.mark, "reason": f"It {judgement.reason}.", "replies": replies}
+            return views.describe_judgement(board, judgement)
 
         return self._search(board, job)
 
+    async def review(self, request: Request) -> Response:
+        """Reports how many moves are `done`, and last of all the verdict on each."""
+        game = await asyncio.to_thread((await read_json(request, GameBody)).game)
+        effort = Effort(self._settings.movetime * _REVIEWING_SHARE, None, None)
+
+        def job(player: Engine, report: Report) -> Json:
+            done = count(1)
+            judged = judge_game(player, game, effort, lambda move: report({"done": next(done)}))
+            return {"moves": [views.describe_judgement(move.board, move.judgement) for move in judged]}
+
+        return self._search(game.board(), job)
+
+    async def collect(self, request: Request) -> Response:
+        data = await read_body(request, 2 * records.MAX_FILE_BYTES)  # It may have grown in UTF-8.
+        return json_response({"opened": await asyncio.to_thread(self._explorer.collect, data)})
+
+    async def explore(self, request: Request) -> Response:
+        body = await read_json(request, ExploreBody)
+        return json_response(await asyncio.to_thread(lambda: self._explorer.explore(body.board(), body.opened)))
+
     async def analyse(self, request: Request) -> Response:
-        board = await _playable_board(await read_json(request))
+        board = await _playable_board(await read_json(request, GameBody))
 
         def job(player: Engine, report: Report) -> Json:
             result = player.search(
@@ -158,7 +201,10 @@ def create_app(settings: Settings, searches: Searches) -> Starlette:
     for media_type, suffix in (("text/javascript", ".js"), ("text/css", ".css"), ("image/svg+xml", ".svg")):
         mimetypes.add_type(media_type, suffix)
     engine = _EngineRoutes(settings, searches)
-    posts = (_game, _choices, _import, _export, engine.move, engine.hint, engine.judge, engine.analyse)
+    posts = (
+        *(_game, _choices, _import, _export, _open, _tree, _write),
+        *(engine.move, engine.hint, engine.judge, engine.analyse, engine.review, engine.collect, engine.explore),
+    )
     api = [Route(f"/{post.__name__.lstrip('_')}", post, methods=["POST"]) for post in posts]
     return Starlette(
         routes=[
@@ -166,5 +212,5 @@ def create_app(settings: Settings, searches: Searches) -> Starlette:
             Mount("/", StaticFiles(directory=_STATIC, html=True)),
         ],
         middleware=[Middleware(Guard, host=settings.host)],
-        exception_handlers=dict.fromkeys((HTTPException, ValueError, ClientDisconnect), _refusal),
+        exception_handlers=dict.fromkeys((HTTPException, ValueError, OSError, ClientDisconnect), _refusal),
     )

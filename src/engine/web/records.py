@@ -6,10 +6,11 @@ from engine import pdn
 from engine.board import Board
 from engine.casual import casual_game, resignation, result_tag
 from engine.errors import FenError
+from engine.fen import FEN_TEXT
 from engine.pieces import Color
 from engine.variants import Variant
 from engine.web.hops import Json
-from engine.web.requests import MAX_PLIES, board_of, field, texts_field
+from engine.web.requests import MAX_PLIES, ExportBody
 from engine.web.views import color_name
 
 MAX_FILE_BYTES = 8 << 20
@@ -21,7 +22,7 @@ _COLORS = {color_name(color): color for color in Color}
 def read_games(data: bytes, variant: Variant | None, fallback: Variant) -> list[Json]:
     """The games of a file, or a lone FEN as a game. With no `variant`, a FEN that fits `fallback` belongs to it."""
     text = pdn.decode(data)
-    if _FEN.fullmatch(text):
+    if _FEN.fullmatch(text) and len(re.findall(FEN_TEXT, text)) < 2:
         try:
             return [_describe(pdn.Game.from_board(Board(variant or fallback, text)))]
         except FenError:
@@ -67,18 +68,17 @@ def _describe(game: pdn.Game) -> Json:
     }
 
 
-def write_game(body: Json) -> str:
+def write_game(body: ExportBody) -> str:
     """A game from a file keeps its tags, and its result unless the moves were `altered`."""
-    board, names, resigned = board_of(body), texts_field(body, "names"), field(body, "resigned", str, "")
-    if resigned and resigned not in _COLORS:
+    board, names = body.board(), body.names or {}
+    if body.resigned and body.resigned not in _COLORS:
         raise ValueError("resigned must be white or black")
-    outcome = resignation(_COLORS[resigned]) if resigned else board.outcome()
-    if tags := texts_field(body, "tags"):
-        result = result_tag(board.variant, outcome) if field(body, "altered", bool, False) else {}
-        game = pdn.Game.from_board(board, tags | result)
+    outcome = resignation(_COLORS[body.resigned]) if body.resigned else board.outcome()
+    if body.tags:
+        game = pdn.Game.from_board(board, body.tags | (result_tag(board.variant, outcome) if body.altered else {}))
     else:
         game = casual_game(board, {color: names.get(name, "?") for name, color in _COLORS.items()}, outcome)
-    comments, marks = texts_field(body, "comments"), texts_field(body, "marks")
+    comments, marks = body.comments or {}, body.marks or {}
     game.comment = comments.get("0", "")
     for ply, node in enumerate(game.nodes, 1):
         node.comment, node.mark = comments.get(str(ply), ""), marks.get(str(ply), "")

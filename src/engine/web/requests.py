@@ -1,69 +1,94 @@
-"""Reads the page's requests. Whatever is wrong with one becomes a ValueError that names it."""
+"""The bodies of the page's requests. Whatever is wrong with one becomes a ValueError that names it."""
 
 import json
-from typing import Any, TypeVar
+import re
+from typing import Annotated, TypeVar
 
+import msgspec
+from msgspec import Meta, Struct
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from engine.board import Board
 from engine.errors import IllegalMoveError
+from engine.pdn import Game, Node
+from engine.variants import DEFAULT_VARIANT
 from engine.web.guard import read_body
-from engine.web.hops import Json
 
 MAX_REQUEST_BYTES = 1 << 20
 MAX_PLIES = 2000
-_KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "an object"}
+_KINDS = {"str": "text", "int": "a whole number", "bool": "true or false", "array": "a list", "object": "an object"}
 
-Kind = TypeVar("Kind")
+Body = TypeVar("Body", bound=Struct)
 
 
-async def read_json(request: Request) -> Json:
+class GameBody(Struct):
+    """A field that is null counts as left out."""
+
+    variant: str | None = None
+    fen: str | None = None
+    moves: Annotated[list[str], Meta(max_length=MAX_PLIES)] | None = None
+    setups: dict[str, str] | None = None  # by ply, the FENs that replace the position after it
+
+    def game(self) -> Game:
+        setups = self.setups or {}
+        board = Board(DEFAULT_VARIANT if self.variant is None else self.variant, setups.get("0") or self.fen or None)
+        game = Game.from_board(board)
+        try:
+            for ply, text in enumerate(self.moves or (), 1):
+                game.nodes.append(Node(board.parse_move(text), setup=setups.get(str(ply))))
+                board = game.nodes[-1].play(board)
+        except IllegalMoveError as error:
+            raise ValueError(error.reason) from None
+        return game
+
+    def board(self) -> Board:
+        return self.game().end_board()
+
+
+class ChoicesBody(GameBody):
+    route: Annotated[list[int], Meta(max_length=64)] | None = None
+
+
+class MoveBody(GameBody):
+    level: str | None = None
+
+
+class ExploreBody(GameBody):
+    opened: str | None = None
+
+
+class ExportBody(GameBody):
+    names: dict[str, str] | None = None
+    tags: dict[str, str] | None = None
+    comments: dict[str, str] | None = None  # by ply
+    marks: dict[str, str] | None = None
+    resigned: str | None = None
+    altered: bool | None = None
+
+
+async def read_json(request: Request, kind: type[Body], limit: int = MAX_REQUEST_BYTES) -> Body:
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise HTTPException(415, "the request's Content-Type must be application/json")
     try:
-        body = json.loads(await read_body(request, MAX_REQUEST_BYTES))
+        body = json.loads(
+            await read_body(request, limit)
+        )  # Unlike msgspec's, this reader lets broken Unicode be named.
+        return msgspec.convert(body, kind)
+    except msgspec.ValidationError as error:
+        raise ValueError(_in_plain_words(str(error))) from None
     except (ValueError, RecursionError):
         raise ValueError("the request is not JSON") from None
-    if not isinstance(body, dict):
-        raise ValueError("the request must be a JSON object")
-    return body
 
 
-def field(body: Json, name: str, kind: type[Kind], default: Kind) -> Kind:
-    value = body.get(name)
-    if value is None:
-        return default
-    if type(value) is not kind:
-        raise ValueError(f"{name} must be {_KINDS[kind]}")
-    return value
-
-
-def _check_items(name: str, items: Any, kind: type) -> None:
-    if not all(type(item) is kind for item in items):
-        raise ValueError(f"each item of {name} must be {_KINDS[kind]}")
-
-
-def list_field(body: Json, name: str, kind: type[Kind], limit: int) -> list[Kind]:
-    items: list[Kind] = field(body, name, list, [])
-    if len(items) > limit:
-        raise ValueError(f"{name} has {len(items)} items, and the limit is {limit}")
-    _check_items(name, items, kind)
-    return items
-
-
-def texts_field(body: Json, name: str) -> dict[str, str]:
-    texts: dict[str, str] = field(body, name, dict, {})
-    _check_items(name, texts.values(), str)
-    return texts
-
-
-def board_of(body: Json) -> Board:
-    """The game that `variant`, `fen` and `moves` describe."""
-    board = Board(field(body, "variant", str, "american"), field(body, "fen", str, "") or None)
-    try:
-        for move in list_field(body, "moves", str, MAX_PLIES):
-            board.push(move)
-    except IllegalMoveError as error:
-        raise ValueError(error.reason) from None
-    return board
+def _in_plain_words(complaint: str) -> str:
+    fault, _, place = complaint.partition(" - at `$.")
+    name, is_item = place.strip("`").partition("[")[0], "[" in place
+    if limit := re.search(r"length <= (\d+)", fault):
+        return f"{name} has too many items, and the limit is {limit[1]}"
+    expected = re.match(r"Expected `(\w+)", fault)
+    if expected is None or "]." in place:
+        return complaint
+    if not name:
+        return "the request must be a JSON object"
+    return f"{'each item of ' * is_item}{name} must be {_KINDS.get(expected[1], expected[1])}"

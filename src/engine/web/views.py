@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 from engine._board import Move
 from engine.board import Board
 from engine.casual import describe_outcome, rules_card
+from engine.coach import Judgement
+from engine.coach.openings import opening_name
+from engine.pdn import Game
 from engine.pieces import Color
 from engine.results import Line, Score, SearchResult
 from engine.variants import Variant
@@ -26,6 +29,7 @@ def describe_variant(variant: Variant) -> Json:
         "size": variant.size,
         "first": color_name(variant.first_mover),
         "squares": [{"name": variant.square_names[at], "file": file, "rank": rank} for at, file, rank in places],
+        "start": _describe_position(Board(variant))["pieces"],
         "rules": rules_card(variant),
         "example": str(openers[len(openers) // 2]),
     }
@@ -51,15 +55,32 @@ def _walk(board: Board, moves: Iterable[Move]) -> Iterator[tuple[Board, Move]]:
         board.push(move)
 
 
-def describe_game(board: Board) -> Json:
+def describe_game(game: Game) -> Json:
     """Every position, and the moves between them."""
-    replay, positions, moves, number = board.root(), [], [], 1
-    for before, move in _walk(replay, board.move_stack):
-        second = before.turn is not board.variant.first_mover
+    positions, moves, number = [], [], 1
+    for before, node in game.walk():
+        second = before.turn is not game.variant.first_mover
         positions.append(_describe_position(before))
-        moves.append(describe_move(move) | {"text": before.short_text(move), "number": number, "second": second})
+        moves.append(
+            describe_move(node.move) | {"text": before.short_text(node.move), "number": number, "second": second}
+        )
         number += second
-    return {"positions": [*positions, _describe_position(replay)], "moves": moves}
+    end = game.end_board()
+    return {"positions": [*positions, _describe_position(end)], "moves": moves, "opening": opening_name(end)}
+
+
+def describe_judgement(board: Board, judgement: Judgement) -> Json:
+    """`replies` holds the one that the reason names. If there is none, the reason names the `better` move."""
+    best, side = judgement.best, judgement.played.score.expected
+    return {
+        "blunder": judgement.deserves_a_warning,
+        "mark": judgement.mark,
+        "reason": judgement.reason and f"It {judgement.reason}.",
+        "loss": judgement.loss,
+        "share": side if board.turn is Color.WHITE else 1 - side,
+        "replies": [describe_move(judgement.punishment)] if judgement.punishment else [],
+        "better": describe_move(best.move) | {"text": board.short_text(best.move)},
+    }
 
 
 def _score_text(for_white: Score) -> str:

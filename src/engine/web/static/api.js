@@ -9,7 +9,7 @@ async function send(path, options) {
   }
   if (response.ok) return response;
   const answer = await response.json().catch(() => ({ error: `the server answered ${response.status}` }));
-  throw new Error(answer.error);
+  throw Object.assign(new Error(answer.error), { isRefusal: response.status === 400 }); // Other failures may pass.
 }
 
 const post = (path, body, signal) =>
@@ -19,9 +19,9 @@ export const fetchSetup = async () => (await send("setup", {})).json();
 
 export const ask = async (path, body, signal) => (await post(path, body, signal)).json();
 
-/** Sends a file's bytes, or pasted text, and gives the games in it. */
-export async function upload(body, query) {
-  return (await send(`import?${new URLSearchParams(query)}`, { method: "POST", body })).json();
+/** Sends a file's bytes, or pasted text. */
+export async function upload(path, body, query = {}) {
+  return (await send(`${path}?${new URLSearchParams(query)}`, { method: "POST", body })).json();
 }
 
 /** Gives a search's last report, after passing each to `onReport`. Aborting `signal` stops the search. */
@@ -38,6 +38,7 @@ export async function search(path, body, signal, onReport = () => {}) {
     }
   }
   signal.throwIfAborted();
+  if (!report) throw new Error("the server's answer was cut off");
   return report;
 }
 

@@ -1,18 +1,11 @@
 // Draws a position, its marks and arrows, and animates moves. It knows where squares are, and no rules.
-import { element } from "./dom.js";
+import { element, svg } from "./dom.js";
 
 const PIECE_NAMES = { w: "white man", b: "black man", W: "white king", B: "black king", ".": "empty" };
 const MARKS = ["last", "movable", "forced", "selected", "passed", "hop", "end"];
 const HOP_MILLISECONDS = 210;
 const CHAIN_MILLISECONDS = 1500;
 const prefersStillness = matchMedia("(prefers-reduced-motion: reduce)");
-
-function svg(tag, attributes, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
-}
 
 function place(node, { x, y }) {
   node.style.setProperty("--x", x);

@@ -1,44 +1,41 @@
-// A game as the page stores it: where it starts, its moves as text, and how it is being looked at.
+// A game as the page stores it: where it starts, the moves on show as text, and how it is being looked at.
 
 export function makeGame(fields) {
   return {
     variant: "",
     fen: null,
-    moves: [],
+    moves: [], // in a study, those of the line on show
+    setups: {}, // by ply, FENs that replace the position after it
     ply: 0, // the position on show
     flipped: false,
     human: null, // the person's colour, in a game against the engine
     resigned: false,
-    opened: false, // from a file or a FEN
-    inferred: false, // the file did not name its variant
+    marks: {}, // by ply, in such a game
     names: { white: "White", black: "Black" },
+    // The rest is for a study.
+    line: null, // the tree: see tree.js
+    path: [],
+    number: 1, // of the first move
     tags: {},
-    comments: {}, // by ply
-    marks: {},
+    recorded: false, // its main line is a record, which tried moves do not extend
+    edited: false,
+    inferred: false, // the file did not name its variant
     problem: "", // why a file's game stops early
-    parked: null, // what the game was before the user tried moves of their own
+    warnings: [],
+    unplayable: false, // not even its first position could be read
+    you: null, // the person's colour, if they played it
+    review: null,
     ...fields,
   };
 }
 
 /** What the server needs to know of a game, up to a ply. */
-export const request = ({ variant, fen, moves }, ply = moves.length) => ({ variant, fen, moves: moves.slice(0, ply) });
+export const request = ({ variant, fen, moves, setups }, ply = moves.length) => ({ variant, fen, setups, moves: moves.slice(0, ply) });
 
-const upTo = (notes, ply) => Object.fromEntries(Object.entries(notes).filter(([at]) => at <= ply));
-
-/** The game cut short after a ply. */
+/** A game with no tree, cut short after a ply. */
 export function cut(game, ply) {
-  const { moves, comments, marks } = game;
-  return { ...game, ply, resigned: false, moves: moves.slice(0, ply), comments: upTo(comments, ply), marks: upTo(marks, ply) };
+  const marks = Object.fromEntries(Object.entries(game.marks).filter(([at]) => at <= ply));
+  return { ...game, ply, resigned: false, moves: game.moves.slice(0, ply), marks };
 }
 
-/** The game with a move played in the position on show. Any moves that it replaces are parked, not lost. */
-export function extended(game, move) {
-  const { moves, comments, marks, ply } = game;
-  let { parked } = game;
-  if (parked) parked = { ...parked, ply: Math.min(parked.ply, ply) };
-  else if (ply < moves.length) parked = { moves, comments, marks, ply };
-  return { ...cut(game, ply), moves: [...moves.slice(0, ply), move], ply: ply + 1, parked };
-}
-
-export const unparked = (game) => ({ ...game, ...game.parked, parked: null });
+export const extended = (game, move) => ({ ...cut(game, game.ply), moves: [...game.moves.slice(0, game.ply), move], ply: game.ply + 1 });

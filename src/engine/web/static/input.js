@@ -1,6 +1,7 @@
 // Turns clicks, drags and keys into a move. The server says what each square would mean.
 
 const DRAG_PIXELS = 5;
+const DOUBLE_TAP_MILLISECONDS = 350;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const NOTHING = { route: [], victims: [], choices: [] };
 
@@ -12,9 +13,10 @@ export class MoveInput {
   #turn = { movable: [], forced: false, last: [] };
   #entry = NOTHING; // the route so far
   #press = null;
+  #tap = {}; // the last press
   #queue = Promise.resolve();
 
-  /** `handlers`: choices(route), move(choice, hopsDone), explain(what), fail(error). */
+  /** `handlers`: choices(route), move(choice, hopsDone), explain(what), unreachable(route), fail(error). */
   constructor(view, handlers) {
     [this.#view, this.#handlers] = [view, handlers];
     view.root.addEventListener("pointerdown", (event) => this.#pressed(event));
@@ -90,11 +92,14 @@ export class MoveInput {
     } else if (choice || dropped) {
       this.#view.preview(this.#entry);
       if (choice) this.#handlers.explain("shared end");
+      else if (square && !route.includes(square)) this.#handlers.unreachable([...route, square]);
     } else if (this.#turn.movable.includes(square) && square !== route.at(-1)) {
       await this.#enter([square], []);
     } else if (this.#turn.movable.length) {
       this.#show(NOTHING);
-      if (this.#turn.forced && !route.includes(square)) this.#handlers.explain("forced");
+      if (!square || route.includes(square)) return;
+      if (route.length) this.#handlers.unreachable([...route, square]);
+      else if (this.#turn.forced) this.#handlers.explain("forced");
     }
   }
 
@@ -103,6 +108,13 @@ export class MoveInput {
     event.preventDefault(); // Focus stays off the board, where the arrow keys step through the game.
     document.activeElement?.blur();
     const press = (this.#press = { square: squareOf(event.target), x: event.clientX, y: event.clientY });
+    const isTouch = event.pointerType === "touch";
+    const isSecondTap = isTouch && press.square === this.#tap.square && event.timeStamp - this.#tap.time < DOUBLE_TAP_MILLISECONDS;
+    this.#tap = { square: press.square, time: event.timeStamp };
+    // A finger on any other square may be starting to scroll, so it counts only once it lifts.
+    press.waits = isTouch && !event.target.closest(".movable, .selected");
+    if (isSecondTap) this.#press = null;
+    if (isSecondTap || press.waits) return;
     this.#inOrder(() => {
       press.wasSelected = press.square === this.#entry.route.at(-1);
       return press.wasSelected || this.#pick(press.square);
@@ -122,6 +134,7 @@ export class MoveInput {
     this.#press = null;
     const square = event.type === "pointerup" ? squareOf(document.elementFromPoint(event.clientX, event.clientY)) : null;
     this.#inOrder(() => {
+      if (press.waits) return square && square === press.square && this.#pick(square);
       if (press.square !== this.#entry.route.at(-1)) return null;
       return press.dragged ? this.#pick(square, true) : press.wasSelected && this.#show(NOTHING);
     });

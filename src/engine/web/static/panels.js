@@ -26,27 +26,6 @@ export function showPlayers(names, position, flipped) {
   byId("gauge").classList.toggle("flipped", flipped);
 }
 
-/** Moves after ply `branch` are the user's own, off the game that was loaded. */
-export function showMoves(record, { ply, comments, marks, branch }, onPick) {
-  const list = byId("moves");
-  const hadFocus = list.contains(document.activeElement);
-  const rows = comments[0] ? [element("li", {}, element("p", {}, comments[0]))] : [];
-  let current = null;
-  record.moves.forEach(({ text, number, second }, index) => {
-    const at = index + 1;
-    const button = element("button", { onclick: () => onPick(at), title: text, tabIndex: -1 }, text + (marks[at] ?? ""));
-    button.classList.toggle("second", second);
-    button.classList.toggle("aside-line", at > branch);
-    if (at === ply) current = Object.assign(button, { ariaCurrent: "step", tabIndex: 0 });
-    if (!second || !index || comments[index]) rows.push(element("li", {}, element("span", {}, String(number))));
-    rows.at(-1).append(button);
-    if (comments[at]) rows.at(-1).append(element("p", {}, comments[at]));
-  });
-  list.replaceChildren(...rows);
-  list.scrollTop = current ? current.offsetTop - (list.clientHeight - current.offsetHeight) / 2 : 0;
-  if (hadFocus) current?.focus({ preventScroll: true });
-}
-
 /** With no report, the lines are cleared and the gauge stays where it was. */
 export function showAnalysis(report, onPick) {
   const lines = report?.lines ?? [];
@@ -74,12 +53,10 @@ export function showAbout(variant, game) {
   byId("typed").placeholder = `Type a move, such as ${variant.example}`;
   fillDefinitions(byId("rules"), variant.rules);
   fillDefinitions(byId("tags"), game.tags);
-  byId("file").hidden = !game.opened;
 }
 
-export function showGameList(games, chosen) {
-  const label = ({ tags }, index) =>
-    `${index + 1}. ${[tags.White, tags.Black].some(Boolean) ? `${tags.White ?? "?"} – ${tags.Black ?? "?"}` : tags.Event ?? "Game"} ${tags.Result ?? ""}`;
-  byId("games").replaceChildren(...games.map((game, index) => new Option(label(game, index), index, false, index === chosen)));
-  byId("games").hidden = games.length < 2;
+/** `labels` are pairs of a game's place in its file and its name. */
+export function showGameList(labels, chosen) {
+  byId("games").replaceChildren(...labels.map(([place, label]) => new Option(`${place + 1}. ${label}`, place, false, place === chosen)));
+  byId("games").hidden = labels.length < 2;
 }

@@ -1,0 +1,61 @@
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from engine.cli.common import check_folder, variant_option
+from engine.cli.positions import given_board, moves_option
+from engine.errors import how_to_install
+from engine.paths import replacing
+from engine.svg import GREEN, board_svg
+from engine.variants import Variant
+
+_FONTS = ("DejaVu Sans", "Arial", "Liberation Sans", "Helvetica", "sans-serif")
+
+
+def _png(svg: str) -> bytes:
+    if not find_spec("resvg_py"):
+        raise ValueError(f"a PNG needs resvg, though an SVG does not: {how_to_install('resvg_py')}")
+    import resvg_py
+
+    return bytes(resvg_py.svg_to_bytes(svg.replace('font-family="sans-serif"', f'font-family="{", ".join(_FONTS)}"')))
+
+
+@click.command()
+@click.option("--fen", help="The position.  [default: the start]")
+@moves_option
+@variant_option(default=None)
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    help="An .svg or .png file.",
+)
+@click.option("--arrow", "arrows", multiple=True, metavar="MOVE[=COLOUR]", help="An arrow, such as 32-28 or 19-23=red.")
+@click.option("--numbers/--no-numbers", default=True, show_default=True, help="Name the squares.")
+@click.option("--flip", is_flag=True, help="Put Black at the bottom.")
+@click.option("--size", type=click.IntRange(16, 8000), default=400, show_default=True, help="In pixels.")
+def command(
+    fen: str | None,
+    moves: str | None,
+    variant: Variant | None,
+    output: Path,
+    arrows: tuple[str, ...],
+    numbers: bool,
+    flip: bool,
+    size: int,
+) -> None:
+    """Draw a position as SVG or PNG."""
+    if output != Path("-") and output.suffix.lower() not in (".svg", ".png"):
+        raise click.BadParameter("the file's name must end in .svg or .png", param_hint="--output")
+    board, _ = given_board(variant, fen, moves)
+    drawn = [(route, color or GREEN) for route, _, color in (arrow.partition("=") for arrow in arrows)]
+    svg = board_svg(board, arrows=drawn, numbers=numbers, flipped=flip, size=size)
+    if output == Path("-"):
+        click.echo(svg)
+        return
+    check_folder(output)
+    picture = _png(svg) if output.suffix.lower() == ".png" else svg.encode("utf-8")
+    with replacing(output) as file:
+        file.write(picture)

@@ -1,0 +1,141 @@
+"""A file that `analyse` writes game by game. Until it is whole, FILE.resume says how far it has got."""
+
+import json
+import os
+import zlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import click
+
+from engine.cli.common import check_folder
+from engine.cli.records import STANDARD_STREAM
+from engine.coach import Analysis, PlayerSummary
+from engine.locks import try_lock
+
+FORMAT = "crownhead-analysis"
+FORMAT_VERSION = 1
+_ADVICE = "pass --fresh to start again"
+
+
+class Output:
+    """Nothing that is there changes before the first game is done. A pipe or a device is just written to."""
+
+    def __init__(
+        self,
+        name: str,
+        fingerprint: str,
+        fresh: bool,
+        head: str | None,
+        render: Callable[[Analysis, int], str],
+        foot: Callable[[Iterable[PlayerSummary], int], str] = lambda players, games: "",
+    ) -> None:
+        self.name, self._head, self._render, self._foot = name, head or "", render, foot
+        self._header = {"format": FORMAT, "version": FORMAT_VERSION, "analysis": fingerprint}
+        self._file: BinaryIO | None = None
+        self._journal: BinaryIO | None = None
+        self._players: dict[str, PlayerSummary] = {}
+        self._size = self._checksum = self._journal_size = self.done = 0
+        self._is_begun = False
+        if name == STANDARD_STREAM:
+            return
+        path = Path(name)
+        check_folder(path)
+        if path.is_file() or not path.exists():
+            self._claim(path, fresh)
+
+    def _claim(self, path: Path, fresh: bool) -> None:
+        self._journal_path = Path(f"{self.name}.resume")
+        journal = self._journal_path.open("a+b", buffering=0)
+        if not try_lock(journal):
+            journal.close()
+            raise ValueError(f"another analysis is writing to {path}")
+        self._journal = journal
+        if not fresh and path.exists():
+            try:
+                self._restore(path)
+            except BaseException:
+                journal.close()
+                raise
+
+    def _restore(self, path: Path) -> None:
+        """The journal is JSON Lines: a header, and for each game its players and the file's size and checksum."""
+        with self._journal_path.open("rb") as journal, path.open("rb") as file:
+            for line in filter(lambda line: line.endswith(b"\n"), journal):  # A kill may have cut the last one short.
+                try:
+                    self._replay(json.loads(line), file)
+                except (json.JSONDecodeError, UnicodeError, KeyError, TypeError):
+                    raise ValueError(f"{self._journal_path} is damaged: {_ADVICE}") from None
+                self._journal_size += len(line)
+
+    def _replay(self, entry: Any, file: BinaryIO) -> None:
+        if not self._journal_size:
+            if entry != self._header:
+                raise ValueError(f"{self.name} is an unfinished analysis of other games or limits: {_ADVICE}")
+            return
+        self._checksum = zlib.crc32(file.read(entry["size"] - self._size), self._checksum)
+        if self._checksum != entry["checksum"]:
+            raise ValueError(f"{self.name} has changed since its analysis was interrupted: {_ADVICE}")
+        self._size, self.done = entry["size"], self.done + 1
+        for name, *counts in entry["players"]:
+            before = list(vars(self._players.get(name, PlayerSummary(name))).values())[1:]
+            self._players[name] = PlayerSummary(name, *(old + new for old, new in zip(before, counts, strict=True)))
+
+    def saved_players(self) -> dict[str, PlayerSummary]:
+        return self._players
+
+    def add(self, analysis: Analysis, number: int, is_in_turn: bool) -> None:
+        """A game out of its turn is written, but analysed again by a run that goes on."""
+        if number <= self.done:
+            return
+        self._write(self._render(analysis, number))
+        if self._journal and is_in_turn and number == self.done + 1:
+            players = [list(vars(player).values()) for player in analysis.summaries()]
+            self._note({"size": self._size, "checksum": self._checksum, "players": players})
+            self.done = number
+
+    def finish(self, players: Iterable[PlayerSummary], games: int) -> None:
+        self._write(self._foot(players, games))
+
+    def forget_progress(self) -> None:
+        if self._journal:
+            self._journal.truncate(0)
+
+    def close(self) -> None:
+        if self._file:
+            with suppress(OSError):  # The write that failed has been reported.
+                self._file.close()
+        if self._journal:
+            is_empty = not os.fstat(self._journal.fileno()).st_size
+            self._journal.close()
+            if is_empty:
+                self._journal_path.unlink(missing_ok=True)
+
+    def _note(self, entry: object) -> None:
+        assert self._journal
+        self._journal.write(json.dumps(entry).encode() + b"\n")
+
+    def _begin(self) -> None:
+        self._is_begun = True
+        if self.name != STANDARD_STREAM:
+            self._file = open(self.name, "ab")  # noqa: SIM115
+        if self._file and self._journal:
+            self._journal.truncate(self._journal_size if self.done else 0)
+            self._file.truncate(self._size)
+            if not self.done:
+                self._note(self._header)
+        if not self.done:
+            self._write(self._head)
+
+    def _write(self, text: str) -> None:
+        if not self._is_begun:
+            self._begin()
+        data = text.encode("utf-8")
+        self._size, self._checksum = self._size + len(data), zlib.crc32(data, self._checksum)
+        if self._file:
+            self._file.write(data)
+            self._file.flush()
+        else:
+            click.echo(data, nl=False)

@@ -1,0 +1,70 @@
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from engine.cli.common import json_option, print_json, variant_option
+from engine.cli.records import counted, encoding_option, say
+from engine.protocols.numbers import parse_real
+from engine.tables import aligned, shown
+from engine.variants import Variant
+from engine.workbench.ratings import Entry, Pairings, explain, rating_list
+from engine.workbench.results import Results
+
+_CROSS_TABLE_PLAYERS = 12
+
+
+def _anchor(text: str, pairings: Pairings) -> tuple[str, float]:
+    """A name may itself hold an equals sign."""
+    name, equals, rating = text.rpartition("=")
+    if not equals or any(text in pair for pair in pairings):
+        return text, 0.0
+    return name, parse_real("the anchor's rating", rating)
+
+
+def _table(entries: Sequence[Entry], pairings: Pairings) -> list[str]:
+    def against(entry: Entry, other: Entry) -> str:
+        counts = pairings.get((other.name, entry.name)) or pairings.get((entry.name, other.name), ())[::-1]
+        return "/".join(map(str, counts)) or "-"
+
+    columns, has_groups = entries[:_CROSS_TABLE_PLAYERS], entries[-1].group > 1
+    versus = [f"W/D/L v {rank}" for rank in range(1, len(columns) + 1)]
+    rows = [["Player", *["Group"] * has_groups, "Elo", "+/-", "Games", "Score", *versus]]
+    for rank, entry in enumerate(entries, 1):
+        rating = shown(entry.rating, ".0f"), shown(entry.rating_error, ".0f")
+        figures = *rating, str(entry.games), f"{(entry.wins + entry.draws / 2) / entry.games:.1%}"
+        results = [against(entry, other) for other in columns]
+        rows.append([f"{rank} {entry.name}", *[str(entry.group)] * has_groups, *figures, *results])
+    return aligned(rows)
+
+
+@click.command()
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option("--anchor", metavar="NAME[=ELO]", help="Fix this player's rating, at 0 unless given, and not the mean.")
+@variant_option(default=None)
+@encoding_option
+@json_option
+def command(
+    files: tuple[Path, ...], anchor: str | None, variant: Variant | None, encoding: str | None, as_json: bool
+) -> None:
+    """Make a rating list from PDN files, or from reports of `match --json`."""
+    results = Results()
+    for path in {path.resolve(): path for path in files}.values():
+        results.read(path, variant, encoding)
+    pairings = dict(results.pairings)
+    notes = [f"Left out {counted(games, 'game')} {reason}." for reason, games in results.skipped.items()]
+    if not pairings:
+        raise ValueError(" ".join(["there is no game to rate.", *notes]))
+    entries = rating_list(pairings, _anchor(anchor, pairings) if anchor else None)
+    games, notes = sum(map(sum, pairings.values())), explain(entries) + notes
+    if as_json:
+        cross = [
+            {"engine": first, "opponent": second, "wins": wins, "draws": draws, "losses": losses}
+            for (first, second), (losses, draws, wins) in pairings.items()
+        ]
+        print_json({"games": games, "engines": [each._asdict() for each in entries], "pairings": cross, "notes": notes})
+        return
+    for line in (counted(games, "game"), *_table(entries, pairings), *notes):
+        say(line)

@@ -1,0 +1,90 @@
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from engine._board import Move
+from engine.board import Board
+from engine.cli.common import json_option, print_json, threads_option, variant_option
+from engine.cli.engines import limits_of, nodes_option
+from engine.cli.positions import given_board, moves_option
+from engine.cli.records import GAME_FILE, Census, encoding_option, read_games, say
+from engine.coach.solver import Solution, solve
+from engine.pdn.writer import line_text, move_text
+from engine.search import Engine
+from engine.variants import Variant
+
+_SHOWN_PLIES = 16
+
+
+def _describe(board: Board, solution: Solution, given: Move | None) -> dict[str, Any]:
+    lines = [
+        {"pv": list(map(str, line.pv)), "score": line.score.value, "win_in": line.score.win_in}
+        for line in solution.keys
+    ]
+    keys = [str(line.move) for line in solution.keys]
+    found = {"value": solution.value, "proven": solution.proven, "keys": keys, "lines": lines}
+    return {"variant": board.variant.name, "fen": board.fen(), **found} | ({"given": str(given)} if given else {})
+
+
+def _lines(board: Board, solution: Solution, given: Move | None) -> Iterator[str]:
+    value, keys = solution.value, solution.keys
+    if value == "unknown":
+        yield f"unknown for {board.turn}: give it more time. The best line so far:"
+    else:
+        several = f", by {len(keys)} different moves" if len(keys) > 1 and value != "loss" else ""
+        yield f"a {value} for {board.turn}, {'proven' if solution.proven else 'not proven'}{several}"
+    for line in keys if value in ("win", "draw") else solution.lines[:1]:
+        yield f"{line.score!s:>12}  {line_text(board, line.pv[:_SHOWN_PLIES])}"
+    if given and keys and all(line.move != given for line in keys):
+        yield f"  The file's {move_text(board, given)} is not seen to {value}."
+
+
+def _problems(
+    file: str, variant: Variant | None, encoding: str | None, census: Census
+) -> Iterator[tuple[int, Board, Move | None]]:
+    for number, game in enumerate(read_games([file], variant, encoding), 1):
+        census.count(game)
+        if game.nodes or not game.errors:
+            yield number, game.board(), game.nodes[0].move if game.nodes else None
+
+
+@click.command()
+@click.argument("file", required=False, type=GAME_FILE)
+@click.option("--fen", help="Solve this position instead of a file.")
+@moves_option
+@variant_option(default=None)
+@click.option("--movetime", type=float, metavar="S", help="Seconds for each position.  [default: 1]")
+@click.option("--depth", type=int, metavar="N", help="Depth for each position.")
+@nodes_option
+@threads_option()
+@encoding_option
+@json_option
+def command(
+    file: str | None,
+    fen: str | None,
+    moves: str | None,
+    variant: Variant | None,
+    threads: int,
+    encoding: str | None,
+    as_json: bool,
+    **given: Any,
+) -> int:
+    """Find the value of a position, or of each problem in FILE, and every key move."""
+    if (file is None) == (fen is None and moves is None):
+        raise click.UsageError("give either a FILE of problems or a position with --fen")
+    limits, census, reports = limits_of(**given), Census(as_json=False, err=True), []
+    for number, board, key in (
+        _problems(file, variant, encoding, census) if file else [(0, given_board(variant, fen, moves)[0], None)]
+    ):
+        with Engine(board.variant, threads=threads) as engine:
+            solution = solve(engine, board, movetime=limits.movetime, depth=limits.depth, nodes=limits.nodes)
+        if as_json:
+            reports.append(({"number": number} if file else {}) | _describe(board, solution, key))
+            continue
+        verdict, *rest = _lines(board, solution, key)
+        for line in (f"{f'{number}. ' * bool(file)}{board.fen()} ({board.variant}): {verdict}", *rest):
+            say(line)
+    if as_json:
+        print_json({"positions": len(reports), "problems": reports} if file else reports[0])
+    return census.exit_status

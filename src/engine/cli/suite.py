@@ -1,0 +1,86 @@
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+import click
+
+from engine._board import Move
+from engine.board import Board
+from engine.cli.common import json_option, print_json, variant_option
+from engine.cli.engines import engines_option, limits_of, nodes_option, search_all
+from engine.cli.records import GAME_FILE, encoding_option, read_games, say
+from engine.protocols.spec import EngineSpec
+from engine.tables import aligned, shown
+from engine.variants import Variant
+from engine.workbench.searches import Attempt
+
+Problem = tuple[int, Board, Move]  # its place in the file, its position and its key
+
+
+def _problems(file: str, variant: Variant | None, encoding: str | None) -> Iterator[Problem]:
+    for number, game in enumerate(read_games([file], variant, encoding), 1):
+        if game.nodes:
+            yield number, game.board(), game.nodes[0].move
+        else:
+            say(f"warning: left out {game.errors[0] if game.errors else f'game {number}, which has no move'}", err=True)
+
+
+def _describe(name: str, problems: Sequence[Problem], attempts: Sequence[Attempt]) -> dict[str, Any]:
+    rows = []
+    for (number, board, key), attempt in zip(problems, attempts, strict=True):
+        found = attempt.settled_on(key)
+        rows.append(
+            {"number": number, "fen": board.fen(), "key": str(key), "solved": found is not None}
+            | {"move": attempt.result and str(attempt.result.move), "fault": attempt.fault or None}
+            | {figure: found and getattr(found, figure) for figure in ("seconds", "depth", "nodes")}
+        )
+    times = [row["seconds"] for row in rows if row["solved"]]
+    return {"name": name, "solved": len(times), "mean_seconds": fmean(times) if times else None, "problems": rows}  # type: ignore[arg-type]
+
+
+def _table(engines: Sequence[Mapping[str, Any]]) -> list[str]:
+    def cell(row: Mapping[str, Any]) -> str:
+        depth = f", depth {row['depth']}" if row["depth"] else ""
+        return f"{row['seconds']:.3f} s{depth}" if row["solved"] else f"no: {row['move'] or 'failed'}"
+
+    rows = [["Problem", "Key", *(each["name"] for each in engines)]]
+    for results in zip(*(each["problems"] for each in engines), strict=True):
+        rows.append([str(results[0]["number"]), results[0]["key"], *map(cell, results)])
+    rows.append(["Solved", "", *(f"{each['solved']} of {len(each['problems'])}" for each in engines)])
+    rows.append(["Mean seconds", "", *(shown(each["mean_seconds"], ".3f") for each in engines)])
+    return aligned(rows)
+
+
+@click.command()
+@click.argument("file", type=GAME_FILE)
+@engines_option("An engine, as in `match`. Give any number.  [default: Crownhead]")
+@variant_option(default=None)
+@click.option("--movetime", type=float, metavar="S", help="Seconds for each position.  [default: 1]")
+@click.option("--depth", type=int, metavar="N", help="Depth for each position.")
+@nodes_option
+@encoding_option
+@json_option
+def command(
+    file: str,
+    engines: tuple[str, ...],
+    variant: Variant | None,
+    movetime: float | None,
+    depth: int | None,
+    nodes: int | None,
+    encoding: str | None,
+    as_json: bool,
+) -> None:
+    """Set engines the problems in FILE, whose first moves are the keys.
+
+    FILE is PDN, or has a FEN and a move on each line. It is solved from when an engine holds to the key.
+    """
+    specs, limits = [EngineSpec.parse(text) for text in engines or [""]], limits_of(movetime, depth, nodes)
+    problems = list(_problems(file, variant, encoding))
+    if not problems:
+        raise ValueError(f"{file} holds no problem with a key move")
+    found = search_all(specs, [board for _, board, _ in problems], limits)
+    described = [_describe(name, problems, attempts) for name, attempts in found.items()]
+    if as_json:
+        print_json({"positions": len(problems), "solved": described[0]["solved"], "engines": described})
+    else:
+        click.echo("\n".join(_table(described)))

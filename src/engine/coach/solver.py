@@ -1,0 +1,48 @@
+"""The value of a position, and every move that reaches it."""
+
+from typing import NamedTuple
+
+from engine._alphabeta.worker import MAX_LINES
+from engine.board import Board
+from engine.coach.judge import Effort
+from engine.endgame import Database
+from engine.results import Line, Score
+from engine.search import Engine
+
+_DECIDED, _LEVEL = 0.9, 0.55  # expected results
+_FEW_PIECES = 10  # With more, a level score says only that nothing was found.
+
+
+class Solution(NamedTuple):
+    value: str  # "win", "draw", "loss" or "unknown", for the side to move
+    proven: bool
+    keys: list[Line]  # best first; none if the value is unknown
+    lines: list[Line]  # of every move
+
+
+def _value(score: Score, is_exact: bool, is_ending: bool) -> str:
+    if is_exact and not score.is_proven:
+        return "draw"
+    if max(score.expected, 1 - score.expected) >= _DECIDED:
+        return "win" if score.value > 0 else "loss"
+    return "draw" if is_ending and max(score.expected, 1 - score.expected) <= _LEVEL else "unknown"
+
+
+def solve(
+    engine: Engine, board: Board, *, movetime: float | None = None, depth: int | None = None, nodes: int | None = None
+) -> Solution:
+    """A value is a judgement, unless the databases or a search to the end of the game prove it."""
+    if outcome := board.outcome():
+        return Solution(
+            "draw" if outcome.winner is None else "win" if outcome.winner is board.turn else "loss", True, [], []
+        )
+    result = Effort.of(movetime, depth, nodes).search(engine, board, MAX_LINES)
+    pieces = len(board.pieces())
+    is_exact = pieces <= int(engine.options["endgame_pieces"]) and Database(board.variant).probe(board) is not None
+    value = _value(result.score, is_exact, pieces <= _FEW_PIECES) if result.depth else "unknown"
+
+    def reaches_it(line: Line) -> bool:
+        return _value(line.score, is_exact, True) == value
+
+    keys = [] if value == "unknown" else list(filter(reaches_it, result.lines))
+    return Solution(value, is_exact or result.score.is_proven, keys, list(result.lines))

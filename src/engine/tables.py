@@ -1,0 +1,26 @@
+"""Columns of plain text."""
+
+import io
+from collections.abc import Sequence
+
+from engine.text import printable
+
+_NO_WRAPPING = 1 << 20  # columns
+
+
+def shown(number: float | None, style: str, scale: float = 1) -> str:
+    return "-" if number is None else format(number * scale, style)
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The first column is set to the left, and the rest to the right."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table.grid(Column(), *(Column(justify="right") for _ in rows[0][1:]), padding=(0, 2))
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    text = io.StringIO()
+    Console(file=text, width=_NO_WRAPPING, color_system=None, legacy_windows=False).print(table)
+    return [line.rstrip() for line in text.getvalue().splitlines()]

@@ -1,0 +1,1 @@
+"""An engine author's tools besides matches. Each works with any engine that a SPEC can name."""
