@@ -3,7 +3,7 @@ VENV ?= .venv
 JOBS ?= -n 2
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
-WITH_OTHER_PROGRAMS := --ignore tests/web/test_browser.py --ignore tests/protocols/test_pydraughts.py
+WITH_OTHER_PROGRAMS := --ignore tests/browser --ignore tests/protocols/test_pydraughts.py
 CORE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h' ! -path '*/checkerboard/*')
 
 .PHONY: match test test-slow test-oldest test-checked test-sanitized fuzz lint benchmark clean

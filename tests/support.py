@@ -1,11 +1,13 @@
 """Helpers that tests in every folder share."""
 
+import json
 import os
 import random
 import subprocess
 import sys
 
 import engine
+from engine.cli import run
 
 CROWNHEAD = [sys.executable, "-m", "engine"]
 # A function, in the text of a script that has imported os and signal.
@@ -43,3 +45,19 @@ def play(board, moves):
     for move in moves.split():
         board.push(move)
     return board
+
+
+def report(capsys, *arguments, status=0):
+    """The JSON of a command, run in this process."""
+    ended = run([*map(str, arguments), "--json"])
+    out, err = capsys.readouterr()
+    assert ended == status, err
+    return json.loads(out)
+
+
+def refused(capsys, *arguments):
+    """The one line with which a command is refused."""
+    status = run(list(map(str, arguments)))
+    out, err = capsys.readouterr()
+    assert status != 0 and not out and len(err.splitlines()) == 1, (out, err)
+    return err

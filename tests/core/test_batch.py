@@ -117,3 +117,16 @@ def test_no_positions():
 def test_bad_arguments_are_named(misuse, error, message):
     with pytest.raises(error, match=message):
         misuse(Positions.start("american", 2))
+
+
+@pytest.mark.parametrize("name", engine.VARIANTS)
+def test_relative_masks_start_on_the_movers_pieces_in_the_planes(name):
+    variant, positions = engine.VARIANTS[name], Positions.start(name, 2).random_games(seed=1).positions
+    masks, own = positions.masks(relative=True), positions.planes()[:, :2].sum(axis=1)
+    for row, column in zip(*masks.nonzero(), strict=True):
+        file, rank = variant.coordinates(column // variant.squares + 1)
+        assert own[row, variant.size - 1 - rank, file]
+    turned = np.array([board.turn is engine.Color.BLACK for board in positions.boards()])
+    actions = masks.argmax(axis=1)
+    plain = positions.step_actions(np.where(turned, variant.squares**2 - 1 - actions, actions))
+    assert (positions.step_actions(actions, relative=True).array == plain.array).all()

@@ -1,10 +1,12 @@
 import doctest
+import importlib
 import re
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[2]
+PUBLIC_MODULES = ("batch", "coach", "endgame", "jobs", "library", "match", "pdn", "protocols")
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
@@ -18,3 +20,10 @@ def test_python_examples(page):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("module", ["", *(f".{name}" for name in PUBLIC_MODULES)])
+def test_every_public_name_is_in_the_manual(module):
+    manual = " ".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    code = set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`]+`", manual, re.DOTALL))))
+    assert set(importlib.import_module(f"engine{module}").__all__) - code == set()

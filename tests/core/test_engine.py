@@ -1,3 +1,4 @@
+import asyncio
 import math
 import pickle
 import queue
@@ -262,3 +263,22 @@ def test_ctrl_c_interrupts(call):
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
     status = 0xC000013A if sys.platform == "win32" else -signal.SIGINT
     assert (done.returncode, done.stderr.splitlines()[-1]) == (status, "KeyboardInterrupt")
+
+
+def test_an_awaited_search_equals_a_plain_one_and_stops_when_cancelled():
+    async def use(player, board):
+        thinking = asyncio.Event()
+        loop = asyncio.get_running_loop()
+        endless = asyncio.create_task(
+            player.search_async(board, movetime=3600, on_info=lambda _: loop.call_soon_threadsafe(thinking.set))
+        )
+        await thinking.wait()
+        endless.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await endless
+        player.new_game()
+        return await player.search_async(board, depth=8)
+
+    with engine.Engine(hash_mb=1) as player, engine.Engine(hash_mb=1) as plain:
+        awaited, expected = asyncio.run(use(player, engine.Board())), plain.search(engine.Board(), depth=8)
+    assert (awaited.lines, awaited.nodes) == (expected.lines, expected.nodes)

@@ -5,6 +5,8 @@ import shlex
 import sys
 from pathlib import Path
 
+from support import refused
+
 from engine import pdn
 from engine.cli import run
 
@@ -33,10 +35,7 @@ def play(capsys, *arguments):
 
 def refusal(capsys, *arguments):
     """The one line with which a match is refused."""
-    status = run(["match", *map(str, arguments)])
-    out, err = capsys.readouterr()
-    assert status != 0 and not out and len(err.splitlines()) == 1, (out, err)
-    return err
+    return refused(capsys, "match", *arguments)
 
 
 def saved_games(path):

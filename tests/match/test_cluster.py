@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
@@ -7,7 +8,7 @@ import psutil
 import pytest
 from match.playing import PAIR, SHALLOW, games_begun, play, refusal, saved_games, scripted, started
 from match.watching import is_gone, wait_until
-from support import CROWNHEAD
+from support import CROWNHEAD, report
 
 from engine.jobs import run_jobs
 from engine.match import Match, MatchSettings
@@ -16,21 +17,21 @@ distributed = pytest.importorskip("distributed")
 
 
 @contextmanager
-def running_cluster(folder, worker_count):
+def running_cluster(folder, worker_count, worker_environment=None):
     """The address of a real scheduler on loopback, its workers' processes, and its own."""
     contact = folder / "scheduler.json"
     with ExitStack() as stack:
 
-        def start(*arguments):
+        def start(*arguments, env=None):
             loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
             command = [sys.executable, "-m", "dask", *arguments, *loopback, "--scheduler-file", str(contact)]
-            process = stack.enter_context(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
+            process = stack.enter_context(subprocess.Popen(command, cwd=folder, env=env, stderr=subprocess.DEVNULL))
             stack.callback(process.kill)
             return process
 
         scheduler = start("scheduler", "--port", "0")
         worker = ("worker", "--no-nanny", "--nthreads", "1", "--local-directory", folder)
-        workers = [start(*worker) for _ in range(worker_count)]
+        workers = [start(*worker, env=worker_environment) for _ in range(worker_count)]
         wait_until(lambda: contact.exists() and contact.read_text(encoding="utf-8").rstrip().endswith("}"))
         address = json.loads(contact.read_text(encoding="utf-8"))["address"]
         with distributed.Client(address) as client:
@@ -55,6 +56,18 @@ def test_an_unfit_engine_is_refused_and_no_engine_is_left(capsys, tmp_path, clus
     report, _ = play(capsys, *engines[:3], SHALLOW, "--games", 4, "--cluster", cluster[0])
     assert report["games"] == 4
     assert all(map(is_gone, started(tmp_path)))
+
+
+def test_a_tuning_runs_on_the_cluster(capsys, cluster):
+    tuning = ("--engine", "option.Hash=1", "--parameter", "FutilityMargin=60,0,200", "--depth", 2, "--games", 8)
+    assert report(capsys, "tune", *tuning, "--cluster", cluster[0])["games"] == 8
+
+
+def test_a_worker_without_the_package_gets_one_line(capsys, tmp_path):
+    (tmp_path / "engine.py").write_text("raise ImportError('no engine here')", encoding="utf-8")
+    (tmp_path / "dask").mkdir()
+    with running_cluster(tmp_path / "dask", 1, os.environ | {"PYTHONPATH": str(tmp_path)}) as (address, _, _):
+        assert "have this version of Crownhead?" in refusal(capsys, *PAIR, "--games", 2, "--cluster", address)
 
 
 def test_a_match_survives_the_loss_of_a_worker(capsys, tmp_path, cluster):

@@ -29,16 +29,16 @@ def command(spec: str, variant: Variant | None, timeout: float, as_json: bool) -
     """
     engine, timeout = EngineSpec.parse(spec), check_seconds("--timeout", timeout)
     variant = variant or engine.usual_variant
-    steps = []
-    for step in check_engine(engine, variant, timeout, _START_PATIENCE * timeout):
+    steps, names = [], [engine.name]
+    for step in check_engine(engine, variant, timeout, _START_PATIENCE * timeout, lambda ran: names.append(ran.name)):
         steps.append(step)
         if not as_json:
             click.echo(f"FAIL  {step.name}: {step.fault}" if step.fault else f"ok    {step.name}")
             click.echo("".join(f"        {line}\n" for line in step.dialogue), nl=False)
     failures = sum(step.fault is not None for step in steps)
     if as_json:
-        report = {"engine": engine.name, "protocol": engine.protocol, "variant": variant.name, "failures": failures}
+        report = {"engine": names[-1], "protocol": engine.protocol, "variant": variant.name, "failures": failures}
         print_json(report | {"steps": [step._asdict() for step in steps]})
     else:
-        click.echo(f"{printable(engine.name)} passed {len(steps) - failures} of {len(steps)} steps in {variant}.")
+        click.echo(f"{printable(names[-1])} passed {len(steps) - failures} of {len(steps)} steps in {variant}.")
     return int(failures > 0)

@@ -1,6 +1,6 @@
 """Takes an engine through its protocol, step by step."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from engine.protocols.checkerboard_client import CheckerBoardPlayer
@@ -26,11 +26,16 @@ class Step(NamedTuple):
 
 
 def check_engine(
-    spec: EngineSpec, variant: Variant, patience: float, start_timeout: float = START_SECONDS
+    spec: EngineSpec,
+    variant: Variant,
+    patience: float,
+    start_timeout: float = START_SECONDS,
+    on_start: Callable[[Player], object] = lambda player: None,
 ) -> Iterator[Step]:
     """The engine is restarted after each failure, so that one fault does not hide or cause another."""
     try:
         with open_player(spec, variant, start_timeout=start_timeout) as player:
+            on_start(player)
             yield Step(_START)
             failed = False
             for check in _checks_for(player, patience).steps():

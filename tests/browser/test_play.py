@@ -1,128 +1,29 @@
-"""The page in real Chromium, used as a person would use it."""
-
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browser.page import (
+    centre,
+    click,
+    current,
+    in_both_browsers,
+    load,
+    marked,
+    moves,
+    pieces,
+    play_from,
+    saved_games,
+    square,
+    start,
+    title,
+    wait_for_turn,
+)
+from playwright.sync_api import expect
 from release.test_stored_files import EXPECTED
 from web.serving import ask_for_a_move, finds_room, serving
 
 import engine
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="the browser tests need chromium on PATH")
-expect.set_options(timeout=30_000)
-
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
-
-
-@pytest.fixture(scope="module")
-def url():
-    with serving("--movetime", "0.02") as (_, url):
-        yield url
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def visit(browser, url):
-    """Opens the page in a new profile. A script error, an alert or a request to another site fails the test."""
-    contexts, troubles = [], []
-
-    def visit(address=url, **options):
-        options = {"reduced_motion": "reduce", "viewport": {"width": 1200, "height": 680}} | options
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(30_000)
-        page.on("pageerror", troubles.append)
-        page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url.startswith((address, "blob:")) or troubles.append(request.url))
-        page.goto(address)
-        expect(title(page)).to_have_text("Your move")
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert not troubles
-
-
-def title(page):
-    return page.locator("#notice strong")
-
-
-def moves(page):
-    return page.locator("#moves > li > button")
-
-
-def square(page, name):
-    return page.locator(f'.square[data-name="{name}"]')
-
-
-def centre(page, name):
-    box = square(page, name).bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
-def click(page, *names):
-    for name in names:
-        page.mouse.click(*centre(page, name))
-
-
-def pieces(page):
-    """What is drawn, by the square that lies under each piece."""
-    return page.locator(".piece").evaluate_all(
-        """(pieces) => Object.fromEntries(pieces.map((piece) => {
-            const { x, y, width, height } = piece.getBoundingClientRect();
-            return [document.elementFromPoint(x + width / 2, y + height / 2).dataset.name, piece.dataset.piece];
-        }))"""
-    )
-
-
-def marked(page, mark):
-    return page.locator(f".square.{mark}")
-
-
-def wait_for_turn(page, plies):
-    """Until the game has so many plies and the person is to move, or it is over."""
-    page.wait_for_function(
-        """(plies) => document.getElementById("resign").disabled
-            || (document.querySelector(".movable") && document.querySelectorAll("#moves button").length >= plies)""",
-        arg=plies,
-    )
-
-
-def load(page, text):
-    page.click("#open")
-    page.fill("#pasted", text)
-    page.get_by_role("button", name="Load").click()
-    expect(page.locator("#open-dialog")).to_be_hidden()
-
-
-def start(page, **choices):
-    for name, value in choices.items():
-        page.check(f'input[name="{name}"][value="{value}"]')
-    page.get_by_role("button", name="Start", exact=True).last.click()
-
-
-def play_from(page, fen):
-    load(page, fen)
-    page.click("#play-here")
-    start(page)
-    expect(title(page)).to_have_text("Your move")
-
-
-def saved_game(page):
-    page.click("#share")
-    with page.expect_download() as download:
-        page.click("#download")
-    (game,) = engine.pdn.read(download.value.path())
-    return game
 
 
 @pytest.mark.parametrize("variant", ["american", "turkish", "international"])
@@ -150,7 +51,7 @@ def test_a_game_is_played_to_its_end(visit, variant):
         {board.variant.first_mover: "You win", None: "Drawn"}.get(winner, "Crownhead wins")
     )
     assert pieces(page) == {names[at]: piece.symbol for at, piece in board.pieces().items()}
-    game = saved_game(page)
+    (game,) = saved_games(page)
     assert (game.moves, game.tags["Result"]) == (board.move_stack, engine.pdn.result_text(board.variant, winner))
 
 
@@ -166,7 +67,7 @@ def test_ambiguous_captures_are_chosen_hop_by_hop(visit):
         assert pieces(page)["23"] == "w"
         assert [each.get_attribute("data-name") for each in marked(page, "hop").all()] == ["14", "16"]
         click(page, landing)
-        expect(moves(page)).to_have_text([f"32x23x{landing}x7"])
+        expect(current(page)).to_contain_text(f"32x23x{landing}x7")
         expect(page.locator(".piece")).to_have_count(5)
         assert set(pieces(page)) == {"31", "7", "4"} | left
         page.keyboard.press("ArrowLeft")
@@ -204,6 +105,7 @@ def test_a_hint_is_shown_played_and_undone(visit):
     expect(moves(page)).to_have_count(0)
 
 
+@in_both_browsers
 def test_a_blunder_is_explained_before_the_engine_replies(visit):
     page = visit()
     play_from(page, "W:W13,18,27:B1,4,5")
@@ -217,6 +119,7 @@ def test_a_blunder_is_explained_before_the_engine_replies(visit):
     expect(title(page)).to_have_text("Crownhead wins")
 
 
+@in_both_browsers
 def test_a_dragged_move_and_the_settings_survive_a_reload(visit):
     page = visit()
     page.uncheck("#coach")
@@ -271,7 +174,7 @@ def test_a_file_with_markup_stays_text_and_can_be_stepped_through(visit, tmp_pat
         expect(page.locator(".piece")).to_have_count(count)
 
     click(page, "31", "26")
-    expect(moves(page)).to_have_text(["31-26"])
+    expect(page.locator(".variation button")).to_have_text(["1. 31-26"])
     page.get_by_role("button", name="Back to the game").click()
     expect(moves(page)).to_have_count(4)
     page.reload()

@@ -1,0 +1,104 @@
+"""Hints, theory, `solve`, `diagram`, and `analyse` on positions."""
+
+import re
+from collections import Counter
+from xml.etree import ElementTree
+
+import pytest
+from support import play, refused, report
+
+import engine
+from engine import coach, pdn
+from engine.cli import run
+
+SHOT = "W:W27,31:B17,19"
+KING_GIFT = "W:WKe8,d4,f4,h4,a3,b3,c3,e3,g3,a2,c2,d2,f2,g2,h2:Ba7,b7,c7,g7,a6,b6,d6,g6"
+
+
+def judged(variant, fen, moves, **limits):
+    *before, move = moves.split()
+    with engine.Engine(variant, hash_mb=4) as player:
+        return coach.judge_move(player, play(engine.Board(variant, fen), " ".join(before)), move, **limits)
+
+
+def test_a_king_given_away_in_a_won_game_gets_a_word():
+    judgement = judged("turkish", KING_GIFT, "e8-e6", nodes=20_000)
+    assert "?" in judgement.mark and "king" in judgement.reason
+
+
+@pytest.mark.parametrize("moves", ["9-13", "10-14 23-18", "9-13 23-19 10-15"])
+def test_a_ballot_is_not_blamed(moves):
+    assert judged("american", None, moves, nodes=200_000).mark == ""
+
+
+def test_the_opening_is_named():
+    analysis = coach.analyse_game(next(pdn.read_text("1. 10-14 23-18 2. 14x23 27x18", "american")), depth=2)
+    assert re.fullmatch(r"Denny, ballot \d+", analysis.opening)
+
+
+@pytest.mark.parametrize(
+    ("variant", "fen", "reason"),
+    [
+        ("american", SHOT, "wins two men for one"),
+        ("international", "W:W16,45,50:B5,15,25", "king"),
+    ],
+)
+def test_a_hint_says_what_is_true(variant, fen, reason):
+    with engine.Engine(variant, hash_mb=4) as player:
+        assert reason in coach.hint(player, engine.Board(variant, fen), depth=8).reason
+
+
+@pytest.mark.parametrize("variant", ["american", "international", "turkish"])
+def test_hints_vary_and_name_real_pieces(variant):
+    board, kinds = engine.Board(variant), Counter()
+    with engine.Engine(variant, hash_mb=4) as player:
+        while board.ply < 50 and not board.is_game_over():
+            hint = coach.hint(player, board, nodes=3000)
+            kinds[" ".join(hint.reason.split()[:2])] += len(board.legal_moves) > 1
+            for kind, name in re.findall(r"the (man|king) on (\w+)", hint.reason):
+                assert board.piece_at(board.variant.squares_by_name[name]).king == (kind == "king")
+            board.push(hint.move)
+    assert max(kinds.values()) <= kinds.total() / 3
+
+
+def test_analyse_takes_moves_and_files_of_positions(capsys, tmp_path):
+    assert report(capsys, "analyse", "--moves", "32-28 18-23 37-32", "--depth", 8)["move"] == "23-29"
+    (tmp_path / "p.txt").write_text(f"{SHOT}\n", encoding="utf-8")
+    found = report(capsys, "analyse", tmp_path / "p.txt", "--variant", "american", "--depth", 8)
+    assert found["analyses"][0]["lines"][0]["pv"][0] == "27-23"
+
+
+def test_the_report_draws_every_mistake_and_keeps_the_games_variations():
+    moves = "1. 32-28 19-23 (1... 17-21 {the old way}) 2. 28x19 14x23 3. 33-28 23x32 4. 37x28 18-23 5. 28x19 13x24"
+    game = next(pdn.read_text(moves))
+    board = game.end_board()
+    while board.ply < 60 and board.legal_moves:
+        game.nodes.append(pdn.Node(board.push(board.legal_moves[board.ply % len(board.legal_moves)])))
+    analysis = coach.analyse_game(game, depth=6)
+    page = coach.html_report([analysis])
+    assert page.count("<figure") >= sum("?" in move.judgement.mark for move in analysis.moves) > 6
+    assert "the old way" in page
+
+
+@pytest.mark.parametrize(
+    ("fen", "value", "proven", "keys"),
+    [
+        (SHOT, "win", True, {"27-23"}),
+        ("W:WK14,K15:B5", "win", True, None),
+        ("B:W21-32:B1-12", "unknown", False, set()),
+        ("B:W21:B", "loss", True, set()),
+    ],
+)
+def test_solve(capsys, fen, value, proven, keys):
+    found = report(capsys, "solve", "--variant", "american", "--fen", fen, "--depth", 14)
+    assert (found["value"], found["proven"]) == (value, proven)
+    assert len(found["keys"]) > 1 if keys is None else set(found["keys"]) == keys
+
+
+def test_diagrams(capsys, tmp_path):
+    arguments = ["diagram", "--moves", "32-28", "--arrow", "19-23=red", "--size", "123", "-o"]
+    assert [run([*arguments, str(tmp_path / name)]) for name in ("a.svg", "a.png")] == [0, 0]
+    picture = ElementTree.parse(tmp_path / "a.svg").getroot()
+    assert "50" in picture.itertext() and any("red" in each.attrib.values() for each in picture.iter())
+    assert (tmp_path / "a.png").read_bytes()[16:24] == 2 * (123).to_bytes(4, "big")
+    assert ".svg or .png" in refused(capsys, *arguments, tmp_path / "a.jpg")

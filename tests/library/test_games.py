@@ -1,0 +1,82 @@
+import pytest
+from support import random_game, refused, report
+
+import engine
+from engine import pdn
+from engine.library import Collection, search
+from engine.library.index import index_path
+
+GAMES = """
+[White "Baliakin, Aleksej"] [Black "Łukasz Woźniak"] [Result "2-0"] 1. 32-28 18-23 2. 31-27 *
+[White "Ann"] [Black "Aleksej Baliakin"] [Result "1-1"] 1. 31-27 18-23 2. 32-28 23x21 *
+[White "Ann"] [Black "Ben"] [Result "0-2"] 1. 32-28 {kept} 19-23 *
+[White "Ann"] [Black "Ben"] [Result "2-0"] 1. 32-28 18-23 *
+"""
+
+
+@pytest.fixture
+def path(tmp_path):
+    (tmp_path / "club.pdn").write_text(GAMES, encoding="utf-8")
+    return tmp_path / "club.pdn"
+
+
+def numbers(found):
+    return [each["number"] for each in found["matches"]]
+
+
+def test_moves_are_counted_with_their_results(capsys, path):
+    found = report(capsys, "games", path, "--moves", "32-28")
+    assert [tuple(each.values()) for each in found["moves"]] == [("18-23", 2, 2, 0, 0), ("19-23", 1, 0, 0, 1)]
+    assert (found["games"], path.read_text(encoding="utf-8"), len(list(path.parent.iterdir()))) == (3, GAMES, 1)
+
+
+def test_a_position_is_found_by_any_order_of_moves(capsys, path):
+    assert numbers(report(capsys, "games", path, "--moves", "1. 32-28 18-23 2. 31-27")) == [1, 2]
+
+
+@pytest.mark.parametrize(("name", "found"), [("aleksej baliakin", [1, 2]), ("lukasz wozniak", [1]), ("%", [])])
+def test_players(capsys, path, name, found):
+    assert numbers(report(capsys, "games", path, "--player", name)) == found
+
+
+def test_matches_are_copied_but_never_over_the_collection(capsys, path):
+    report(capsys, "games", path, "--moves", "32-28 19-23", "-o", path.with_name("out.pdn"))
+    assert [game.nodes[0].comment for game in pdn.read(path.with_name("out.pdn"))] == ["kept"]
+    assert "club.pdn" in refused(capsys, "games", path, "-o", path)
+
+
+def test_a_changed_file_or_a_damaged_index_is_indexed_again(capsys, path):
+    assert report(capsys, "games", path)["games"] == 4
+    path.write_text(2 * GAMES, encoding="utf-8")
+    assert report(capsys, "games", path)["games"] == 8
+    index_path(path).write_bytes(b"not a database" * 100)
+    assert report(capsys, "games", path)["games"] == 8
+
+
+def test_the_index_agrees_with_playing_through_every_game(tmp_path):
+    games = [pdn.Game.from_board(random_game("american", seed)) for seed in range(300)]
+    (tmp_path / "many.pdn").write_text("".join(map(pdn.write_game, games)), encoding="utf-8")
+    collection, seen = Collection(tmp_path / "many.pdn"), [set(pdn.fens(game)) for game in games]
+    for fen in pdn.fens(games[0]):
+        found = search([collection], engine.Board("american", fen), limit=300)
+        assert [each.number for each in found.entries] == [at for at, fens in enumerate(seen, 1) if fen in fens]
+    collection.close()
+
+
+@pytest.mark.parametrize(
+    ("filters", "first", "replies"),
+    [
+        (("--min-games", 1, "--min-score", 0), {"32-28", "31-27"}, {"18-23", "19-23"}),
+        (("--min-games", 2, "--min-score", 0), {"32-28"}, {"18-23"}),
+        (("--min-games", 1, "--min-score", 60), {"32-28"}, {"19-23"}),
+        (("--min-games", 1, "--max-plies", 1), {"32-28", "31-27"}, set()),
+    ],
+)
+def test_a_book_from_games(capsys, path, filters, first, replies):
+    book = ("book", "--variant", "international", "--file", path.with_name("club.book"))
+    report(capsys, *book, "--from", path, *filters)
+    for fen, expected in (("W:W31-50:B1-20", first), ("B:W28,31,33-50:B1-20", replies)):
+        assert {each["move"] for each in report(capsys, *book, "--fen", fen)["moves"]} == expected
+    with engine.Engine("international", book=True, book_file=str(path.with_name("club.book"))) as player:
+        result = player.search(engine.Board("international"))
+    assert (str(result.move) in first, result.nodes) == (True, 0)
