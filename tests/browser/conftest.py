@@ -7,6 +7,9 @@ from web.conftest import one_search_server  # noqa: F401
 from web.serving import serving
 
 expect.set_options(timeout=30_000)
+# An ordinary Firefox, not Playwright's own build, cannot emulate media features.
+FIREFOX_LAUNCH = {"channel": "moz-firefox", "firefox_user_prefs": {"ui.prefersReducedMotion": 1}}
+NO_EMULATION = dict.fromkeys(("color_scheme", "contrast", "forced_colors", "reduced_motion"), "null")
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +31,7 @@ def browser(request, playwright):
     if not path:
         pytest.skip(f"this test needs {name} on PATH")
     browser = getattr(playwright, name).launch(
-        executable_path=path, channel="moz-firefox" if name == "firefox" else None
+        executable_path=path, **FIREFOX_LAUNCH if name == "firefox" else {}
     )
     yield browser
     browser.close()
@@ -40,11 +43,12 @@ def visit(browser, url):
     contexts, troubles = [], []
 
     def visit(address=url, beside=None, first="Your move", **options):
-        options = {"reduced_motion": "reduce", "viewport": {"width": 1200, "height": 680}} | options
+        media = NO_EMULATION if browser.browser_type.name == "firefox" else {"reduced_motion": "reduce"}
+        options = media | {"viewport": {"width": 1200, "height": 680}} | options
         contexts.append(beside.context if beside else browser.new_context(**options))
         page = contexts[-1].new_page()
         page.set_default_timeout(30_000)
-        page.on("pageerror", troubles.append)
+        page.on("pageerror", lambda error: troubles.append(error))
         page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: request.url.startswith((address, "blob:")) or troubles.append(request.url))
         page.goto(address)

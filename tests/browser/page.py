@@ -79,7 +79,13 @@ def play_from(page, fen):
 
 def saved_games(page):
     page.click("#share")
-    with page.expect_download() as download:
+    if page.context.browser.browser_type.name == "firefox":  # It does not report downloads, so look at what is offered.
+        page.evaluate("() => { window.saved = new Promise((take) => (URL.createObjectURL = (file) => (take(file), '#'))); }")
         page.click("#download")
+        text = page.evaluate("() => window.saved.then((file) => file.text())")
+    else:
+        with page.expect_download() as download:
+            page.click("#download")
+        text = download.value.path().read_text(encoding="utf-8")
     page.keyboard.press("Escape")
-    return list(engine.pdn.read(download.value.path()))
+    return list(engine.pdn.read_text(text))

@@ -230,8 +230,10 @@ def test_a_small_phone_fits_and_a_swipe_over_the_board_scrolls(visit):
         square(page, name).tap()
     expect(current(page)).to_contain_text("31-27")
     (x, y), before = centre(page, "29"), pieces(page)
-    swipe = {"x": x, "y": y, "yDistance": -100, "gestureSourceType": "touch"}
-    page.context.new_cdp_session(page).send("Input.synthesizeScrollGesture", swipe)
-    assert page.evaluate("[scrollY > 0, visualViewport.scale]") == [True, 1]
+    finger = page.context.new_cdp_session(page)
+    for kind, rise in (("touchStart", 0), *(("touchMove", rise) for rise in range(10, 110, 10))):
+        finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - rise}]})
+    finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    page.wait_for_function("scrollY > 0 && visualViewport.scale === 1")
     page.evaluate("scrollTo(0, 0)")
     assert pieces(page) == before

@@ -72,9 +72,12 @@ def test_the_report_draws_every_mistake_and_keeps_the_games_variations():
     moves = "1. 32-28 19-23 (1... 17-21 {the old way}) 2. 28x19 14x23 3. 33-28 23x32 4. 37x28 18-23 5. 28x19 13x24"
     game = next(pdn.read_text(moves))
     board = game.end_board()
-    while board.ply < 60 and board.legal_moves:
-        game.nodes.append(pdn.Node(board.push(board.legal_moves[board.ply % len(board.legal_moves)])))
-    analysis = coach.analyse_game(game, depth=6)
+    with engine.Engine("international", hash_mb=4) as player:
+        while board.ply < 60 and board.legal_moves:  # Each side in turn lets the other off.
+            lines = player.search(board, depth=4, multipv=len(board.legal_moves)).lines
+            move = min(lines, key=lambda line: abs(line.score.expected - 0.15)).move
+            game.nodes.append(pdn.Node(board.push(move)))
+    analysis = coach.analyse_game(game, depth=4)
     page = coach.html_report([analysis])
     assert page.count("<figure") >= sum("?" in move.judgement.mark for move in analysis.moves) > 6
     assert "the old way" in page

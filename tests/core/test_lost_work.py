@@ -25,7 +25,7 @@ def home(monkeypatch, tmp_path):
 @pytest.fixture
 def games(tmp_path):
     boards = (random_game("american", seed, 20) for seed in range(40))
-    (tmp_path / "in.pdn").write_text("".join(pdn.write_game(pdn.Game.from_board(b)) for b in boards), encoding="utf-8")
+    (tmp_path / "in.pdn").write_text("".join(f'[Event "?"]\n{pdn.write_game(pdn.Game.from_board(b))}' for b in boards), encoding="utf-8")
     return tmp_path / "in.pdn"
 
 
@@ -44,7 +44,7 @@ def test_a_second_selfplay_is_told(tmp_path):
     with running(*arguments, 10**7):
         wait_until((tmp_path / "games/selfplay.json").exists)
         second = crownhead(*arguments, 2)
-    assert second.returncode == 1 and "another run" in second.stderr
+    assert second.returncode == 1 and "another self-play" in second.stderr
 
 
 def test_a_second_book_run_is_told(tmp_path):
@@ -93,7 +93,7 @@ def test_an_output_that_fails_leaves_the_other(tmp_path, games):
         ("pdn", "convert", "{games}", "-o"),
         ("games", "{games}", "-o"),
         ("diagram", "-o"),
-        ("openings", "--count", 2, "--output"),
+        ("openings", "--count", 2, "--overwrite", "--output"),
         ("match", "--engine", "depth=1", "--engine", "depth=1", "--games", 2, "--log"),
     ],
     ids=lambda command: command[0],

@@ -70,6 +70,14 @@ def test_a_worker_without_the_package_gets_one_line(capsys, tmp_path):
         assert "have this version of Crownhead?" in refusal(capsys, *PAIR, "--games", 2, "--cluster", address)
 
 
+def test_losing_every_worker_ends_the_match_and_keeps_its_games(monkeypatch, tmp_path):
+    monkeypatch.setattr("engine.jobs.cluster._UNMANNED_SECONDS", 0.2)
+    match = Match(MatchSettings(PAIR[1::2], games=400))
+    with running_cluster(tmp_path, 1) as (address, workers, _), pytest.raises(ConnectionError, match="lost all its"):
+        match.play(tmp_path / "games.pdn", cluster=address, on_game=lambda record: workers[0].kill())
+    assert games_begun(tmp_path / "games.pdn") >= 1
+
+
 def test_a_match_survives_the_loss_of_a_worker(capsys, tmp_path, cluster):
     address, workers, _ = cluster
     path, orphans = tmp_path / "cluster.pdn", []

@@ -62,8 +62,8 @@ def test_a_wrong_encoding_is_named(capsys):
 
 def test_a_refusal_names_the_variant_and_the_rule_in_the_files_own_squares():
     message = next(pdn.read(SAVED / "algebraic-american.pdn")).errors[0].message
-    assert "d4-c3" in message and "in American a man cannot move backwards" in message
-    with pytest.raises(engine.IllegalMoveError, match="in American a man cannot capture backwards"):
+    assert "d4-c3" in message and "in American checkers a man cannot move backwards" in message
+    with pytest.raises(engine.IllegalMoveError, match="in American checkers a man cannot capture backwards"):
         engine.Board("american", "W:W18:B22").push("18x25")
 
 

@@ -138,14 +138,15 @@ class Purpose:
                 yield "brings the king nearer the centre"
             yield "is a king's move, which commits no man"
         rows = _rows_advanced(variant, move.target, self._side)
-        if rows == _rows_advanced(variant, move.origin, self._side):
-            yield "steps sideways, and so spends no tempo"
+        is_sideways = rows == _rows_advanced(variant, move.origin, self._side)
         if backed := self._backed_up():
             yield f"backs up {_piece(self._after, backed)}"
-        if rows > variant.size / 2 - 0.5 >= rows - 1:
+        if rows > variant.size / 2 - 0.5 >= rows - 1 and not is_sideways:
             yield f"takes a post in {self._side.opponent}'s half"
         if _off_centre(variant, move.target) < _off_centre(variant, move.origin):
             yield "moves towards the centre"
+        if is_sideways:
+            yield "steps sideways, and so spends no tempo"
         if rows <= 1 + variant.orthogonal:
             yield "brings up a man from the back"
 

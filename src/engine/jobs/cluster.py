@@ -1,8 +1,10 @@
 """Runs jobs on the workers of a Dask cluster."""
 
 import logging
+import math
 import pickle
 import threading
+import time
 import uuid
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +16,11 @@ from engine.text import printable
 
 _CONNECT_SECONDS = 10.0
 _ABANDONED_SECONDS = 20.0
+_UNMANNED_SECONDS = 60.0  # time for lost workers to be replaced
+
+
+class _NoWorkersLeft(Exception):
+    pass
 
 
 def run_on_cluster(work: bytes, jobs: Iterator[Any], address: str) -> Generator[Any, None, None]:
@@ -26,16 +33,27 @@ def run_on_cluster(work: bytes, jobs: Iterator[Any], address: str) -> Generator[
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ConnectionError(f"no Dask scheduler answers at {address}: {error}") from None
-    run_id, failure = uuid.uuid4().hex, None
+    run_id, failure, last_manned = uuid.uuid4().hex, None, math.inf
+
+    def run(*arguments: Any) -> Any:
+        """Being local, this travels as code. A name that a worker cannot import would end that worker."""
+        from engine.jobs.cluster import _run_on_dask_worker
+
+        return _run_on_dask_worker(*arguments)
 
     def submit(job: object) -> Any:
         # As bytes, because Dask looks inside tuples and lists for tasks of its own.
-        return client.submit(_run_on_dask_worker, run_id, work, pickle.dumps(job), pure=False)
+        return client.submit(run, run_id, work, pickle.dumps(job), pure=False)
 
     def threads() -> int:
+        nonlocal last_manned
         if client.status != "running":
             raise dask.comm.CommClosedError
-        return max(1, sum(client.nthreads().values()))
+        if count := sum(client.nthreads().values()):
+            last_manned = time.monotonic()
+        elif time.monotonic() - last_manned > _UNMANNED_SECONDS:
+            raise _NoWorkersLeft
+        return max(1, int(count))
 
     # It would log tracebacks of what is raised here in one line.
     with _silenced("distributed"), _silenced("distributed.client"), client:
@@ -44,6 +62,8 @@ def run_on_cluster(work: bytes, jobs: Iterator[Any], address: str) -> Generator[
                 if failure is not None:
                     break
                 yield result
+        except _NoWorkersLeft:
+            raise ConnectionError(f"the cluster at {address} has lost all its workers") from None
         except dask.KilledWorker:
             raise ConnectionError(f"the cluster at {address} gave up a job whose workers kept dying") from None
         except (dask.comm.CommClosedError, dask.CancelledError):

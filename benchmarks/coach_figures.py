@@ -1,0 +1,37 @@
+"""How varied the hints are, and how many marks survive ten times the search, over the games of a PDN file.
+
+python benchmarks/coach_figures.py FILE [GAMES [NODES]]
+"""
+
+import re
+import sys
+from collections import Counter
+from itertools import islice
+
+from engine import Engine, coach, pdn
+
+
+def sentence(reason):
+    """Without its squares, numbers and second clause, so that hints of one pattern count together."""
+    return re.sub(r"\S*\d\S*|\b(?:one|two|three|four|five|six|White|Black|m[ae]n|kings?)\b", "_", reason.split(";")[0])
+
+
+def main(path, count=10, nodes=100_000):
+    games = list(islice((game for game in pdn.read(path) if not game.errors and len(game.nodes) > 30), count))
+    hints, marks, kept = Counter(), 0, 0
+    with Engine(games[0].variant, hash_mb=32) as engine:
+        for game in games:
+            for move in coach.analyse_game(game, nodes=nodes).moves:
+                if not move.judgement.forced:
+                    hints[sentence(coach.hint(engine, move.board, nodes=nodes // 4).reason)] += 1
+                if "?" in move.judgement.mark:
+                    engine.new_game()
+                    marks += 1
+                    kept += "?" in coach.judge_move(engine, move.board, move.judgement.move, nodes=10 * nodes).mark
+    print(f"{len(games)} games of {games[0].variant}: {kept} of {marks} marks survive; {hints.total()} hints")
+    for text, times in hints.most_common(4):
+        print(f"{times / hints.total():6.0%}  {text}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], *map(int, sys.argv[2:]))
