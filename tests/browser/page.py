@@ -79,10 +79,9 @@ def play_from(page, fen):
 
 def saved_games(page):
     page.click("#share")
-    if page.context.browser.browser_type.name == "firefox":  # It does not report downloads, so look at what is offered.
-        page.evaluate("() => { window.saved = new Promise((take) => (URL.createObjectURL = (file) => (take(file), '#'))); }")
-        page.click("#download")
-        text = page.evaluate("() => window.saved.then((file) => file.text())")
+    if page.context.browser.browser_type.name == "firefox":  # It does not report downloads to Playwright.
+        expect(page.locator("#share-dialog")).to_be_visible()
+        text = page.input_value("#pdn-out")
     else:
         with page.expect_download() as download:
             page.click("#download")

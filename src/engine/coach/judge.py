@@ -16,6 +16,8 @@ DEFAULT_MOVETIME = 0.04
 MISTAKE, BLUNDER = 0.10, 0.25
 _ONLY_GOOD_MOVE = 0.15
 _SECOND_LOOK = 8  # times the effort, before any mark is given
+_THIRD_LOOK, _DOUBTFUL = 32, 0.22  # the same, for a mark on a smaller fall after a short search
+_SHORT_SECONDS, _SHORT_NODES = 0.1, 400_000
 _SUSPICION = 0.6  # the share of a mark's threshold that earns that look
 _NOISE, _NOISE_NODES = 0.07, 100_000  # what a search of so many nodes may misjudge, which a mark must exceed as well
 _MIN_NODES = 100_000  # for the rival line, as a search that finds a forced win ends early
@@ -39,11 +41,13 @@ class Effort(NamedTuple):
             raise ValueError(f"the coach needs an engine at level {FULL_STRENGTH.name} with no opening book")
         return engine.search(board, movetime=self.movetime, depth=self.depth, nodes=self.nodes, multipv=multipv)
 
-    def longer(self) -> "Effort":
+    @property
+    def is_short(self) -> bool:
+        return 0 < (self.movetime or 0) <= _SHORT_SECONDS or 0 < (self.nodes or 0) <= _SHORT_NODES
+
+    def longer(self, times: int = _SECOND_LOOK) -> "Effort":
         """A depth is a promise to the caller, and stays."""
-        return Effort(
-            self.movetime and self.movetime * _SECOND_LOOK, self.depth, self.nodes and self.nodes * _SECOND_LOOK
-        )
+        return Effort(self.movetime and self.movetime * times, self.depth, self.nodes and self.nodes * times)
 
 
 class Judgement(NamedTuple):
@@ -115,7 +119,11 @@ def judge_move(
 def second_look(engine: Engine, board: Board, move: Move, effort: Effort) -> Judgement:
     """Searches both moves again, for longer."""
     judgement = _judge(engine, board, move, effort.longer(), 1, allows_for_noise=effort.longer() != effort)
-    return judgement._replace(mark="", reason="") if judgement.mark and is_theory(board, move) else judgement
+    if judgement.mark and is_theory(board, move):
+        return judgement._replace(mark="", reason="")
+    if judgement.mark == "?" and MISTAKE <= judgement.loss < _DOUBTFUL and effort.is_short:
+        return _judge(engine, board, move, effort.longer(_THIRD_LOOK), 1, allows_for_noise=True)
+    return judgement
 
 
 def hint(
