@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+from itertools import pairwise
 
 from engine import VARIANTS, Board, Move
 
@@ -75,7 +76,7 @@ for command, *words in filter(None, map(str.split, sys.stdin)):
     elif command == "go":
         stopped.clear()
         released.clear() if {"ponder", "infinite"} & set(words) else released.set()
-        threading.Thread(target=Search(dict(zip(words, words[1:], strict=False))).run, daemon=True).start()
+        threading.Thread(target=Search(dict(pairwise(words))).run, daemon=True).start()
     elif command in ("stop", "ponderhit"):
         released.set()
         stopped.set()

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from engine import Board, Color, Engine, Piece
+from engine.endgame import Material
 
 
 def published(name):
@@ -11,14 +12,18 @@ def published(name):
 
 
 def random_ending(variant, pieces, rng):
-    """Both sides have a piece."""
-    colors = [Color.WHITE, Color.BLACK, *rng.choices(list(Color), k=pieces - 2)]
-    squares = rng.sample(range(1, variant.squares + 1), pieces)
-    placed = {
-        square: Piece(color, rng.random() < 0.5 or variant.crowns_on(square, color))
-        for square, color in zip(squares, colors, strict=True)
-    }
-    return Board.from_pieces(variant, rng.choice(list(Color)), placed)
+    """Both sides have a piece, and tables of that size hold the position."""
+    share_of_kings = 0 if variant.crowning_wins else 0.5
+    while True:
+        colors = [Color.WHITE, Color.BLACK, *rng.choices(list(Color), k=pieces - 2)]
+        squares = rng.sample(range(1, variant.squares + 1), pieces)
+        placed = {
+            square: Piece(color, rng.random() < share_of_kings or variant.crowns_on(square, color))
+            for square, color in zip(squares, colors, strict=True)
+        }
+        material = Material(*(list(placed.values()).count((color, king)) for color in Color for king in (False, True)))
+        if not (variant.limits_king_steps and material.can_run_out_of_king_steps):
+            return Board.from_pieces(variant, rng.choice(list(Color)), placed)
 
 
 def won_endings(database, pieces, total, rng):
@@ -26,7 +31,8 @@ def won_endings(database, pieces, total, rng):
     while total:
         board = random_ending(database.variant, pieces, rng)
         entry = database.probe(board)
-        if entry.value == "win" and not board.legal_moves[0].is_capture and database.is_in_time(board) is not False:
+        is_quiet = board.legal_moves and not board.legal_moves[0].is_capture
+        if entry.value == "win" and is_quiet and database.is_in_time(board) is not False:
             total -= 1
             yield board
 

@@ -10,6 +10,7 @@ class Reference:
     def __init__(self, board):
         self.variant, self.turn = board.variant, board.turn
         self.cells = {self.variant.coordinates(square): piece for square, piece in board.pieces().items()}
+        self.tired = [self.variant.coordinates(at) for steps, at in board.king_runs.values() if steps == 3]
         self.forward = 1 if self.turn is Color.WHITE else -1
 
     def on_board(self, at):
@@ -20,6 +21,8 @@ class Reference:
 
     def directions(self, king, capturing):
         every = ORTHOGONALS if self.variant.orthogonal else DIAGONALS
+        if capturing and self.variant.captures_orthogonally:
+            return every + [(2 * across, 2 * along) for across, along in ORTHOGONALS]
         if king or (capturing and self.variant.men_capture_backwards):
             return every
         return [(across, along) for across, along in every if along != -self.forward]
@@ -43,27 +46,39 @@ class Reference:
             victim = (before[0] + direction[0], before[1] + direction[1])
             if victim not in cells or cells[victim].color is self.turn or victim in victims:
                 continue
+            if cells[victim].king and not king and self.variant.men_spare_kings:
+                continue
             rest = {at: piece for at, piece in cells.items() if at != victim or not self.variant.removes_at_once}
             longer, ended = [], []
             for landing in self.empty_run(cells, victim, direction, flies):
                 crowned = king or (self.variant.crowns_in_passing and self.on_far_row(landing))
                 longer += self.chains(rest, [*path, landing], [*victims, victim], crowned, direction)
                 ended.append(([*path, landing], [*victims, victim], king or self.on_far_row(landing)))
-            yield from longer or ended
+            yield from longer or (ended[:1] if self.variant.stops_behind_king and cells[victim].king else ended)
+
+    def priority(self, route):
+        variant, (path, victims, _) = self.variant, route
+        kings = [self.cells[at].king for at in victims]
+        return (
+            variant.majority_capture and sum(199 if king and variant.weighs_kings else 100 for king in kings),
+            variant.king_takes_first and self.cells[path[0]].king,
+            variant.takes_most_kings and sum(kings),
+            variant.takes_kings_soonest and kings,
+        )
 
     def routes(self):
         captures, steps = [], []
+        if self.variant.crowning_wins and any(piece.king for piece in self.cells.values()):
+            return []
         for origin, piece in self.cells.items():
             if piece.color is self.turn:
                 others = {at: other for at, other in self.cells.items() if at != origin}
                 captures += self.chains(others, [origin], [], piece.king, None)
-                for direction in self.directions(piece.king, capturing=False):
+                for direction in [] if origin in self.tired else self.directions(piece.king, capturing=False):
                     for target in self.empty_run(others, origin, direction, piece.king and self.variant.flying_kings):
                         steps.append(([origin, target], [], piece.king or self.on_far_row(target)))
-        if captures and self.variant.majority_capture:
-            most = max(len(victims) for _, victims, _ in captures)
-            return [route for route in captures if len(route[1]) == most]
-        return captures or steps
+        highest = max(map(self.priority, captures), default=None)
+        return [route for route in captures if self.priority(route) == highest] or steps
 
     def results(self):
         """The pieces after each route, by its path of square numbers."""

@@ -9,7 +9,18 @@ from engine._platform.buffer cimport contents
 from engine._platform.intrinsics cimport Bits, bit, lowest, random_below, random_stream
 from engine._platform.scratch cimport Scratch
 from engine._position cimport MAX_MOVES, WHITE, Move, Position
-from engine._rules cimport LOST, PLAYING, Counters, RuleSet, State, advance, begin, verdict, verdict_without_history
+from engine._rules cimport (
+    LOST,
+    PLAYING,
+    WON,
+    Counters,
+    RuleSet,
+    State,
+    advance,
+    begin,
+    verdict,
+    verdict_without_history,
+)
 
 cdef enum:
     MAX_PLIES = 1000
@@ -22,7 +33,7 @@ cdef packed struct Row:  # batch.POSITION
     Bits kings
     uint16_t idle
     uint16_t settled
-    uint16_t held
+    uint16_t held  # or the position's runs, since no variant has both
     uint8_t turn
     uint8_t reserved
 
@@ -33,23 +44,12 @@ cdef packed struct MoveRow:  # batch.MOVE
     uint8_t crowns
 
 
-cdef inline Position position_of(const Row* row) noexcept nogil:
-    if row.turn == WHITE:
-        return Position(row.white, row.black, row.kings, row.turn)
-    return Position(row.black, row.white, row.kings, row.turn)
-
-
-cdef inline void read(const Row* row, State* state) noexcept nogil:
-    cdef Position position = position_of(row)
-    begin(state, &position)
-    state.counters = Counters(0, row.idle, row.settled, row.held)
-
-
 cdef inline Row row_of(const State* state) noexcept nogil:
     cdef Position position = state.position
     cdef Counters counters = state.counters
     if position.side != WHITE:
         position.own, position.foe = position.foe, position.own
+    counters.held |= position.runs
     return Row(
         position.own, position.foe, position.kings, counters.idle, counters.settled, counters.held, position.side, 0
     )
@@ -57,7 +57,7 @@ cdef inline Row row_of(const State* state) noexcept nogil:
 
 cdef inline int8_t result_of(int ending, int side) noexcept nogil:
     """batch.Result: 0 while playing, 1 if White has won, 2 if Black has, 3 for a draw."""
-    return 0 if ending == PLAYING else 2 - side if ending == LOST else 3
+    return 0 if ending == PLAYING else 2 - side if ending == LOST else 1 + side if ending == WON else 3
 
 
 cdef class Rows:
@@ -72,8 +72,21 @@ cdef class Rows:
         self.rule_set, self.array, self.size = rule_set, array, len(array)
         self.rows = <Row*>contents(array, self.size * sizeof(Row), False)
 
+    cdef inline Position position_at(self, size_t index) noexcept nogil:
+        cdef const Row* row = &self.rows[index]
+        cdef unsigned runs = row.held if self.rule_set.rules.generator.traits.limits_king_steps else 0
+        if row.turn == WHITE:
+            return Position(row.white, row.black, row.kings, row.turn, runs)
+        return Position(row.black, row.white, row.kings, row.turn, runs)
+
+    cdef inline void read(self, size_t index, State* state) noexcept nogil:
+        cdef const Row* row = &self.rows[index]
+        cdef Position position = self.position_at(index)
+        begin(state, &position)
+        state.counters = Counters(0, row.idle, row.settled, row.held ^ position.runs)
+
     cdef inline int generate(self, size_t index, Move* moves) except -1 nogil:
-        cdef Position position = position_of(&self.rows[index])
+        cdef Position position = self.position_at(index)
         cdef int total = legal_moves(&self.rule_set.rules.generator, &position, moves)
         if total < 0:
             with gil:
@@ -87,7 +100,7 @@ cdef class Rows:
         cdef size_t index
         with nogil:
             for index in range(self.size):
-                position = position_of(&self.rows[index])
+                position = self.position_at(index)
                 valid[index] = is_position(self.rule_set.rules.generator.geometry, &position, max_pieces)
 
     def count_moves(self, out):
@@ -152,7 +165,7 @@ cdef class Rows:
                 while by_action and number < total and self.action(&moves[number], turned) != chosen[index]:
                     number += 1
                 if 0 <= number < total:
-                    read(&self.rows[index], &state)
+                    self.read(index, &state)
                     advance(&self.rule_set.rules, &state, &moves[number], &following)
                     after[index] = row_of(&following)
                 else:
@@ -166,7 +179,7 @@ cdef class Rows:
         cdef size_t index
         with nogil:
             for index in range(self.size):
-                read(&self.rows[index], &state)
+                self.read(index, &state)
                 results[index] = result_of(verdict_without_history(&self.rule_set.rules, &state), state.position.side)
 
     def draw_planes(self, out):
@@ -182,7 +195,7 @@ cdef class Rows:
             cell[<int>at] = (variant.size - 1 - rank) * variant.size + file
         with nogil:
             for index in range(self.size):
-                position = position_of(&self.rows[index])
+                position = self.position_at(index)
                 for plane in range(4):
                     pieces = position.foe if plane & 2 else position.own
                     pieces &= position.kings if plane & 1 else ~position.kings
@@ -201,7 +214,7 @@ cdef class Rows:
         cdef int iteration
         with nogil:
             for index in range(self.size):
-                read(&self.rows[index], &state)
+                self.read(index, &state)
                 if depth == 0:
                     scores[index] = thread.network.evaluate(thread.network, &thread.accumulator, &state.position)
                     continue
@@ -231,7 +244,7 @@ cdef class Rows:
         with nogil:
             for index in range(self.size):
                 random = random_stream(seed, first + index)
-                read(&self.rows[index], states)
+                self.read(index, states)
                 for ply in range(max_plies + 1):
                     played[used + ply] = row_of(&states[ply])
                     ending = verdict(&self.rule_set.rules, &states[ply])

@@ -4,13 +4,13 @@ from engine._platform.intrinsics cimport Bits
 from engine._position cimport Move, Position
 from engine._traits cimport Traits
 
-# Directions 0 and 1 lead to higher bits, and d ^ 2 is the opposite of d.
-# Diagonal boards: down-left, down-right, up-right, up-left. Dama: right, down, left, up.
+# Direction d leads to lower bits if d & 2, and d ^ 2 is its opposite. Dama: right, down, left, up.
+# Diagonal boards: down-left, down-right, up-right, up-left; then Frisian's captures right, down, left and up.
 cdef struct Geometry:
     Bits squares
     Bits crown_row[2]  # by side
-    int offsets[4]  # bit distance of one step
-    Bits rays[4][64]  # every square beyond a square, by direction
+    int offsets[8]  # bit distance of one step
+    Bits rays[8][64]  # every square beyond a square, by direction
 
 cdef struct PerftState:
     uint64_t* stop  # set by another thread to abandon the count
@@ -44,5 +44,5 @@ cdef inline int legal_moves(const Generator* generator, const Position* position
 
 cdef inline bint is_threatened(const Generator* generator, const Position* position) noexcept nogil:
     """Whether the other side could capture if it were to move."""
-    cdef Position passed = Position(position.foe, position.own, position.kings, position.side ^ 1)
+    cdef Position passed = Position(position.foe, position.own, position.kings, position.side ^ 1, 0)
     return generator.can_capture(&passed)

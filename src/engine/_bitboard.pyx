@@ -3,32 +3,43 @@ from libc.stdint cimport uint8_t, uint64_t
 
 from engine._platform cimport inlining  # no-cython-lint
 from engine._platform.intrinsics cimport Bits, bit, count, highest, lowest
-from engine._position cimport BLACK, MAX_MOVES, TOO_MANY_MOVES, WHITE, Move, Position
+from engine._position cimport BLACK, MAX_MOVES, TOO_MANY_MOVES, WHITE, Move, Position, tired_king
 from engine._traits cimport (
     American,
     Black,
     Brazilian,
+    Breakthrough,
+    Czech,
     Federation,
+    Frisian,
     International,
+    Italian,
+    Killer,
     Kind,
     Piece,
+    Pool,
     Russian,
     ShortKing,
     Side,
+    Spanish,
     Turkish,
     White,
     all_squares,
     capture_rank,
     crown_row,
+    jump_directions,
     may_jump,
     may_step,
+    movers_of,
     offset,
+    prey_of,
     step,
     traits,
+    with_king_at,
 )
 
 cdef enum:
-    GENERATORS = 6
+    GENERATORS = 13
 
 # Filled once at import and constant from then on.
 cdef Geometry geometries[3]
@@ -40,6 +51,8 @@ cdef struct CaptureList:
     int rank  # of each listed move
     int origin
     bint overflowed
+    Bits kings  # of both sides, before the move
+    int order  # of the chain in hand: see with_king_at
 
 
 cdef inline Geometry* geometry(Kind* kind) noexcept nogil:
@@ -54,7 +67,7 @@ cdef inline Bits open_ray(Kind* kind, int square, int direction, Bits empty) noe
     """The empty squares beyond `square`, up to the first piece."""
     cdef Bits ray = geometry(kind).rays[direction][square]
     cdef Bits blockers = ray & ~empty
-    if direction < 2:
+    if not direction & 2:
         return ray & empty & (blockers ^ (blockers - 1))
     return ray & empty & (~<Bits>0 << highest(blockers | 1))
 
@@ -68,7 +81,7 @@ cdef inline Bits takeoffs(Kind* kind, Piece* piece, Bits foes, Bits empty) noexc
     """The squares from which such a piece has a short jump."""
     cdef Bits squares = 0
     cdef int direction
-    for direction in range(4):
+    for direction in range(jump_directions(kind)):
         if may_jump(kind, piece, direction):
             squares |= step(kind, exposed(kind, foes, empty, direction), direction ^ 2)
     return squares
@@ -78,10 +91,10 @@ cdef inline int flying_directions(Kind* kind, int square, Bits foes, Bits empty)
     """One bit for each direction in which a flying king on `square` has a capture."""
     cdef int direction, directions = 0
     cdef Bits blockers, victims
-    for direction in range(4):
+    for direction in range(jump_directions(kind)):
         blockers = geometry(kind).rays[direction][square] & ~empty
         victims = blockers & exposed(kind, foes, empty, direction)
-        if direction < 2:
+        if not direction & 2:
             directions |= <int>((blockers & (0 - blockers) & victims) != 0) << direction
         else:  # The nearest blocker is the highest, so whichever set holds it is the greater.
             directions |= <int>(victims > (blockers ^ victims)) << direction
@@ -89,7 +102,7 @@ cdef inline int flying_directions(Kind* kind, int square, Bits foes, Bits empty)
 
 
 cdef inline Bits capturing_kings(Kind* kind, const Position* position, Bits empty) noexcept nogil:
-    cdef Bits kings = position.own & position.kings, capturing = 0
+    cdef Bits kings = movers_of(kind, position) & position.kings, capturing = 0
     if not traits(kind).flying_kings:
         return kings & takeoffs(kind, <ShortKing*>NULL, position.foe, empty)
     while kings:
@@ -100,18 +113,19 @@ cdef inline Bits capturing_kings(Kind* kind, const Position* position, Bits empt
 
 
 cdef inline Bits capturing_men(Kind* kind, Side* side, const Position* position, Bits empty) noexcept nogil:
-    return position.own & ~position.kings & takeoffs(kind, side, position.foe, empty)
+    return movers_of(kind, position) & ~position.kings & takeoffs(kind, side, prey_of(kind, side, position), empty)
 
 
 cdef inline void add_capture(Kind* kind, CaptureList* found, int target, Bits captured, bint king) noexcept nogil:
     """Keeps the captures of the highest rank, and merges equal routes."""
-    cdef int index, rank = capture_rank(kind, captured)
+    cdef int index, rank = capture_rank(kind, captured, found.kings, found.kings >> found.origin & 1, found.order)
+    cdef bint turns_squarely = traits(kind).orthogonal or traits(kind).captures_orthogonally
     cdef Move* move
     if rank < found.rank:
         return
     if rank > found.rank:
         found.rank, found.size, found.overflowed = rank, 0, False
-    if count(captured) >= (2 if traits(kind).orthogonal else 3):  # With fewer, a result has only one route.
+    if count(captured) >= (2 if turns_squarely else 3):  # With fewer, a result has only one route.
         for index in range(found.size - 1, -1, -1):
             move = &found.moves[index]
             if move.origin != found.origin:
@@ -137,7 +151,7 @@ cdef void flying_jumps(
         direction = lowest(directions)
         directions &= directions - 1
         blockers = geometry(kind).rays[direction][square] & ~empty
-        victim = lowest(blockers) if direction < 2 else highest(blockers)
+        victim = highest(blockers) if direction & 2 else lowest(blockers)
         landings = remaining = open_ray(kind, victim, direction, empty)
         vacant = empty | bit(victim) if traits(kind).removes_at_once else empty
         goes_on = False
@@ -151,6 +165,8 @@ cdef void flying_jumps(
             if onward:
                 goes_on = True
                 flying_jumps(kind, found, landing, onward, foes ^ bit(victim), vacant, captured | bit(victim))
+        if traits(kind).stops_behind_king and found.kings & bit(victim):
+            landings = bit(victim + geometry(kind).offsets[direction])
         while landings and not goes_on:
             add_capture(kind, found, lowest(landings), captured | bit(victim), True)
             landings &= landings - 1
@@ -164,6 +180,10 @@ cdef inline void short_jump(
     cdef int onward
     if not may_jump(kind, piece, direction) or not landing:
         return
+    if traits(kind).takes_kings_soonest:  # Earlier chains have left their later victims in it.
+        found.order &= ~0xFFFF >> count(captured)
+        if victim & found.kings:
+            found.order = with_king_at(found.order, count(captured))
     foes ^= victim
     captured |= victim
     if traits(kind).removes_at_once:
@@ -187,18 +207,23 @@ cdef void short_jumps(
     short_jump(kind, piece, found, at, 1, foes, empty, captured)
     short_jump(kind, piece, found, at, 2, foes, empty, captured)
     short_jump(kind, piece, found, at, 3, foes, empty, captured)
+    if traits(kind).captures_orthogonally:
+        short_jump(kind, piece, found, at, 4, foes, empty, captured)
+        short_jump(kind, piece, found, at, 5, foes, empty, captured)
+        short_jump(kind, piece, found, at, 6, foes, empty, captured)
+        short_jump(kind, piece, found, at, 7, foes, empty, captured)
 
 
 cdef int list_chains(
     Kind* kind, Side* side, const Position* position, Bits men, Bits kings, Move* moves
 ) noexcept nogil:
-    cdef CaptureList found = CaptureList(moves, 0, 0, 0, False)
+    cdef CaptureList found = CaptureList(moves, 0, 0, 0, False, position.kings, 0)
     cdef Bits origin, foes = position.foe, empty = empty_squares(kind, position)
     while men:
         found.origin = lowest(men)
         origin = bit(found.origin)
         men ^= origin
-        short_jumps(kind, side, &found, origin, foes, empty | origin, 0)
+        short_jumps(kind, side, &found, origin, prey_of(kind, side, position), empty | origin, 0)
     while kings:
         found.origin = lowest(kings)
         origin = bit(found.origin)
@@ -235,9 +260,13 @@ cdef inline Bits flying_targets(Kind* kind, int square, Bits empty) noexcept nog
     )
 
 
+cdef inline Bits steppers(Kind* kind, const Position* position) noexcept nogil:
+    return movers_of(kind, position) & ~(tired_king(position) if traits(kind).limits_king_steps else 0)
+
+
 cdef inline int list_steps(Kind* kind, Side* side, const Position* position, Move* moves) noexcept nogil:
     cdef Bits targets, empty = empty_squares(kind, position)
-    cdef Bits kings = position.own & position.kings, men = position.own ^ kings
+    cdef Bits own = steppers(kind, position), kings = own & position.kings, men = own ^ kings
     cdef Move* end = moves
     cdef int direction, origin
     for direction in range(4):
@@ -258,10 +287,11 @@ cdef inline int list_steps(Kind* kind, Side* side, const Position* position, Mov
 
 
 cdef inline int number_of_steps(Kind* kind, Side* side, const Position* position) noexcept nogil:
-    cdef Bits empty = empty_squares(kind, position), kings = position.own & position.kings, movers
+    cdef Bits empty = empty_squares(kind, position), own = steppers(kind, position)
+    cdef Bits kings = own & position.kings, movers
     cdef int direction, total = 0
     for direction in range(4):
-        movers = position.own ^ kings if may_step(kind, side, direction) else 0
+        movers = own ^ kings if may_step(kind, side, direction) else 0
         if not traits(kind).flying_kings:
             movers |= kings
         total += count(step(kind, movers, direction) & empty)
@@ -317,7 +347,7 @@ cdef void describe(Kind* kind, Generator* generator) noexcept:
     board.squares = all_squares(kind)
     board.crown_row[<int>WHITE] = crown_row(kind, <White*>NULL)
     board.crown_row[<int>BLACK] = crown_row(kind, <Black*>NULL)
-    for direction in range(4):
+    for direction in range(jump_directions(kind)):
         board.offsets[direction] = offset(kind, direction)
         for square in range(64):
             reached = bit(square) & board.squares
@@ -339,6 +369,13 @@ describe(<Brazilian*>NULL, &generators[2])
 describe(<Russian*>NULL, &generators[3])
 describe(<Turkish*>NULL, &generators[4])
 describe(<Federation*>NULL, &generators[5])
+describe(<Italian*>NULL, &generators[6])
+describe(<Spanish*>NULL, &generators[7])
+describe(<Czech*>NULL, &generators[8])
+describe(<Pool*>NULL, &generators[9])
+describe(<Killer*>NULL, &generators[10])
+describe(<Breakthrough*>NULL, &generators[11])
+describe(<Frisian*>NULL, &generators[12])
 
 
 cdef const Generator* generator_for(object variant) except NULL:

@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 from engine._bitboard cimport legal_moves
 from engine._platform.intrinsics cimport Bits, bit, count, lowest
 from engine._platform.scratch cimport Scratch
-from engine._position cimport MAX_MOVES, TOO_MANY_MOVES, WHITE, same_move
+from engine._position cimport MAX_MOVES, MAX_RUN, TOO_MANY_MOVES, WHITE, same_move, same_position
 from engine._route cimport MAX_ROUTE, OUTLINE, START, WHOLE, Fit, Route, find_route
 from engine._rules cimport (
     DRAWN_BY_MATERIAL,
@@ -14,6 +14,7 @@ from engine._rules cimport (
     DRAWN_BY_REPETITION,
     LOST,
     PLAYING,
+    WON,
     advance,
     begin,
     occurrences,
@@ -43,7 +44,17 @@ cdef tuple square_numbers(RuleSet rule_set, Bits bits):
     while bits:
         squares.append(rule_set.square_of[lowest(bits)])
         bits &= bits - 1
+    squares.sort()
     return tuple(squares)
+
+
+def unpack_runs(RuleSet rule_set not None, unsigned runs):
+    if not runs or not rule_set.rules.generator.traits.limits_king_steps:
+        return {}
+    return {
+        color: (run >> 6, rule_set.square_of[<int>(run & 63)])
+        for color, run in zip(COLORS, (runs & 255, runs >> 8 & 255)) if run
+    }
 
 
 cdef bint read_route(RuleSet rule_set, object squares, Route* route) except -1:
@@ -150,7 +161,7 @@ cdef inline RuleSet rules_of(Move move):
 
 
 cdef inline bint same_board(RuleSet a, RuleSet b) noexcept:
-    return a.rules.generator.geometry == b.rules.generator.geometry
+    return a.rules.generator.geometry == b.rules.generator.geometry and a.bit_of[1] == b.bit_of[1]
 
 
 cdef tuple colour_bitboards(const Position* position):
@@ -162,8 +173,16 @@ cdef tuple colour_bitboards(const Position* position):
 cdef class BoardCore:
     """A position with the moves that led to it. `engine.Board` adds text."""
 
-    def __init__(self, RuleSet rule_set not None, int turn, Bits white, Bits black, Bits kings):
-        cdef Position position = Position(black if turn else white, white if turn else black, kings, turn)
+    def __init__(self, RuleSet rule_set not None, int turn, Bits white, Bits black, Bits kings, runs=()):
+        cdef Position position = Position(black if turn else white, white if turn else black, kings, turn, 0)
+        for color, (steps, square) in dict(runs).items():
+            if not (
+                rule_set.rules.generator.traits.limits_king_steps and 1 <= steps <= MAX_RUN and color in COLORS
+                and 1 <= square <= rule_set.variant.squares
+                and (black if <int>color else white) & kings & bit(rule_set.bit_of[<int>square])
+            ):
+                raise ValueError("a run is one to three steps by a king of its colour, in a variant that limits them")
+            position.runs |= (steps * 64 + rule_set.bit_of[<int>square]) << 8 * color
         if not is_position(rule_set.rules.generator.geometry, &position, rule_set.variant.max_pieces):
             raise ValueError("the bitboards are not a position of this variant")
         self.reserve(1)
@@ -241,9 +260,14 @@ cdef class BoardCore:
 
     @property
     def draw_counters(self):
-        """The plies that the draw rules count: `idle`, `settled` and `held` of _rules.pxd."""
+        """The plies that the draw rules count: `idle`, `settled` and `held` of _rules.pxd, or for `held` the runs."""
         cdef const State* state = self.state()
-        return state.counters.idle, state.counters.settled, state.counters.held
+        return state.counters.idle, state.counters.settled, state.counters.held | state.position.runs
+
+    @property
+    def king_runs(self):
+        """Where a king's steps in a row are limited: by colour, how many it has made and its square."""
+        return unpack_runs(self.rule_set, self.state().position.runs)
 
     def repetitions(self):
         """How often the position has occurred, this time included."""
@@ -255,8 +279,7 @@ cdef class BoardCore:
         cdef Move legal
         if not (
             isinstance(move, Move) and (<Move>move).rule_set is self.rule_set
-            and (<Move>move).position.own == position.own and (<Move>move).position.foe == position.foe
-            and (<Move>move).position.kings == position.kings and (<Move>move).position.side == position.side
+            and same_position(&(<Move>move).position, position)
         ):
             move = self.parse_move(move)
         legal = <Move?>move
@@ -298,8 +321,11 @@ cdef class BoardCore:
         cdef int result = verdict(&self.rule_set.rules, state)
         if result == PLAYING:
             return None
-        if result == LOST:
-            return Outcome(COLORS[state.position.side ^ 1], "no legal move" if state.position.own else "no pieces")
+        if result == LOST or result == WON:
+            winner = COLORS[state.position.side ^ (result == LOST)]
+            if self.rule_set.rules.generator.traits.crowning_wins and state.position.kings:
+                return Outcome(winner, "crowning")
+            return Outcome(winner, "no legal move" if state.position.own else "no pieces")
         if result == DRAWN_BY_REPETITION:
             return Outcome(None, "repetition")
         if result == DRAWN_BY_NO_PROGRESS:
@@ -322,6 +348,14 @@ cdef class BoardCore:
         if hasattr(self, "__dict__"):
             twin.__dict__.update(self.__dict__)
         return twin
+
+    def without_history(self):
+        """A board that is set up with this position."""
+        cdef BoardCore bare = type(self).__new__(type(self))
+        bare.reserve(1)
+        begin(bare.states, &self.state().position)
+        bare.rule_set = self.rule_set
+        return bare
 
     def root(self):
         """A board with the set-up position and no moves."""

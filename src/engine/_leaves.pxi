@@ -2,13 +2,18 @@
 from libc.stdint cimport UINT64_MAX, uint64_t
 
 from engine._platform.intrinsics cimport high_product, load, store
-from engine._position cimport play, position_key
+from engine._position cimport play, position_key, runs_after
+
+
+cdef inline bint has_plain_men(Kind* kind) noexcept nogil:
+    """Whether the shortcuts below hold: the moves of men do not depend on kings, and take four directions."""
+    return not (traits(kind).takes_most_kings or traits(kind).captures_orthogonally or traits(kind).crowning_wins)
 
 
 cdef uint64_t count_chains(
     Kind* kind, Side* side, Bits own, Bits foe, Bits kings, Move* moves, PerftState* state
 ) noexcept nogil:
-    cdef Position position = Position(own, foe, kings, 0)
+    cdef Position position = Position(own, foe, kings, 0, 0)
     cdef int index, total = list_captures(kind, side, &position, moves)
     cdef uint64_t routes = 0
     if total == TOO_MANY_MOVES:
@@ -53,6 +58,11 @@ cdef inline uint64_t count_leaves(
     cdef Bits empty = empty_squares(kind, position), men = position.own & ~position.kings
     cdef Bits landings, every_landing = 0, onward = takeoffs(kind, side, position.foe, empty)
     cdef int direction, jumps = 0
+    if not has_plain_men(kind):
+        return (
+            count_chains(kind, side, position.own, position.foe, position.kings, moves, state)
+            or number_of_steps(kind, side, position)
+        )
     if men == position.own or not capturing_kings(kind, position, empty):
         for direction in range(4):
             landings = landings_of(kind, side, men, direction, position.foe, empty)
@@ -93,7 +103,7 @@ cdef inline uint64_t count_after_steps(
             movers ^= origin
             target = step(kind, origin, direction)
             after = Position(
-                position.foe, position.own ^ origin ^ target, position.kings | (target & crown_row(kind, side)), 0
+                position.foe, position.own ^ origin ^ target, position.kings | (target & crown_row(kind, side)), 0, 0
             )
             leaves += perft_after(kind, side, &after, 1, moves, state)
     return leaves
@@ -117,13 +127,15 @@ cdef uint64_t perft_below(
                 return below
     total = list_captures(kind, side, position, moves)
     if total == 0:
-        if depth == 2 and not position.own & position.kings:
+        if depth == 2 and has_plain_men(kind) and not position.own & position.kings:
             return count_after_steps(kind, side, position, moves, state)
         total = list_steps(kind, side, position, moves)
     elif total == TOO_MANY_MOVES:
         state.overflowed = True
     for index in range(total):
         play(position, &moves[index], &after)
+        if traits(kind).limits_king_steps:
+            after.runs = runs_after(position, &moves[index])
         below = perft_after(kind, side, &after, depth - 1, moves + total, state)
         weight = moves[index].weight if state.routes else 1
         if state.table != NULL and (high_product(below, weight) != 0 or below * weight > UINT64_MAX - leaves):

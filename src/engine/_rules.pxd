@@ -3,7 +3,7 @@ from libc.stdint cimport uint16_t, uint64_t
 
 from engine._bitboard cimport Generator
 from engine._platform.intrinsics cimport Bits, bit, count, fold
-from engine._position cimport Move, Position, play, position_key
+from engine._position cimport Move, Position, play, position_key, runs_after
 
 cdef enum:
     MAX_MATERIAL_RULES = 6
@@ -11,9 +11,10 @@ cdef enum:
     # Verdicts. A draw by material rule i is DRAWN_BY_MATERIAL + i.
     PLAYING = 0
     LOST = 1
-    DRAWN_BY_REPETITION = 2
-    DRAWN_BY_NO_PROGRESS = 3
-    DRAWN_BY_MATERIAL = 4
+    WON = 2
+    DRAWN_BY_REPETITION = 3
+    DRAWN_BY_NO_PROGRESS = 4
+    DRAWN_BY_MATERIAL = 5
 
 cdef struct MaterialRule:  # see variants.MaterialRule
     int plies
@@ -23,21 +24,25 @@ cdef struct MaterialRule:  # see variants.MaterialRule
     bint lone_king
     bint both_have_kings
     bint on_long_diagonal
+    bint attacker_holds_it
 
 cdef struct Rules:
     Generator generator
+    bint no_move_wins
+    int repetitions
     int no_progress_plies
     int material_rule_count
     MaterialRule material_rules[MAX_MATERIAL_RULES]
     int min_material_plies  # no material rule applies sooner
     int max_material_pieces  # or to more pieces
+    bint counts_without_kings  # whether a rule counts moves where there is no king
     Bits long_diagonal  # 0 unless a rule asks for it
 
 cdef struct Counters:  # in plies, saturating
     uint16_t reversible  # since a capture or a man's advance: no earlier position can recur
     uint16_t idle  # since a capture or any move of a man
     uint16_t settled  # since a capture or a crowning, but for those that stay within one lone-king rule
-    uint16_t held  # since a lone king has had the long diagonal to itself
+    uint16_t held  # since the long diagonal has been held as its rule asks
 
 cdef struct State:  # one position of a game
     Position position
@@ -75,6 +80,8 @@ cdef inline void advance(const Rules* rules, const State* state, const Move* mov
     cdef bint was_king = (state.position.kings & bit(move.origin)) != 0
     cdef bint sideways = <unsigned>(move.target - move.origin + 1) <= 2
     play(&state.position, move, &after.position)
+    if rules.generator.traits.limits_king_steps:
+        after.position.runs = runs_after(&state.position, move)
     after.key = position_key(&after.position)
     after.counters.reversible = count_on(state.counters.reversible, quiet & (was_king | sideways))
     after.counters.idle = count_on(state.counters.idle, quiet & was_king)
@@ -98,7 +105,8 @@ cdef inline int count_verdict(const Rules* rules, const State* state) noexcept n
 cdef inline int plies_left(const Rules* rules, const State* state) noexcept nogil:
     """Until a count of the present material draws the game, if nothing restarts it."""
     cdef int left = rules.no_progress_plies - state.counters.idle
-    if state.position.kings and count(state.position.own | state.position.foe) <= rules.max_material_pieces:
+    cdef bint may_count = state.position.kings or rules.counts_without_kings
+    if may_count and count(state.position.own | state.position.foe) <= rules.max_material_pieces:
         return min(left, material_plies_left(rules, state))
     return left
 
@@ -111,9 +119,11 @@ cdef inline uint64_t key_with_counts(const Rules* rules, const State* state) noe
     return fold(state.key ^ counts, 0xD6E8FEB86659FD93ULL)
 
 
-cdef inline int no_move_verdict(const Rules* rules) noexcept nogil:
+cdef inline int no_move_verdict(const Rules* rules, const Position* position) noexcept nogil:
     """What it means to have no move, or no piece. Scores, results and database codes all follow from this."""
-    return LOST
+    if rules.generator.traits.crowning_wins and position.kings and not position.foe & position.kings:
+        return WON  # Only a position that was set up can have the winner to move.
+    return WON if rules.no_move_wins else LOST
 
 
 cdef inline bint can_move(const Rules* rules, const Position* position) noexcept nogil:
@@ -121,4 +131,4 @@ cdef inline bint can_move(const Rules* rules, const Position* position) noexcept
 
 
 cdef inline int verdict_without_history(const Rules* rules, const State* state) noexcept nogil:
-    return count_verdict(rules, state) if can_move(rules, &state.position) else no_move_verdict(rules)
+    return count_verdict(rules, state) if can_move(rules, &state.position) else no_move_verdict(rules, &state.position)

@@ -3,6 +3,7 @@ cimport cython
 
 from engine._bitboard cimport generator_for
 from engine._platform.intrinsics cimport bit, count, lowest
+from engine._position cimport same_position
 
 
 @cython.final
@@ -13,9 +14,10 @@ cdef class RuleSet:
         self.variant = variant
         self.no_progress_moves = no_progress_moves
         rules.generator = generator_for(variant)[0]
+        rules.no_move_wins, rules.repetitions = variant.no_move_wins, variant.repetitions
         rules.no_progress_plies = 2 * no_progress_moves
         squares = rules.generator.geometry.squares
-        for square in range(1, rules.generator.traits.squares + 1):
+        for square in variant.squares_by_bit:
             self.bit_of[square] = lowest(squares)
             self.square_of[lowest(squares)] = square
             squares &= squares - 1
@@ -25,14 +27,15 @@ cdef class RuleSet:
         for rule in variant.material_rules:
             rules.material_rules[rules.material_rule_count] = MaterialRule(
                 2 * rule.moves, rule.min_pieces, rule.max_pieces, rule.min_kings,
-                rule.lone_king, rule.both_have_kings, rule.on_long_diagonal,
+                rule.lone_king, rule.both_have_kings, rule.on_long_diagonal, rule.attacker_holds_it,
             )
             rules.material_rule_count += 1
             rules.min_material_plies = min(rules.min_material_plies, 2 * rule.moves)
             rules.max_material_pieces = max(rules.max_material_pieces, rule.max_pieces)
+            rules.counts_without_kings |= rule.moves > 0 and not (rule.lone_king or rule.both_have_kings)
             if rule.on_long_diagonal:
                 for index in range(variant.size):
-                    rules.long_diagonal |= bit(self.bit_of[<int>variant.square_at(index, index)])
+                    rules.long_diagonal |= bit(self.bit_of[<int>variant.core_square_at(index, index)])
 
     def __reduce__(self):
         return RuleSet, (self.variant, self.no_progress_moves)
@@ -81,9 +84,10 @@ cdef int material_plies_left(const Rules* rules, const State* state) noexcept no
     return left
 
 
-cdef inline bint holds_long_diagonal(const Rules* rules, const Position* position) noexcept nogil:
+cdef inline bint is_held(const Rules* rules, const MaterialRule* rule, const Position* position) noexcept nogil:
     cdef Bits lone = position.own if count(position.own) == 1 else position.foe
-    return (position.own | position.foe) & rules.long_diagonal == lone
+    cdef Bits holders = (position.own | position.foe) & rules.long_diagonal
+    return holders & ~lone != 0 if rule.attacker_holds_it else holders == lone
 
 
 cdef void run_lone_king_counts(const Rules* rules, const State* state, State* after) noexcept nogil:
@@ -96,26 +100,20 @@ cdef void run_lone_king_counts(const Rules* rules, const State* state, State* af
             continue
         if not rule.on_long_diagonal:
             after.counters.settled = count_on(state.counters.settled, True)
-        elif holds_long_diagonal(rules, &state.position) and holds_long_diagonal(rules, &after.position):
+        elif is_held(rules, rule, &state.position) and is_held(rules, rule, &after.position):
             after.counters.held = count_on(state.counters.held, True)
 
 
 cdef int occurrences(const State* state) noexcept nogil:
     cdef int back, times = 1
-    cdef const Position* earlier
     for back in range(4, state.counters.reversible + 1, 2):
-        earlier = &(state - back).position
-        times += (
-            earlier.own == state.position.own
-            and earlier.foe == state.position.foe
-            and earlier.kings == state.position.kings
-        )
+        times += same_position(&(state - back).position, &state.position)
     return times
 
 
 cdef int verdict(const Rules* rules, const State* state) noexcept nogil:
     if not can_move(rules, &state.position):
-        return no_move_verdict(rules)
-    if occurrences(state) >= 3:
+        return no_move_verdict(rules, &state.position)
+    if occurrences(state) >= rules.repetitions:
         return DRAWN_BY_REPETITION
     return count_verdict(rules, state)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from engine._alphabeta.table import TranspositionTable
 from engine._alphabeta.worker import MAX_DEPTH, Control, Worker
 from engine._batch import MAX_GAME_PLIES, Rows
+from engine._board import unpack_runs
 from engine.board import Board, rule_set_for
 from engine.jobs import usable_cores
 from engine.limits import MAX_THREADS, check_range
@@ -27,7 +28,7 @@ POSITION = np.dtype(
         ("white", np.uint64),
         ("black", np.uint64),
         ("kings", np.uint64),
-        ("idle", np.uint16),  # These three count plies for the draw rules.
+        ("idle", np.uint16),  # These three count plies for the draw rules; in Frisian, `held` has the kings' runs.
         ("settled", np.uint16),
         ("held", np.uint16),
         ("turn", np.uint8),
@@ -120,8 +121,9 @@ class Positions:
         return self._with(chosen)
 
     def boards(self) -> Iterator[Board]:
-        for white, black, kings, turn in self._array[["white", "black", "kings", "turn"]].tolist():
-            yield Board.from_bitboards(self._variant, Color(turn), white, black, kings)
+        rule_set = rule_set_for(self._variant)
+        for white, black, kings, turn, held in self._array[["white", "black", "kings", "turn", "held"]].tolist():
+            yield Board.from_bitboards(self._variant, Color(turn), white, black, kings, unpack_runs(rule_set, held))
 
     def move_counts(self) -> NDArray[np.int32]:
         return self._filled(np.empty(len(self), np.int32), Rows.count_moves)

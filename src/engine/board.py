@@ -7,7 +7,7 @@ from typing import Any
 from engine._board import BoardCore, Move
 from engine._rules import RuleSet
 from engine.errors import AmbiguousMoveError, IllegalMoveError
-from engine.fen import check_pieces, format_fen, parse_fen
+from engine.fen import check_pieces, format_fen, parse_fen, parse_runs
 from engine.limits import MAX_NO_PROGRESS_MOVES, check_range
 from engine.notation import fitting_moves, list_moves, parse_squares, refusal_reason
 from engine.perft import Perft
@@ -53,11 +53,11 @@ class Board(BoardCore):
     ) -> None:
         variant = get_variant(variant)
         if fen is None:
-            turn, bitboards = variant.first_mover, _start_bitboards(variant)
+            turn, bitboards, runs = variant.first_mover, _start_bitboards(variant), {}
         else:
             turn, pieces = parse_fen(variant, fen)
-            bitboards = _bitboards(variant, pieces)
-        super().__init__(rule_set_for(variant, no_progress_moves), turn, *bitboards)
+            bitboards, runs = _bitboards(variant, pieces), parse_runs(variant, fen, pieces)
+        super().__init__(rule_set_for(variant, no_progress_moves), turn, *bitboards, runs)
 
     @classmethod
     def from_pieces(cls, variant: str | Variant, turn: Color, pieces: Mapping[int, Piece]) -> "Board":
@@ -66,9 +66,17 @@ class Board(BoardCore):
         return cls.from_bitboards(variant, turn, *_bitboards(variant, pieces))
 
     @classmethod
-    def from_bitboards(cls, variant: str | Variant, turn: Color, white: int, black: int, kings: int) -> "Board":
+    def from_bitboards(
+        cls,
+        variant: str | Variant,
+        turn: Color,
+        white: int,
+        black: int,
+        kings: int,
+        king_runs: Mapping[Color, tuple[int, int]] | None = None,
+    ) -> "Board":
         board = cls.__new__(cls)
-        BoardCore.__init__(board, rule_set_for(get_variant(variant), None), turn, white, black, kings)
+        BoardCore.__init__(board, rule_set_for(get_variant(variant), None), turn, white, black, kings, king_runs or ())
         return board
 
     @property
@@ -99,7 +107,7 @@ class Board(BoardCore):
         return self.pieces().get(number)
 
     def fen(self) -> str:
-        return format_fen(self.variant, self.turn, self.pieces())
+        return format_fen(self.variant, self.turn, self.pieces(), self.king_runs)
 
     def parse_move(self, move: str | Move) -> Move:
         """The legal move that the text, or a Move from another position, stands for."""
@@ -161,7 +169,8 @@ class Board(BoardCore):
         """Boards are equal when their variant and position are, whatever their histories."""
         if not isinstance(other, Board):
             return NotImplemented
-        return (self.variant, self.turn, self.bitboards) == (other.variant, other.turn, other.bitboards)
+        mine, theirs = ((each.variant, each.turn, each.bitboards, each.king_runs) for each in (self, other))
+        return mine == theirs
 
     def __copy__(self) -> "Board":
         return self.copy()

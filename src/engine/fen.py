@@ -12,10 +12,14 @@ MAX_FEN_LENGTH = 2000
 _COLORS = {"w": Color.WHITE, "b": Color.BLACK}
 # H and F are the move counters that lidraughts appends. They are not PDN, and no draw count starts from them.
 _COUNTER = re.compile(r"[hf]\d+")
+_RUNS = re.compile(
+    r"\+([0-3])(\d\d)?\+([0-3])(\d\d)?"
+)  # lidraughts': Black's and White's steps in a row, and their kings
+_RUN_ORDER = (Color.BLACK, Color.WHITE)
 _WRAPPING = re.compile(r"^[\[/]?\s*fen\s*:?|[\]/]$")
 _FIRST_OF_TWO_SIDES = re.compile(r"^[wb]:(?=[wb]:[wb][^:]*:[wb])")  # Old py-draughts wrote W: before the side to move.
 _LISTING = r"[WBwb](?:[\w-]{1,9}(?: ?, ?[Kk]?[a-j]?\d[\w-]{0,9}){0,99},?)?"
-FEN_TEXT = rf'"?[WBwb?](?: ?: ?{_LISTING}){{2,3}}(?::[HF]\d+)*\.?"?'  # finds one among other text
+FEN_TEXT = rf'"?[WBwb?](?: ?: ?{_LISTING}){{2,3}}(?::[HF]\d+|:\+\d+\+\d+)*\.?"?'  # finds one among other text
 _ITEM = re.compile(r"(k?)([a-z]?\d+)(?:-k?([a-z]?\d+))?")
 
 
@@ -42,6 +46,7 @@ def _parse(variant: Variant, text: str) -> tuple[Color, dict[int, Piece]]:
     if turn not in ("w", "b", "?"):
         raise FenError("it must start with the side to move, W or B, and a colon")
     fields = [field for field in fields if field and not _COUNTER.fullmatch(field)]
+    fields = [field for field in fields if not (variant.limits_king_steps and _RUNS.fullmatch(field))]
     if sorted(field[0] for field in fields) != ["b", "w"]:
         raise FenError("it must list each side's pieces once, as in W:W21,K22:B1,2")
     pieces: dict[int, Piece] = {}
@@ -52,6 +57,22 @@ def _parse(variant: Variant, text: str) -> tuple[Color, dict[int, Piece]]:
             pieces[square] = Piece(_COLORS[field[0]], king)
     check_pieces(variant, pieces)
     return _COLORS.get(turn, variant.first_mover), pieces
+
+
+def has_runs(text: str) -> bool:
+    return bool(_RUNS.search(text))
+
+
+def parse_runs(variant: Variant, text: str, pieces: Mapping[int, Piece]) -> dict[Color, tuple[int, int]]:
+    """As `Board.king_runs`, from a FEN that gave these pieces."""
+    found, runs = variant.limits_king_steps and _RUNS.search(text), {}
+    for color, (steps, square) in zip(_RUN_ORDER, (found.group(1, 2), found.group(3, 4)), strict=True) if found else ():
+        if steps == "0" or Piece(color, False) not in pieces.values():
+            continue
+        if pieces.get(int(square or 0)) != Piece(color, True):
+            raise FenError(f"bad FEN {quoted(text)}: its count of {color}'s king moves names no king of that side")
+        runs[color] = int(steps), int(square)
+    return runs
 
 
 def _listed_squares(variant: Variant, listing: str) -> Iterator[tuple[int, bool]]:
@@ -87,9 +108,14 @@ def check_pieces(variant: Variant, pieces: Mapping[int, Piece]) -> None:
             raise FenError(f"{color} has {total} pieces, and {variant.title} allows {variant.max_pieces}")
 
 
-def format_fen(variant: Variant, turn: Color, pieces: Mapping[int, Piece]) -> str:
+def format_fen(
+    variant: Variant, turn: Color, pieces: Mapping[int, Piece], runs: Mapping[Color, tuple[int, int]] | None = None
+) -> str:
     names = variant.square_names
     listed: tuple[list[str], list[str]] = ([], [])
     for square, piece in sorted(pieces.items()):
         listed[piece.color].append("K" + names[square] if piece.king else names[square])
-    return f"{'WB'[turn]}:W{','.join(listed[0])}:B{','.join(listed[1])}"
+    fen = f"{'WB'[turn]}:W{','.join(listed[0])}:B{','.join(listed[1])}"
+    if runs:
+        fen += ":" + "".join("+{}{:02}".format(*runs[color]) if color in runs else "+0" for color in _RUN_ORDER)
+    return fen

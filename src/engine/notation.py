@@ -11,6 +11,7 @@ from engine.variants import Variant
 
 MAX_MOVE_LENGTH = 400
 _LISTED_MOVES = 8
+_MAX_RUN = 3
 # Typographic dashes, the multiplication sign and the Cyrillic letters that look like x, a, c and e.
 _PLAIN = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-")
@@ -75,15 +76,40 @@ def _broken_rule(variant: Variant, pieces: Mapping[int, Piece], squares: Sequenc
     piece, ((file, rank), (to_file, to_rank)) = pieces[squares[0]], map(variant.coordinates, squares[:2])
     across, forward = abs(to_file - file), (to_rank - rank) * (1 if piece.color is Color.WHITE else -1)
     distance = max(across, abs(forward))
+    if variant.captures_orthogonally and not (across and forward):
+        return "a piece follows a rank or a file only to capture"
     if (across and forward) if variant.orthogonal else across != abs(forward):
         return "a piece moves only along ranks and files" if variant.orthogonal else "a piece moves only diagonally"
     middle = pieces.get(variant.square_at((file + to_file) // 2, (rank + to_rank) // 2) or 0)
     jumps = distance == 2 and middle is not None and middle.color is not piece.color
+    if middle and jumps and middle.king and not piece.king and variant.men_spare_kings:
+        return "a man cannot capture a king"
     if not piece.king and forward < 0 and not (jumps and variant.men_capture_backwards):
         return "a man cannot capture backwards" if jumps else "a man cannot move backwards"
     if distance > 1 and not jumps and not (piece.king and variant.flying_kings):
         return f"a {'king' if piece.king else 'man'} moves one square, or jumps a piece of the other side"
     return "a piece can land only on an empty square" if squares[1] in pieces else ""
+
+
+def capture_priorities(variant: Variant) -> list[str]:
+    """What a capture must do where there is a choice, the most important first."""
+    most = "take the most, a king counting as just under two men" if variant.weighs_kings else "take the most pieces"
+    priorities = (
+        (variant.majority_capture, most),
+        (variant.king_takes_first, "be made by a king"),
+        (variant.takes_most_kings, "take the most kings"),
+        (variant.takes_kings_soonest, "meet a king soonest"),
+    )
+    return [text for applies, text in priorities if applies]
+
+
+def _priority(variant: Variant, most: int) -> str:
+    priorities = capture_priorities(variant)
+    if priorities == ["take the most pieces"]:
+        text = f"; it must take the most pieces, {most}" if most > 1 else ""
+    else:
+        text = f"; given a choice, it must {', then '.join(priorities)}" if priorities else ""
+    return text + "; a king stops directly behind a king that it takes last" * variant.stops_behind_king
 
 
 def refusal_reason(
@@ -104,10 +130,11 @@ def refusal_reason(
     if legal[0].is_capture:
         if unfinished := [move for move in legal if move.route_from(squares)]:
             return f"{where} the capture must go on: {list_moves(unfinished, names)}{only}"
-        most = len(legal[0].captured)
-        majority = f"; it must take the most pieces, {most}" if variant.majority_capture and most > 1 else ""
-        also = f"{rule}, and " if "capture backwards" in rule else ""
-        return f"{where} {also}capture is compulsory: {list_moves(legal, names)}{majority}{only}"
+        also = f"{rule}, and " if "cannot capture" in rule else ""
+        priority = _priority(variant, len(legal[0].captured))
+        return f"{where} {also}capture is compulsory: {list_moves(legal, names)}{priority}{only}"
+    if board.king_runs.get(board.turn) == (_MAX_RUN, squares[0]):
+        return f"{where} a king may make only three steps in a row while its side has a man{choices}"
     broken = f"{where} {rule or 'a piece can pass another only by capturing it'}; the piece on {origin}"
     if own_moves := [move for move in legal if move.origin == squares[0]]:
         return f"{broken} can only play {list_moves(own_moves, names)}{only}"

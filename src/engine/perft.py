@@ -47,7 +47,7 @@ class Perft:
             yield (), 1, board
             return
         for move, weight in zip(board.legal_moves, self._counter.weights(board), strict=True):
-            after = BoardCore(board.rule_set, board.turn, *board.bitboards)  # The game's history does not count here.
+            after = board.without_history()
             after.push(move)
             for line, below, leaf in self._subtrees(after, plies - 1):
                 yield (move, *line), weight * below, leaf

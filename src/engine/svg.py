@@ -78,8 +78,8 @@ class _Layout:
         return x + _CELL / 2, y + _CELL / 2
 
     def squares(self) -> str:
-        size, margin = self._variant.size, self._margin
-        corners = [self._corner(file, rank) for file in range(size) for rank in range(file % 2, size, 2)]
+        size, margin, mirrored = self._variant.size, self._margin, self._variant.mirrored
+        corners = [self._corner(file, rank) for file in range(size) for rank in range((file + mirrored) % 2, size, 2)]
         dark = "".join(f"M{x} {y}h{_CELL}v{_CELL}h-{_CELL}z" for x, y in corners)
         return (
             f'<rect width="{self.width}" height="{self.width}" rx="6" fill="{_FRAME}"/>'

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 from engine.errors import quoted
+from engine.limits import MAX_NO_PROGRESS_MOVES
 from engine.pieces import Color
 
 # The properties of a Variant that decide its legal moves. They pick its compiled generator, whose `Traits` must have
@@ -16,7 +18,17 @@ MOVE_RULES = (
     "majority_capture",
     "removes_at_once",
     "crowns_in_passing",
+    "men_spare_kings",
+    "captures_orthogonally",
+    "weighs_kings",
+    "king_takes_first",
+    "takes_most_kings",
+    "takes_kings_soonest",
+    "stops_behind_king",
+    "limits_king_steps",
+    "crowning_wins",
 )
+NO_COUNT = MAX_NO_PROGRESS_MOVES  # for a variant that has no count of idle moves, so that every game still ends
 
 
 @dataclass(frozen=True)
@@ -34,11 +46,12 @@ class MaterialRule:
     min_kings: int = 1  # on the side that faces the lone king
     on_long_diagonal: bool = False  # the count runs only while the lone king has that diagonal to itself
     both_have_kings: bool = False
+    attacker_holds_it: bool = False  # or instead while the other side has a piece on that diagonal
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Variant:
-    """Squares are numbered from 1, left to right and top row first, with Black at the top."""
+    """Squares are numbered from 1, left to right and top row first, with Black at the top, unless `turned_numbers`."""
 
     name: str
     title: str
@@ -61,6 +74,24 @@ class Variant:
     openings: tuple[str, ...] = ()  # the shipped sets that a match plays by default, if not the one named `family`
     further_openings: tuple[str, ...] = ()
     ballots: tuple[str, ...] = ()  # the sets among those that tournaments draw by lot
+    men_spare_kings: bool = False  # a man cannot take a king
+    captures_orthogonally: bool = False  # as well as diagonally
+    # Among captures, these decide in turn after `majority_capture`.
+    weighs_kings: bool = False  # in the majority, a king counts as just under two men
+    king_takes_first: bool = False
+    takes_most_kings: bool = False
+    takes_kings_soonest: bool = False
+    stops_behind_king: bool = False  # a king whose last victim is a king lands directly behind it
+    limits_king_steps: bool = False  # while its side has a man, one king may make only three steps in a row
+    crowning_wins: bool = False
+    no_move_wins: bool = False
+    repetitions: int = 3  # of a position, to a draw
+    mirrored: bool = False  # the dark corner is at each player's right
+    turned_numbers: bool = False  # square 1 is on White's side
+    further_game_types: tuple[int, ...] = ()
+    variant_tag: bool = False  # whether its GameType needs a Variant tag beside it
+    # Whether a record that does not name it is read as it: if it fits, if no usual variant fits, or never.
+    inference: Literal["usual", "rare", "never"] = "usual"
 
     @property
     def family(self) -> str:
@@ -77,8 +108,8 @@ class Variant:
 
     @cached_property
     def max_pieces(self) -> int:
-        """The most pieces a side may have in a set-up position. More victims would make dama's chains explode."""
-        return self.men if self.removes_at_once else self.squares
+        """The most pieces a side may have in a set-up position. More victims would make some chains explode."""
+        return 2 * self.size if self.removes_at_once or self.captures_orthogonally else self.squares
 
     @cached_property
     def square_names(self) -> tuple[str, ...]:
@@ -95,17 +126,28 @@ class Variant:
                 names[str(square)] = names[f"{square:02}"] = square
         return names
 
+    @cached_property
+    def squares_by_bit(self) -> tuple[int, ...]:
+        """In the order of their bits. The core knows one board of each size, and a mirrored one is its reflection."""
+        places = ((file, rank) for rank in reversed(range(self.size)) for file in range(self.size))
+        return tuple(filter(None, (self.core_square_at(*place) for place in places)))
+
     def coordinates(self, square: int) -> tuple[int, int]:
         """File and rank, counted from 0 at White's bottom left."""
-        row, place = divmod(square - 1, self.squares // self.size)
-        return (place if self.orthogonal else 2 * place + 1 - row % 2), self.size - 1 - row
+        row, place = divmod(self.squares - square if self.turned_numbers else square - 1, self.squares // self.size)
+        return (place if self.orthogonal else 2 * place + (row + 1 - self.mirrored) % 2), self.size - 1 - row
 
     def square_at(self, file: int, rank: int) -> int | None:
         """The square there, or None for a light square or a place off the board."""
-        if not (0 <= file < self.size and 0 <= rank < self.size) or (not self.orthogonal and (file + rank) % 2):
+        is_dark = self.orthogonal or (file + rank) % 2 == self.mirrored
+        if not (0 <= file < self.size and 0 <= rank < self.size and is_dark):
             return None
-        place = (self.size - 1 - rank) * self.size + file
-        return (place if self.orthogonal else place // 2) + 1
+        index = ((self.size - 1 - rank) * self.size + file) // (1 if self.orthogonal else 2)
+        return self.squares - index if self.turned_numbers else index + 1
+
+    def core_square_at(self, file: int, rank: int) -> int | None:
+        """The same for a place on the core's board."""
+        return self.square_at(self.size - 1 - file if self.mirrored else file, rank)
 
     def algebraic_name(self, square: int) -> str:
         file, rank = self.coordinates(square)
@@ -116,7 +158,8 @@ class Variant:
 
     def start_squares(self, color: Color) -> range:
         empty_back_row = self.size if self.orthogonal else 0
-        first = empty_back_row if color is Color.BLACK else self.squares - empty_back_row - self.men
+        has_low_numbers = (color is Color.BLACK) != self.turned_numbers
+        first = empty_back_row if has_low_numbers else self.squares - empty_back_row - self.men
         return range(first + 1, first + self.men + 1)
 
     def __str__(self) -> str:
@@ -160,6 +203,7 @@ TURKISH = Variant(
     men_capture_backwards=False,
     removes_at_once=True,
     crowns_in_passing=True,
+    variant_tag=True,
 )
 TURKISH_FEDERATION = replace(
     TURKISH,
@@ -204,9 +248,97 @@ RUSSIAN = replace(
     crowns_in_passing=True,
     pdn_capture_mark=":",
 )
+ITALIAN = Variant(
+    "italian",
+    "Italian draughts",
+    game_type=22,
+    size=8,
+    men=12,
+    no_progress_moves=40,
+    repetitions=4,
+    mirrored=True,
+    flying_kings=False,
+    men_capture_backwards=False,
+    men_spare_kings=True,
+    king_takes_first=True,
+    takes_most_kings=True,
+    takes_kings_soonest=True,
+    inference="rare",
+)
+SPANISH = Variant(
+    "spanish",
+    "Spanish draughts",
+    game_type=24,
+    size=8,
+    men=12,
+    no_progress_moves=20,
+    material_rules=(
+        MaterialRule("three kings against one", 12, 4, 4, True, 3, on_long_diagonal=True, attacker_holds_it=True),
+        MaterialRule("no capture and no crowning", 20, 2, 32),
+    ),
+    aliases=("portuguese",),
+    further_game_types=(28,),
+    mirrored=True,
+    turned_numbers=True,
+    men_capture_backwards=False,
+    takes_most_kings=True,
+    inference="rare",
+)
+CZECH = Variant(
+    "czech",
+    "Czech draughts",
+    game_type=29,
+    size=8,
+    men=12,
+    no_progress_moves=15,
+    algebraic=True,
+    men_capture_backwards=False,
+    majority_capture=False,
+    king_takes_first=True,
+    inference="rare",
+)
+POOL = replace(
+    BRAZILIAN,
+    name="pool",
+    title="Pool checkers",
+    game_type=23,
+    first_mover=Color.BLACK,
+    algebraic=False,
+    majority_capture=False,
+    inference="rare",
+)
+# Moves cannot tell these three from International, since it allows every game of theirs.
+_UNCOUNTED = replace(INTERNATIONAL, no_progress_moves=NO_COUNT, material_rules=(), inference="never")
+KILLER = replace(_UNCOUNTED, name="killer", title="Killer draughts", stops_behind_king=True, variant_tag=True)
+BREAKTHROUGH = replace(
+    _UNCOUNTED, name="breakthrough", title="Breakthrough draughts", game_type=96, aliases=("bt",), crowning_wins=True
+)
+ANTIDRAUGHTS = replace(
+    _UNCOUNTED, name="antidraughts", title="Antidraughts", game_type=98, aliases=("losing",), no_move_wins=True
+)
+FRISIAN = replace(
+    _UNCOUNTED,
+    name="frisian",
+    title="Frisian draughts",
+    game_type=40,
+    material_rules=(
+        MaterialRule("one king each", 2, 2, 2, lone_king=True),
+        MaterialRule("two kings against one", 7, 3, 3, lone_king=True, min_kings=2),
+    ),
+    captures_orthogonally=True,
+    weighs_kings=True,
+    king_takes_first=True,
+    limits_king_steps=True,
+    inference="rare",
+)
+FRYSK = replace(FRISIAN, name="frysk", title="Frysk!", game_type=97, men=5, aliases=("frysk!",))
 
 VARIANTS = {
-    variant.name: variant for variant in (AMERICAN, TURKISH, TURKISH_FEDERATION, INTERNATIONAL, RUSSIAN, BRAZILIAN)
+    variant.name: variant
+    for variant in (
+        *(AMERICAN, TURKISH, TURKISH_FEDERATION, INTERNATIONAL, RUSSIAN, BRAZILIAN),
+        *(ITALIAN, SPANISH, CZECH, POOL, KILLER, BREAKTHROUGH, ANTIDRAUGHTS, FRISIAN, FRYSK),
+    )
 }
 DEFAULT_VARIANT = AMERICAN  # where nobody names one
 _BY_ANY_NAME = {name: variant for variant in VARIANTS.values() for name in (variant.name, *variant.aliases)}

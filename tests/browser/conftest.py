@@ -30,9 +30,7 @@ def browser(request, playwright):
     path = next(filter(None, map(shutil.which, (name, f"{name}-browser", f"{name}-esr"))), None)
     if not path:
         pytest.skip(f"this test needs {name} on PATH")
-    browser = getattr(playwright, name).launch(
-        executable_path=path, **FIREFOX_LAUNCH if name == "firefox" else {}
-    )
+    browser = getattr(playwright, name).launch(executable_path=path, **FIREFOX_LAUNCH if name == "firefox" else {})
     yield browser
     browser.close()
 

@@ -26,7 +26,12 @@ import engine
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
 
-@pytest.mark.parametrize("variant", ["american", "turkish", "international"])
+QUICK = ("american", "turkish", "international", "spanish", "frysk")
+
+
+@pytest.mark.parametrize(
+    "variant", [pytest.param(each, marks=[] if each in QUICK else pytest.mark.slow) for each in engine.VARIANTS]
+)
 def test_a_game_is_played_to_its_end(visit, variant):
     page, board, player = visit(), engine.Board(variant), engine.Engine(variant, hash_mb=4)
     names = board.variant.square_names
@@ -53,6 +58,9 @@ def test_a_game_is_played_to_its_end(visit, variant):
     assert pieces(page) == {names[at]: piece.symbol for at, piece in board.pieces().items()}
     (game,) = saved_games(page)
     assert (game.moves, game.tags["Result"]) == (board.move_stack, engine.pdn.result_text(board.variant, winner))
+    load(page, engine.pdn.write_game(game))
+    expect(moves(page)).to_have_count(board.ply)
+    assert (game.variant, saved_games(page)[0].end_board()) == (board.variant, board)
 
 
 def test_ambiguous_captures_are_chosen_hop_by_hop(visit):

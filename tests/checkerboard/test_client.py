@@ -66,7 +66,7 @@ def test_a_move_is_read_from_the_board_or_else_from_its_ends():
         (None, "american", "No such file"),
         (b"text", "american", "not a Windows DLL"),
         (b"MZ" + b"\xff" * 99, "american", "not a Windows DLL"),
-        (b"", "turkish", "CheckerBoard has no board"),
+        (b"", "turkish", "CheckerBoard has no game type"),
     ],
 )
 def test_what_cannot_be_played_is_refused(tmp_path, content, variant, cause):

@@ -5,12 +5,13 @@ import json
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import psutil
 import pytest
 from support import crownhead, random_game
 
-from engine import Board, Color
+from engine import Board, Color, get_variant
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="loads a Windows DLL")
 WIN, LOSS, UNKNOWN = 1, 2, 3
@@ -26,15 +27,22 @@ class Move(ctypes.Structure):
     )
 
 
-def place(square):
-    file, rank = Board().variant.coordinates(square)
-    return [7 - file, 7 - rank]
+def place(square, variant="american"):
+    """The GUI's array has Black at the top, and a dark square in its first corner."""
+    variant = get_variant(variant)
+    file, rank = variant.coordinates(square)
+    return [file if variant.mirrored else 7 - file, 7 - rank]
+
+
+def gui_number(square, variant):
+    x, y = place(square, variant)
+    return 32 - 4 * y - x // 2 if variant == "czech" else square
 
 
 def squares(board):
     array = Squares()
     for square, piece in board.pieces().items():
-        x, y = place(square)
+        x, y = place(square, board.variant)
         array[x][y] = 1 + piece.color + (8 if piece.king else 4)
     return array
 
@@ -103,7 +111,10 @@ def load(folder):
     until(lambda: not engines())
 
 
-@pytest.mark.parametrize(("variant", "game_type"), [("american", 21), ("russian", 25), ("brazilian", 26)])
+@pytest.mark.parametrize(
+    ("variant", "game_type"),
+    [("american", 21), ("russian", 25), ("brazilian", 26), ("italian", 22), ("spanish", 24), ("czech", 29)],
+)
 def test_moves_are_described_in_full(load, variant, game_type):
     plugin = load("crownhead64.dll" if variant == "american" else f"crownhead-{variant}64.dll")
     assert (plugin.command("get gametype"), plugin.command("name").split()[0]) == (str(game_type), "Crownhead")
@@ -111,12 +122,14 @@ def test_moves_are_described_in_full(load, variant, game_type):
     boards += [Board(variant, "W:W11:B6,7,14"), Board(variant, "B:W26,27:B22")]
     for board in filter(lambda board: board.legal_moves, boards):
         move, array = plugin.getmove(board), squares(board)
-        for described in (plugin.move, plugin.islegal(board, move.origin, move.target)):
-            assert [list(described.origin), list(described.target)] == [place(move.origin), place(move.target)]
+        at = partial(place, variant=variant)
+        ends = (gui_number(square, variant) for square in (move.origin, move.target))
+        for described in (plugin.move, plugin.islegal(board, *ends)):
+            assert [list(described.origin), list(described.target)] == [at(move.origin), at(move.target)]
         described, victims = plugin.move, [list(each) for each in plugin.move.victims[: len(move.captured)]]
-        assert (described.jumps, sorted(victims)) == (len(move.captured), sorted(map(place, move.captured)))
+        assert (described.jumps, sorted(victims)) == (len(move.captured), sorted(map(at, move.captured)))
         assert described.victim_pieces[: described.jumps] == [array[x][y] for x, y in victims]
-        assert [list(each) for each in described.path[1 : len(move.path)]] == list(map(place, move.path[1:]))
+        assert [list(each) for each in described.path[1 : len(move.path)]] == list(map(at, move.path[1:]))
         assert described.new_piece == described.old_piece + 4 * move.crowns
         assert plugin.islegal(board, move.origin, 99) is None
 

@@ -16,8 +16,8 @@ def test_first_movers_are_true_colours():
 
 def test_aliases_and_unknown_variants():
     assert Board("English").variant is Board("checkers").variant is engine.VARIANTS["american"]
-    with pytest.raises(ValueError, match="unknown variant 'italian': choose from american"):
-        Board("italian")
+    with pytest.raises(ValueError, match="unknown variant 'thai': choose from american"):
+        Board("thai")
 
 
 @pytest.mark.parametrize(

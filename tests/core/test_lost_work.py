@@ -25,7 +25,9 @@ def home(monkeypatch, tmp_path):
 @pytest.fixture
 def games(tmp_path):
     boards = (random_game("american", seed, 20) for seed in range(40))
-    (tmp_path / "in.pdn").write_text("".join(f'[Event "?"]\n{pdn.write_game(pdn.Game.from_board(b))}' for b in boards), encoding="utf-8")
+    (tmp_path / "in.pdn").write_text(
+        "".join(f'[Event "?"]\n{pdn.write_game(pdn.Game.from_board(b))}' for b in boards), encoding="utf-8"
+    )
     return tmp_path / "in.pdn"
 
 

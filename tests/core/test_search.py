@@ -17,13 +17,22 @@ SIGNATURES = {
     "international": 169539,
     "russian": 120578,
     "brazilian": 104321,
+    "italian": 96359,
+    "spanish": 108595,
+    "czech": 114545,
+    "pool": 91055,
+    "killer": 160525,
+    "breakthrough": 112878,
+    "antidraughts": 133294,
+    "frisian": 251559,
+    "frysk": 49378,
 }
 
 
 def minimax(player, board, depth, ply=0):
     moves = board.legal_moves
     if not moves:
-        return ply - WIN
+        return WIN - ply - 1 if board.outcome().winner is board.turn else ply - WIN
     if ply and (board.outcome() or board.repetitions() > 1):
         return 0
     if depth <= 0 and not moves[0].is_capture:

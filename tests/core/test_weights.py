@@ -38,7 +38,7 @@ def test_the_evaluation_is_the_same_for_both_colours(variant):
         assert player.evaluate(Board.from_pieces(variant, board.turn.opponent, pieces)) == player.evaluate(board)
 
 
-@pytest.mark.parametrize("variant", engine.VARIANTS)
+@pytest.mark.parametrize("variant", [name for name, each in engine.VARIANTS.items() if not each.no_move_wins])
 def test_a_man_is_about_a_hundred(variant):
     start, player, gains = Board(variant), Engine(variant, hash_mb=1), []
     for missing in start.variant.start_squares(start.turn.opponent):

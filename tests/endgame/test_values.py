@@ -60,20 +60,20 @@ def plies_to_the_end(boards):
     known, successors = {}, {}
     for board in boards:
         if outcome := board.outcome():
-            known.update({board.key: 0} if outcome.winner else {})
+            known.update({board.key: int(outcome.winner is board.turn)} if outcome.winner else {})
             continue
         after = successors[board.key] = []
         for move in board.legal_moves:
             board.push(move)
             after.append(board.key)
-            known.update({} if board.legal_moves else {board.key: 0})
+            known.update({} if board.legal_moves else {board.key: int(board.outcome().winner is board.turn)})
             board.pop()
     for plies in range(1, 100):
         if plies % 2:
             found = [key for key, after in successors.items() if plies - 1 in map(known.get, after)]
         else:
             found = [key for key, after in successors.items() if all(known.get(each, 0) % 2 for each in after)]
-        if not found:
+        if not found and plies > 2:
             return known
         for key in found:
             known[key] = plies
@@ -81,7 +81,10 @@ def plies_to_the_end(boards):
     raise AssertionError("the sweeps never ended")
 
 
-@pytest.mark.parametrize("name", ["american", "russian", "turkish", "turkish-federation"])
+@pytest.mark.parametrize(
+    "name",
+    ["american", "russian", "turkish", "turkish-federation", "italian", "antidraughts", "breakthrough", "frisian"],
+)
 def test_two_pieces_agree_with_plain_sweeps(built, name):
     database, boards = built(name, 2), list(duels(VARIANTS[name]))
     expected = plies_to_the_end(boards)

@@ -47,7 +47,12 @@ def test_evaluation_signs(sign, nag):
 
 @pytest.mark.parametrize(
     ("name", "code_page"),
-    [("Ayşe Yılmaz", "cp1254"), ("Łukasz Woźniak", "cp1250"), ("Jiří Dvořák", "cp1250"), ("José Müller", "cp1252")],
+    [
+        ("Ayşe Y\u0131lmaz", "cp1254"),
+        ("Łukasz Woźniak", "cp1250"),
+        ("Jiří Dvořák", "cp1250"),
+        ("José Müller", "cp1252"),
+    ],
 )
 def test_code_pages(name, code_page):
     data = f'[White "{name}"]\n1. 32-28 *'.encode(code_page)

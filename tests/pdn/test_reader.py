@@ -1,5 +1,6 @@
 import io
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -8,8 +9,9 @@ from support import random_game
 from engine import Board, Color, FenError, pdn
 from engine.pdn.syntax import MAX_GAME_CHARACTERS, MAX_NESTING
 
-COLLECTION = Path(__file__).parents[3] / "shared" / "data" / "pdn"
-EXPECTED = json.loads((COLLECTION / "expected.json").read_text("utf-8")) if COLLECTION.is_dir() else []
+# A folder of public game files, which cannot be shipped, with their counts in expected.json.
+COLLECTION = Path(os.environ.get("PDN_COLLECTION", ""))
+EXPECTED = json.loads((COLLECTION / "expected.json").read_text("utf-8")) if COLLECTION.name else []
 GOOD_GAME = '[Event "Next"]\n1. 32-28 19-23 *\n'
 TWO_WAYS = '[GameType "21"] [FEN "W:W26,32:B4,14,15,22,23"]'
 
@@ -31,7 +33,8 @@ def test_real_files_read_to_their_counts_and_survive_writing(expected):
     found["variant"] = " ".join({game.variant.name for game in games})
     assert found | expected == expected | found
     if "supported variant" in expected.get("note", ""):
-        assert sum("no supported variant fits" in str(game.errors) for game in games) > len(games) / 2
+        assert found["variant"] == expected["note"].split()[0].lower()  # Italian or Czech
+        assert all("ambiguous move" in game.errors[0].message for game in games if game.errors)
     if "breaks the grammar" in expected.get("note", ""):
         assert len(legal) < len(games)
     for game, again in zip(games, pdn.read_text("".join(map(pdn.write_game, games))), strict=True):
@@ -168,7 +171,7 @@ def test_untagged_games_share_a_variant_unless_their_moves_say_otherwise():
         ("1. 32-28 ) *", "closes no variation"),
         ('[Site "open\n1. 32-28 *', "is not a tag"),
         ('[FEN "W:W1:B2"] *', "crowning row"),
-        ('[GameType "22"] 1. 21-17 *', "no supported variant fits GameType '22'"),
+        ('[GameType "31"] 1. 21-17 *', "no supported variant fits GameType '31'"),
         pytest.param("1. 32-28 " + "(" * 100_000, f"at most {MAX_NESTING} deep", id="deep"),
         pytest.param("1. 32-28 {" + "long " * MAX_GAME_CHARACTERS + "} *", "1,000,000 characters", id="large"),
     ],

@@ -101,7 +101,7 @@ def test_without_colour_every_square_is_named_and_lettered(tmp_path, variant):
     assert dict(re.findall(r"(\w+):([wb.])(?=\s)", shown)) == {
         name: piece.symbol if (piece := board.piece_at(name)) else "." for name in variant.square_names[1:]
     }
-    assert ("take the most pieces" in shown) == variant.majority_capture
+    assert ("must take the most" in shown) == variant.majority_capture
     assert "Level max" in shown
     assert "Level must be one of" in shown
     assert "\x1b" not in shown

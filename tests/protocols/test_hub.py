@@ -55,7 +55,8 @@ def test_positions_and_moves_come_back_as_they_went(dialect):
     board = random_game(dialect.variant, seed=1)
     while board.ply:
         board.pop()
-        assert dialect.parse_position(dialect.format_position(board)) == board
+        read = dialect.parse_position(dialect.format_position(board))
+        assert (read.variant, read.turn, read.bitboards) == (board.variant, board.turn, board.bitboards)
         assert [dialect.parse_move(board, dialect.format_move(move)) for move in board.legal_moves] == board.legal_moves
 
 
@@ -153,7 +154,7 @@ def test_answers_ping_and_keeps_searching(go, ending):
         (f'pos pos={START} moves="32-28', "double quotes"),
         ("level depth=deep", "whole number"),
         ("level time=inf", "finite"),
-        ("set-param name=variant value=frisian", "unknown variant"),
+        ("set-param name=variant value=thai", "unknown variant"),
         ("set-param name=bb-size value=99", "bb-size must be between"),
         ("set-param name=nothing value=1", "unknown parameter"),
         ("set-param name=threads", "write it like"),

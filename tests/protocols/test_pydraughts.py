@@ -33,7 +33,10 @@ def play_game(board, our_move):
     assert len(board.move_stack) > 10
 
 
-@pytest.mark.parametrize("variant", ["standard", "english", "russian", "brazilian", "turkish"])
+@pytest.mark.parametrize(
+    "variant",
+    ["standard", "english", "russian", "brazilian", "turkish", "frisian", "frysk!", "antidraughts", "breakthrough"],
+)
 def test_hub(variant, caplog):
     board = draughts.Board(variant)
     with hub_engine(variant) as engine:

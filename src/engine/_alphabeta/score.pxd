@@ -1,5 +1,5 @@
 # Scores are for the side to move, and a man is about 100.
-from engine._rules cimport LOST
+from engine._rules cimport LOST, WON
 
 cdef enum:
     MAX_PLY = 128
@@ -12,8 +12,8 @@ cdef enum:
 
 
 cdef inline int final_score(int verdict, int ply) noexcept nogil:
-    """Of a game that has ended so many plies from the root."""
-    return ply - WIN if verdict == LOST else 0
+    """Of a game that has ended so many plies from the root. A win takes an odd number, so finding no move counts."""
+    return ply - WIN if verdict == LOST else WIN - ply - 1 if verdict == WON else 0
 
 
 cdef inline int seen_from_root(int score, int ply) noexcept nogil:

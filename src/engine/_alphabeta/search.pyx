@@ -68,7 +68,11 @@ cdef void prepare(Thread* thread, const State* root) noexcept nogil:
     for index in range(min(max(thread.root_count, 1), <int>MAX_LINES)):
         thread.lines[index].score = thread.lines[index].depth = thread.lines[index].length = 0
     if not thread.root_count:
-        thread.lines[0].score = final_score(no_move_verdict(&thread.rules), 0)
+        thread.lines[0].score = no_move_score(thread, state, 0)
+
+
+cdef inline int no_move_score(const Thread* thread, const State* state, int ply) noexcept nogil:
+    return final_score(no_move_verdict(&thread.rules, &state.position), ply)
 
 
 cdef inline void schedule_poll(Thread* thread) noexcept nogil:
@@ -113,15 +117,14 @@ cdef inline int evaluate(Thread* thread, const State* state) noexcept nogil:
     return score
 
 
-cdef inline bint is_repetition(const State* state, int ply) noexcept nogil:
+cdef inline bint is_repetition(const Thread* thread, const State* state, int ply) noexcept nogil:
     """Once is enough inside the tree, since the side that chose it can choose it again."""
-    cdef int back
-    cdef bint seen = False
+    cdef int back, times = 1
     for back in range(4, state.counters.reversible + 1, 2):
         if (state - back).key == state.key:
-            if seen or back < ply:
+            times += 1
+            if back < ply or times == thread.rules.repetitions:
                 return True
-            seen = True
     return False
 
 
@@ -135,7 +138,7 @@ cdef inline int enter(Thread* thread, const State* state, Move* moves, int ply) 
         poll(thread)
         if thread.aborted:
             return 0
-    if is_repetition(state, ply):
+    if is_repetition(thread, state, ply):
         return 0
     if count_verdict(&thread.rules, state) != PLAYING:
         return final_score(verdict_without_history(&thread.rules, state), ply)
@@ -170,7 +173,7 @@ cdef int quiesce(Thread* thread, State* state, Move* moves, int ply, int alpha, 
     total = list_captures(thread, state, moves)
     if not total:
         if not thread.rules.generator.count_steps(&state.position):
-            return final_score(no_move_verdict(&thread.rules), ply)
+            return no_move_score(thread, state, ply)
         return evaluate(thread, state)
     for index in range(total):
         advance(&thread.rules, state, &moves[index], state + 1)
@@ -329,7 +332,7 @@ cdef int search_node(
         return score
     if not total:
         if not thread.rules.generator.count_steps(&state.position):
-            return final_score(no_move_verdict(&thread.rules), ply)
+            return no_move_score(thread, state, ply)
         if thread.selective and not node.principal and abs(beta) < KNOWN_WIN:
             node.static_eval = evaluate(thread, state)
             if not excluded and is_far_above(&thread.tuned, &node):

@@ -31,6 +31,6 @@ def pattern_bits(RuleSet rule_set not None):
         windows = [(file, rank, 4, 4) for file in corners for rank in corners]
     patterns = []
     for left, bottom, width, height in windows:
-        squares = [variant.square_at(left + file, bottom + rank) for rank in range(height) for file in range(width)]
+        squares = [variant.core_square_at(left + x, bottom + y) for y in range(height) for x in range(width)]
         patterns.append([rule_set.bit_of[<int>square] for square in squares if square])
     return patterns

@@ -2,8 +2,8 @@
 
 from engine.variants import VARIANTS, Variant
 
-# It has no other board, and numbers this one as we do. plugin.c lists the same variants.
-PLAYABLE = tuple(variant for variant in VARIANTS.values() if variant.squares == 32)
+_GAME_TYPES = (21, 22, 24, 25, 26, 29)  # that it knows; plugin.c lists the same variants
+PLAYABLE = tuple(variant for variant in VARIANTS.values() if variant.game_type in _GAME_TYPES)
 
 
 def plugin_name(variant: Variant, bits: int) -> str:

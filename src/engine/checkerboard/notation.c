@@ -6,6 +6,8 @@
 
 enum { MAX_STEPS = HISTORY_BYTES / 4 };
 
+int engine_numbering;
+
 void write_fen(Board board, int colour, char fen[FEN_BYTES]) {
     fen += sprintf(fen, "%c", colour == WHITE ? 'W' : 'B');
     for (int side = WHITE; side <= BLACK; side++) {
@@ -14,13 +16,13 @@ void write_fen(Board board, int colour, char fen[FEN_BYTES]) {
         for (int square = 1; square <= 32; square++) {
             int piece = *piece_on(board, square);
             if ((piece & (WHITE | BLACK)) != side) continue;
-            fen += sprintf(fen, "%s%s%d", comma, piece & KING ? "K" : "", square);
+            fen += sprintf(fen, "%s%s%d", comma, piece & KING ? "K" : "", renumbered(square, engine_numbering));
             comma = ",";
         }
     }
 }
 
-/* A number or a name such as c3. Moves the text past it, and returns its number or 0. */
+/* A number or a name such as c3. Moves the text past it, and returns its American number or 0. */
 static int read_square(const char **text) {
     const char *at = *text;
     char *end;
@@ -31,7 +33,7 @@ static int read_square(const char **text) {
     }
     number = strtol(at, &end, 10);
     *text = end;
-    return number >= 1 && number <= 32 ? (int)number : 0;
+    return number >= 1 && number <= 32 ? renumbered((int)number, engine_numbering) : 0;
 }
 
 const char *take_back(Board board, int *colour, const char *history) {

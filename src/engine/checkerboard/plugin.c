@@ -19,12 +19,16 @@ typedef struct {
     const char *name, *title;
     int game_type, no_progress_moves;
     BOOL crowns_in_passing;
+    int engine_numbering, gui_numbering;
 } Variant;
 
 static const Variant VARIANTS[] = {
     {L"", "american", "", 21, 40, FALSE}, /* CheckerBoard draws by the tournament rule. */
     {L"russian", "russian", " Russian", 25, 0, TRUE},
     {L"brazilian", "brazilian", " Brazilian", 26, 0, FALSE},
+    {L"italian", "italian", " Italian", 22, 0, FALSE, ROWS_MIRRORED, ROWS_MIRRORED},
+    {L"spanish", "spanish", " Spanish", 24, 0, FALSE, ROWS_SWAPPED, ROWS_SWAPPED},
+    {L"czech", "czech", " Czech", 29, 0, FALSE, AS_AMERICAN, ROWS_SWAPPED},
 };
 
 enum { HASH, THREADS, BOOK };
@@ -208,8 +212,9 @@ EXPORT int WINAPI islegal(Board board, int colour, int from, int to, Move *move)
         catch_up(ANSWER_MS);
     }
     for (const char *text = heard.legal_moves; !legal && (text = strchr(text, ' ')); text++) {
-        legal = read_move(board, text + 1, variant->crowns_in_passing, &found) && square_at(found.from) == from &&
-                square_at(found.to) == to;
+        legal = read_move(board, text + 1, variant->crowns_in_passing, &found) &&
+                renumbered(square_at(found.from), variant->gui_numbering) == from &&
+                renumbered(square_at(found.to), variant->gui_numbering) == to;
     }
     if (legal) *move = found;
     LeaveCriticalSection(&lock);
@@ -265,6 +270,7 @@ static void choose_variant(void) {
     _wcslwr(wcscpy(name, slash ? slash : module_path));
     for (int index = 0; index < COUNT(VARIANTS); index++)
         if (wcsstr(name, VARIANTS[index].in_file_name)) variant = &VARIANTS[index];
+    engine_numbering = variant->engine_numbering;
 }
 
 static void load_settings(void) {

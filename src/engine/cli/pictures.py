@@ -35,7 +35,8 @@ def coloured_board(board: Board, flipped: bool) -> "Text":
     for y, row in enumerate(_rows(variant, flipped)):
         names, men = Text(" "), Text(" ")
         for x, square in enumerate(row):
-            ground = _TOUCHED if square in touched else _DARK if (x + y) % 2 else _MIDDLE if square else _LIGHT
+            is_dark = (x + y) % 2 != variant.mirrored
+            ground = _TOUCHED if square in touched else _DARK if is_dark else _MIDDLE if square else _LIGHT
             names.append(f"{variant.square_names[square or 0]:5}", f"{_LABEL} on {ground}")
             if piece := pieces.get(square or 0):
                 men.append(" (K) " if piece.king else " (●) ", f"bold {_INKS[piece.color]} on {ground}")

@@ -163,7 +163,8 @@ class _Session:
         if news:
             self._say(news, "bold")
         if self._outcome:
-            self._say(f"{describe_outcome(self._outcome)} Type new for the next game, or save, undo or quit.", "bold")
+            ending = describe_outcome(self._outcome, self._board.variant)
+            self._say(f"{ending} Type new for the next game, or save, undo or quit.", "bold")
         elif self._board.legal_moves[0].is_capture:
             self._say(f"You must capture: {list_moves(self._board.legal_moves)}.")
 

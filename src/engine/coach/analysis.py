@@ -187,7 +187,7 @@ def judge_game(engine: Engine, game: Game, effort: Effort, on_move: Callable[[Ju
         board.pop()
         hindsight = -moves[-1].judgement.best.score if moves and not node.setup else None
         judgement = _with_hindsight(engine, board, node.move, effort, hindsight)
-        moves.append(JudgedMove(Board.from_bitboards(game.variant, board.turn, *board.bitboards), number, judgement))
+        moves.append(JudgedMove(board.without_history(), number, judgement))
         on_move(moves[-1])
     return _praised_once(moves[::-1])
 

@@ -63,8 +63,9 @@ class Purpose:
     def __str__(self) -> str:
         """The most pressing thing that is true, and then what is wrong with the natural alternative."""
         steps = (self._captures, self._defends, self._crowns, self._exchanges, self._threatens, self._places)
-        said = next((text for step in steps for text in step()), "is a quiet move")
-        return said + (self._trap() or self._comparison())
+        is_giveaway = self._board.variant.no_move_wins
+        reasons = (text for step in ((self._captures, self._offers) if is_giveaway else steps) for text in step())
+        return next(reasons, "is a quiet move") + (("" if is_giveaway else self._trap()) or self._comparison())
 
     def _shot(self, board: Board, usual: int) -> tuple[Move, str] | None:
         """A move that wins material for the side to move, who would otherwise have the `usual` score."""
@@ -80,6 +81,11 @@ class Purpose:
         if self._move.is_capture:
             victims = self._move.captured
             yield f"takes {_piece(self._board, victims[0]) if len(victims) == 1 else f'{number(len(victims))} pieces'}"
+
+    def _offers(self) -> Iterator[str]:
+        replies = self._after.legal_moves
+        if replies and (taken := len(replies[0].captured)):
+            yield f"makes {self._side.opponent} take {'a piece' if taken == 1 else f'{number(taken)} pieces'}"
 
     def _defends(self) -> Iterator[str]:
         passed = _passed(self._board)

@@ -14,6 +14,8 @@ def _achievement(board: Board, color: Color, line: Line, other: Line) -> str:
     """What the line gets `color` that the other one does not, or nothing."""
     sign = 1 if color is board.turn else -1
     tally, other_tally = settled(board, line), settled(board, other)
+    if board.variant.no_move_wins:  # Material is neither sure gain nor sure loss.
+        return "wins by force" if line.score.is_proven and sign * line.score.value > 0 else ""
     # A distant gain that the score does not bear out is a sacrifice that the line has yet to repay.
     is_credible = tally.plies <= COMBINATION_PLIES or sign * line.score.value > HALF_A_MAN
     if is_credible and tally.lead(color) > max(0, other_tally.lead(color)):
@@ -51,7 +53,9 @@ def gift(board: Board, played: Line, best: Line) -> str:
     """For a move that loses material for nothing, in a game so won that the expected result hardly moves."""
     side, tally, after = board.turn, settled(board, played), board.copy()
     is_no_worse = played.score.is_proven or best.score.value - played.score.value < 2 * HALF_A_MAN
-    if is_no_worse or played.score.expected < 1 - STILL_ALIVE or len(played.pv) < 2 or not played.pv[1].is_capture:
+    if is_no_worse or board.variant.no_move_wins:
+        return ""
+    if played.score.expected < 1 - STILL_ALIVE or len(played.pv) < 2 or not played.pv[1].is_capture:
         return ""
     after.push(played.move)
     first = next((each for each in tallies(board, played.pv) if each.plies > 1), tally)

@@ -16,8 +16,9 @@ cdef enum:
     DRAW = 255
 
 
-cdef inline int no_move_code(const Rules* rules) noexcept nogil:
-    return LOSS if no_move_verdict(rules) == LOST else DRAW
+cdef inline int no_move_code(const Rules* rules, const Position* position) noexcept nogil:
+    """Where having no move wins, finding none counts as a ply."""
+    return LOSS if no_move_verdict(rules, position) == LOST else WIN
 
 
 cdef inline int value_of(int code) noexcept nogil:

@@ -91,4 +91,4 @@ cdef inline uint64_t index_of(const Layout* layout, const Shape* shape, const Pl
 
 
 cdef inline Position position_of(Bits white, Bits black, Bits kings, int side) noexcept nogil:
-    return Position(black if side else white, white if side else black, kings, side)
+    return Position(black if side else white, white if side else black, kings, side, 0)

@@ -151,7 +151,7 @@ cdef class Lookahead:
         cdef State after
         cdef int index, total, code, best = UNKNOWN
         if not can_move(self.rules, &state.position):
-            return value if value == no_move_code(self.rules) else UNKNOWN
+            return value if value == no_move_code(self.rules, &state.position) else UNKNOWN
         if count_verdict(self.rules, state) != PLAYING:
             return UNKNOWN
         if is_exact(&state.position):

@@ -6,7 +6,7 @@ from engine._board cimport BoardCore
 from engine._platform.intrinsics cimport Bits, count
 from engine._platform.scratch cimport Scratch
 from engine._position cimport MAX_MOVES, Move, play
-from engine._rules cimport can_move
+from engine._rules cimport Rules, can_move
 from engine.endgame cimport _code, _index
 from engine.endgame._code cimport (
     LOSS,
@@ -50,11 +50,11 @@ cdef int look_up(const Tables* tables, const Position* position, Move* moves, bi
     cdef uint64_t index
     cdef int value, distance
     if not position.own:
-        return no_move_code(tables.rules)
+        return no_move_code(tables.rules, position)
     if not position.foe or is_drawn_outright(tables.rules, position):
         if not can_move(tables.rules, position):
-            return no_move_code(tables.rules)
-        return _code.DRAW if position.foe else WIN
+            return no_move_code(tables.rules, position)
+        return _code.DRAW if position.foe else one_ply_earlier(no_move_code(tables.rules, position))
     if not tables.rules.generator.can_capture(position):
         place(tables.layout, position, &placement)
         table = tables.by_material[placement.material]
@@ -139,7 +139,10 @@ cdef class Prober:
         """The board's code, or None."""
         cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
         cdef Move* moves = <Move*>room.memory
-        if board.state() and board.rule_set.rules.generator.captures != self.tables.rules.generator.captures:
+        cdef const Rules* rules = &board.rule_set.rules if board.state() else NULL
+        if rules.generator.captures != self.tables.rules.generator.captures or (
+            rules.no_move_wins != self.tables.rules.no_move_wins
+        ):
             raise ValueError("the board is of another variant")
         code = probe_distance(&self.tables, &board.state().position, moves)
         return None if code == UNKNOWN else code

@@ -93,7 +93,7 @@ cdef inline int score_steps(
     cdef Position after
     cdef int index, code, best = LOSS, staying = part.space.rules.generator.count_steps(position)
     if not staying:
-        return no_move_code(part.space.rules)
+        return no_move_code(part.space.rules, position)
     for index in range(total):
         advance = &advances[index]
         if advance.target & position.kings:
@@ -103,7 +103,7 @@ cdef inline int score_steps(
         else:
             after = Position(
                 position.foe, position.own ^ advance.origin ^ advance.target, position.kings | advance.target,
-                position.side ^ 1,
+                position.side ^ 1, 0,
             )
             code = code_at(part.space, &after)
         best = better(best, one_ply_earlier(code if part.exact else value_of(code)))
@@ -143,7 +143,7 @@ cdef void score_men(Slice* part, uint64_t white, uint64_t black, int side, Move*
             position = position_of(men[0] | white_kings, men[1] | black_kings, white_kings | black_kings, side)
             captures = generator.captures(&position, moves)
             if part.drawn_outright and is_drawn_outright(part.space.rules, &position):
-                code = DRAW if can_move(part.space.rules, &position) else no_move_code(part.space.rules)
+                code = DRAW if can_move(part.space.rules, &position) else no_move_code(part.space.rules, &position)
             elif captures:
                 code = code_from_moves(part.space, &position, moves, captures, part.exact)
             else:

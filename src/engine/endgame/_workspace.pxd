@@ -31,7 +31,7 @@ cdef inline int code_at(const Space* space, const Position* position) noexcept n
     cdef Placement placement
     cdef const Codes* codes
     if not position.own:
-        return no_move_code(space.rules)
+        return no_move_code(space.rules, position)
     place(space.layout, position, &placement)
     codes = space.by_material[placement.material]
     return codes.by_side[placement.side][index_of(space.layout, &codes.shape, &placement)]
@@ -41,7 +41,7 @@ cdef inline int code_from_moves(
     const Space* space, const Position* position, const Move* moves, int total, bint exact
 ) noexcept nogil:
     cdef Position after
-    cdef int index, code, best = LOSS if total else no_move_code(space.rules)
+    cdef int index, code, best = LOSS if total else no_move_code(space.rules, position)
     for index in range(total):
         play(position, &moves[index], &after)
         code = code_at(space, &after)

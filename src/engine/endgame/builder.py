@@ -118,7 +118,7 @@ class Builder(_Run):
 
     def __init__(self, variant: Variant, folder: Path, pieces: int, threads: int | None) -> None:
         super().__init__(variant, folder, pieces, threads)
-        self.todo = [material for material in materials(pieces) if material not in self.shelf.files]
+        self.todo = [material for material in materials(pieces, variant) if material not in self.shelf.files]
 
     def estimate(self) -> Estimate:
         memory, loaded = 0, set[Material]()

@@ -63,7 +63,8 @@ class Database:
     @property
     def pieces(self) -> int:
         """Every position of up to so many pieces has a table. 0 if none has."""
-        missing = next((each.pieces for each in materials(MAX_PIECES) if each not in self._shelf.files), MAX_PIECES + 1)
+        wanted = materials(MAX_PIECES, self.variant)
+        missing = next((each.pieces for each in wanted if each not in self._shelf.files), MAX_PIECES + 1)
         return 0 if missing == 2 else missing - 1
 
     @property

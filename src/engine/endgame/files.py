@@ -73,7 +73,7 @@ def _rules(variant: Variant) -> dict[str, object]:
         for place, (name, value) in enumerate(variant.move_rules.items())
         if place < _ALWAYS_RECORDED or value != getattr(Variant, name)
     }
-    return recorded | {"pieces_drawn_outright": outright}
+    return recorded | {"pieces_drawn_outright": outright} | ({"no_move_wins": True} if variant.no_move_wins else {})
 
 
 def stream_seed(variant: Variant, material: Material, number: int) -> int:

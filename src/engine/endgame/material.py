@@ -41,6 +41,11 @@ class Material(NamedTuple):
                     found.add(Material(men - crowned, kings + crowned, men_left, kings_left).stronger_first())
         return found - {self}
 
+    @property
+    def can_run_out_of_king_steps(self) -> bool:
+        """Whether a side has, or can get, a king beside a man."""
+        return any(men and men + kings > 1 for men, kings, _, _ in (self, self.swapped()))
+
     def indices(self, variant: Variant) -> int:
         """The size of its index, for one side to move."""
         for_men = variant.squares - variant.squares // variant.size
@@ -50,12 +55,16 @@ class Material(NamedTuple):
         return "{}m{}k-{}m{}k".format(*self)
 
 
-def materials(most_pieces: int) -> Iterator[Material]:
-    """Every table of up to so many pieces, each after all that it leads to, and soon after those of its own size."""
+def materials(most_pieces: int, variant: Variant | None = None) -> Iterator[Material]:
+    """Every table of up to so many pieces, each after all that it leads to, and soon after those of its own size.
+
+    A table does not count a king's steps, so a variant that limits them has none where the limit could apply.
+    """
+    is_limited = variant is not None and variant.limits_king_steps
     for pieces in range(2, most_pieces + 1):
         for black in range(pieces // 2, 0, -1):
             white = pieces - black
             for white_men, black_men in sorted(product(range(white + 1), range(black + 1)), key=sum):
                 material = Material(white_men, white - white_men, black_men, black - black_men)
-                if material == material.stronger_first():
+                if material == material.stronger_first() and not (is_limited and material.can_run_out_of_king_steps):
                     yield material

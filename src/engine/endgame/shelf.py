@@ -34,7 +34,7 @@ class Shelf:
         self.files: dict[Material, TableFile] = {}
         self._refused: dict[Material, DatabaseError] = {}
         names = {name for name, _, _ in _listing(folder)}
-        for material in materials(MAX_PIECES if names else 0):
+        for material in materials(MAX_PIECES if names else 0, variant):
             if f"{material}{SUFFIX}" in names:
                 try:
                     self.open(material, read_all=material.pieces <= checked_pieces)

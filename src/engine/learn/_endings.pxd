@@ -15,7 +15,7 @@ cdef inline Bits random_square(uint64_t* random, Bits squares) noexcept nogil:
 
 cdef inline Position random_ending(uint64_t* random, const Geometry* geometry, int pieces) noexcept nogil:
     """The sides differ by at most three pieces, and any share of them may be kings."""
-    cdef Position position = Position(0, 0, 0, random_below(random, 2))
+    cdef Position position = Position(0, 0, 0, random_below(random, 2), 0)
     cdef int index, own = (pieces + random_below(random, 3) + random_below(random, 4) - 2) // 2
     cdef uint64_t kings_in_eight = random_below(random, 7)
     cdef Bits square

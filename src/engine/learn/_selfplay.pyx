@@ -11,7 +11,7 @@ from engine._platform.buffer cimport contents
 from engine._platform.intrinsics cimport count, random_below, random_stream
 from engine._platform.scratch cimport Scratch
 from engine._position cimport Move, Position
-from engine._rules cimport LOST, PLAYING, State, advance, begin, verdict
+from engine._rules cimport LOST, PLAYING, WON, State, advance, begin, verdict
 from engine.learn._endings cimport random_ending, random_square
 from engine.learn._record cimport BEST_PLAY, EXPLORATION, GAME_END, LOGIT_UNIT, MAX_RECORD_SCORE, Record
 
@@ -126,8 +126,8 @@ cdef int play_game(Player* player, const Position* start, Record* records) noexc
                 total += 1
         advance(&thread.rules, state, &thread.root_moves[0], state + 1)
         state += 1
-    for index in range(total if ending == LOST else 0):
-        records[index].result = -1 if records[index].side == state.position.side else 1
+    for index in range(total if ending == LOST or ending == WON else 0):
+        records[index].result = -1 if (records[index].side == state.position.side) == (ending == LOST) else 1
     if total and records[total - 1].sequel == BEST_PLAY:
         records[total - 1].sequel = GAME_END
     return total

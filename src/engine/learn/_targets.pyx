@@ -21,7 +21,7 @@ cdef int PLIES_AFTER_CONVERSION = 16  # a guess, where the tables count only to 
 
 cdef bint look_up(const Tables* tables, int pieces, const Record* record, Move* moves, double* value) noexcept nogil:
     """Whether the tables hold the record's position, and if so its value."""
-    cdef Position position = Position(record.own, record.foe, record.kings, record.side)
+    cdef Position position = Position(record.own, record.foe, record.kings, record.side, 0)
     cdef int code, total = count(position.own | position.foe)
     if total > pieces or not is_position(tables.rules.generator.geometry, &position, pieces):
         return False
@@ -64,7 +64,9 @@ def scatter(records, Prober prober not None, int pieces, uint64_t seed):
     cdef Record* first = <Record*>contents(records, total * sizeof(Record), True)
     cdef const Geometry* geometry = prober.tables.rules.generator.geometry
     cdef uint64_t random = random_stream(seed, 0)
+    cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
     cdef Position position
+    cdef bint has_gaps = prober.tables.rules.generator.traits.limits_king_steps
     cdef int size
     with nogil:
         while index < total:
@@ -72,6 +74,8 @@ def scatter(records, Prober prober not None, int pieces, uint64_t seed):
             while size > 2 and not random_below(&random, 4):
                 size -= 1
             position = random_ending(&random, geometry, size)
-            if can_move(prober.tables.rules, &position) and not prober.tables.rules.generator.can_capture(&position):
+            if not can_move(prober.tables.rules, &position) or prober.tables.rules.generator.can_capture(&position):
+                continue
+            if not has_gaps or probe_distance(&prober.tables, &position, <Move*>room.memory) != UNKNOWN:
                 first[index] = Record(position.own, position.foe, position.kings, 0, 0, position.side, 0, GAME_END, 0)
                 index += 1

@@ -46,7 +46,7 @@ def _children(board: Board) -> list[Board]:
     for move in ordered_moves(board):
         after = board.copy()
         after.push(move)
-        found.append(Board.from_bitboards(after.variant, after.turn, *after.bitboards))
+        found.append(after.without_history())
     return found
 
 

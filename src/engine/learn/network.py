@@ -83,7 +83,7 @@ class Network:
             stage_table,
             self._patterns,
             pattern_bits(rule_set),
-            rule_set.bits[-1],
+            max(rule_set.bits),
             variant.orthogonal,
         )
 

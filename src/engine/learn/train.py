@@ -120,5 +120,7 @@ class Training:
             yield self.report(epoch)
 
     def weights(self) -> Weights:
-        man_logit = _man_logit(self._network, self._records[self._held_out], self._variant.men)
+        man_logit = _TYPICAL_MAN_LOGIT  # where a man is worth nothing in itself
+        if not self._variant.no_move_wins:
+            man_logit = _man_logit(self._network, self._records[self._held_out], self._variant.men)
         return Weights(self._variant, man_logit, self._network.payload())

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from engine.board import Board
-from engine.fen import bare_fen
+from engine.fen import bare_fen, has_runs
 from engine.notation import parse_squares, plain_text
 from engine.variants import VARIANTS, Variant
 
@@ -36,6 +36,8 @@ class Dialect:
 
     def has_squares_of(self, fen: str) -> bool:
         """Whether the squares that the FEN names are on this board, whatever else is wrong with it."""
+        if has_runs(fen) and not self.variant.limits_king_steps:
+            return False
         listings = ",".join(field[1:] for field in _fields(self.own_fen(fen)) if field[:1] in ("w", "b"))
         return all(name in self.variant.squares_by_name for name in _ANY_SQUARE.findall(listings))
 
@@ -74,14 +76,14 @@ class _Algebraic(Dialect):
         return ":".join(field.translate(_SWAP_COLORS) if self._turned else field for field in numbered).upper()
 
 
-def _borrowed_dialects(variant: Variant) -> list[Dialect]:
-    return (
-        [_Algebraic(variant, True), _Algebraic(variant, False)] if variant.size == 8 and not variant.algebraic else []
-    )
+def _dialects(inference: str) -> list[Dialect]:
+    variants = [each for each in VARIANTS.values() if each.inference == inference]
+    borrowers = [each for each in variants if each.size == 8 and not (each.algebraic or each.mirrored)]
+    return [
+        *map(Dialect, sorted(variants, key=lambda each: (each.algebraic, each.squares, each.game_type))),
+        *(_Algebraic(variant, turned) for variant in borrowers for turned in (True, False)),
+    ]
 
 
 # In order of preference, for a record that fits several.
-DIALECTS = (
-    *map(Dialect, sorted(VARIANTS.values(), key=lambda each: (each.algebraic, each.squares, each.game_type))),
-    *(dialect for variant in VARIANTS.values() for dialect in _borrowed_dialects(variant)),
-)
+DIALECTS = (*_dialects("usual"), *_dialects("rare"), *_dialects("never"))

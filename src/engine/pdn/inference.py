@@ -41,9 +41,12 @@ def infer_board(fen: str) -> Board:
 
 
 class _Jury:
+    """A rare variant is ranked by its votes only once a game has fitted it and no usual one."""
+
     def __init__(self, given: Variant | None) -> None:
         self._given = given
         self._votes: Counter[Variant] = Counter()
+        self._admitted = {each for each in VARIANTS.values() if each.inference == "usual"}
         self._ranking = list(DIALECTS)
         self.has_heard = False
 
@@ -52,24 +55,33 @@ class _Jury:
         variants = self._possible_variants(draft)
         if len(variants) > 1:
             self.has_heard = True
-            self._vote({each.variant for each in DIALECTS if each.variant in variants and _fits(draft, each)})
-        first, second = self._ranking[0], next(d for d in self._ranking if d.variant is not self._ranking[0].variant)
-        # One game settles it for the variant that we prefer anyway. Against it, one game might be a misprint.
-        needed = 1 if DIALECTS.index(first) < DIALECTS.index(second) else 2
-        return self.has_heard and self._votes[first.variant] - self._votes[second.variant] < needed
+            fitting = {each.variant for each in DIALECTS if each.variant in variants and _fits(draft, each)}
+            if all(each.inference != "usual" for each in fitting):
+                self._admitted |= fitting
+            self._vote(fitting)
+        leader = self._ranking[0]
+
+        def is_beaten(rival: Dialect) -> bool:
+            # One game settles it for the variant that we prefer anyway. Against it, one game might be a misprint.
+            needed = 1 if DIALECTS.index(leader) < DIALECTS.index(rival) else 2
+            return self._votes[leader.variant] - self._votes[rival.variant] >= needed
+
+        rivals = {each.variant: each for each in reversed(DIALECTS) if each.variant is not leader.variant}
+        return self.has_heard and not all(map(is_beaten, rivals.values()))
 
     def _vote(self, variants: set[Variant]) -> None:
         self._votes.update(variants)
-        self._ranking = sorted(DIALECTS, key=lambda dialect: -self._votes[dialect.variant])
+        self._ranking = sorted(DIALECTS, key=lambda each: -self._votes[each.variant] * (each.variant in self._admitted))
 
     def _possible_variants(self, draft: Draft) -> tuple[Variant, ...]:
         number = game_type(draft.tags)
         variants = tuple(VARIANTS.values()) if number is None else variants_of_type(number)
-        if len(variants) > 1:
-            for named in (_named_variant(draft.tags.get("Variant", "")), self._given):
-                if named and named in variants:
-                    return (named,)
-        return variants
+        if len(variants) < 2:
+            return variants
+        for named in (_named_variant(draft.tags.get("Variant", "")), self._given):
+            if named and named in variants:
+                return (named,)
+        return tuple(each for each in variants if each.inference != "never")
 
     def read(self, draft: Draft) -> Game:
         variants = self._possible_variants(draft)
@@ -92,7 +104,7 @@ class _Jury:
                 return replay.game
             failures[dialect] = replay.game
         game = failures[max(failures, key=lambda each: (len(failures[each].nodes), _words_on_board(draft, each)))]
-        if len({dialect.variant for dialect in dialects}) == len(VARIANTS):
+        if game_type(draft.tags) is None and len({dialect.variant for dialect in dialects}) > 1:
             error = game.errors[-1]
             game.errors[-1] = error._replace(
                 message=f"{error.message} (no supported variant fits; {game.variant} comes closest)"

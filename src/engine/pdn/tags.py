@@ -54,7 +54,7 @@ def game_type(tags: Mapping[str, str]) -> int | None:
 
 @lru_cache(maxsize=64)
 def variants_of_type(number: int) -> tuple[Variant, ...]:
-    return tuple(variant for variant in VARIANTS.values() if variant.game_type == number)
+    return tuple(variant for variant in VARIANTS.values() if number in (variant.game_type, *variant.further_game_types))
 
 
 def named_player(tags: Mapping[str, str], color: Color, variant: Variant) -> str:

@@ -56,8 +56,7 @@ def _variant_tags(game: Game) -> dict[str, str]:
     number, variant = game_type(game.tags), game.variant
     if number is not None and not variants_of_type(number) and not game.nodes:
         return {}  # A game that we cannot play keeps its own type.
-    shares_type = len(variants_of_type(variant.game_type)) > 1
-    return {"GameType": str(variant.game_type)} | ({"Variant": variant.name} if shares_type else {})
+    return {"GameType": str(variant.game_type)} | ({"Variant": variant.name} if variant.variant_tag else {})
 
 
 def _escaped(value: str) -> str:

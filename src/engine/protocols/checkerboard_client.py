@@ -50,7 +50,7 @@ def _bits_of(dll: Path) -> int:
 
 def squares_text(board: Board) -> str:
     codes = {square: _COLORS[piece.color] | (_KING if piece.king else _MAN) for square, piece in board.pieces().items()}
-    return "".join(f"{codes.get(square, 0):x}" for square in range(1, board.variant.squares + 1))
+    return "".join(f"{codes.get(square, 0):x}" for square in board.variant.squares_by_bit)
 
 
 def time_arguments(request: Request) -> tuple[float, int, int, int]:
@@ -92,7 +92,8 @@ class CheckerBoardPlayer(PipedPlayer):
             if squares_text(board) == squares:
                 return move
             board.pop()
-        ends = [move for move in board.legal_moves if (str(move.origin), str(move.target)) == (origin, target)]
+        numbers = {square: str(number) for number, square in enumerate(board.variant.squares_by_bit, 1)}
+        ends = [move for move in board.legal_moves if (numbers[move.origin], numbers[move.target]) == (origin, target)]
         if squares == squares_text(board) and len(ends) == 1:
             return ends[0]
         raise EngineIllegalMoveError(f"made no legal move (in {board.fen()})")
@@ -126,7 +127,7 @@ class CheckerBoardPlayer(PipedPlayer):
 
     def _start(self) -> None:
         if self.variant not in PLAYABLE:
-            raise EngineRefusedError(f"does not play {self.variant}, for which CheckerBoard has no board")
+            raise EngineRefusedError(f"does not play {self.variant}, for which CheckerBoard has no game type")
         self._launch()
         self.identity = self.ask("name") or ""
         game_type = self.ask("get gametype") or str(AMERICAN.game_type)

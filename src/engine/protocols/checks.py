@@ -71,36 +71,32 @@ _HUB = _Words(
 )
 
 
-def _random_game_until(set_up: Callable[[random.Random], Board], is_wanted: Callable[[Board], bool]) -> Board:
-    for rng in map(random.Random, itertools.count()):
-        board = set_up(rng)
-        while not is_wanted(board) and not board.is_game_over():
-            board.push(rng.choice(board.legal_moves))
-        if is_wanted(board):
+def _multiple_capture(variant: Variant, color: Color) -> Board:
+    rng, board = random.Random(0), Board(variant)
+    while board.turn is not color or min((len(move.captured) for move in board.legal_moves), default=0) < 2:
+        if board.is_game_over():
+            board = Board(variant)
+        board.push(rng.choice(board.legal_moves))
+    return board
+
+
+def _drawn_ending(variant: Variant) -> Board:
+    """Two kings that go to and fro until a rule draws the game."""
+    for white, black in itertools.permutations(range(1, variant.squares + 1), 2):
+        kings = {white: Piece(Color.WHITE, True), black: Piece(Color.BLACK, True)}
+        board = Board.from_pieces(variant, Color.WHITE, kings)
+        while not board.is_game_over():
+            last = board.move_stack[-2:-1]
+            board.push(max(board.legal_moves, key=lambda move: any(move.target == each.origin for each in last)))
+        if len(board.legal_moves) > 1:
             break
     return board
 
 
-def _multiple_capture(variant: Variant, color: Color) -> Board:
-    def is_wanted(board: Board) -> bool:
-        return board.turn is color and min((len(move.captured) for move in board.legal_moves), default=0) > 1
-
-    return _random_game_until(lambda rng: Board(variant), is_wanted)
-
-
-def _drawn_ending(variant: Variant) -> Board:
-    def two_kings(rng: random.Random) -> Board:
-        white, black = rng.sample(range(1, variant.squares + 1), 2)
-        return Board.from_pieces(
-            variant, Color.WHITE, {white: Piece(Color.WHITE, True), black: Piece(Color.BLACK, True)}
-        )
-
-    return _random_game_until(two_kings, lambda board: board.is_game_over() and len(board.legal_moves) > 1)
-
-
 def _lopsided(variant: Variant, mover: Color, leader: Color) -> Board:
     """The start, where one side has only the third of its men that stand furthest back."""
-    behind = variant.start_squares(leader.opponent)[:: 1 if leader is Color.WHITE else -1][: variant.men // 3]
+    from_the_top = [at for at in variant.squares_by_bit if at in variant.start_squares(leader.opponent)]
+    behind = from_the_top[:: 1 if leader is Color.WHITE else -1][: variant.men // 3]
     pieces = {at: piece for at, piece in Board(variant).pieces().items() if piece.color is leader or at in behind}
     return Board.from_pieces(variant, mover, pieces)
 
@@ -114,14 +110,15 @@ class Checks:
 
     def steps(self) -> list[Check]:
         variant = self._player.variant
+        has_draws, material_decides = not variant.crowning_wins, not variant.no_move_wins
         return [
             Check("gets ready for a new game", self._player.new_game),
             Check("plays from the start position", lambda: self._play(self._start)),
             Check("follows the moves of a game", self._plays_on),
             Check("takes several pieces as White", lambda: self._play(_multiple_capture(variant, Color.WHITE))),
             Check("takes several pieces as Black", lambda: self._play(_multiple_capture(variant, Color.BLACK))),
-            Check("gives a move in a drawn position", lambda: self._play(_drawn_ending(variant))),
-            Check("scores for the side to move", self._scores_for_the_mover),
+            *[Check("gives a move in a drawn position", lambda: self._play(_drawn_ending(variant)))] * has_draws,
+            *[Check("scores for the side to move", self._scores_for_the_mover)] * material_decides,
             Check("reports only legal lines of play", self._reports_legal_lines),
             Check("keeps to its clock", self._keeps_clock),
         ]

@@ -191,7 +191,7 @@ class HubServer(Server):
         if len(position) == self._chosen.variant.squares + 1:
             return self._chosen
         fitting = [dialect for dialect in DIALECTS.values() if len(position) == dialect.variant.squares + 1]
-        if len({dialect.variant.family for dialect in fitting}) > 1:
+        if DEFAULT_DIALECT not in fitting and len({dialect.variant.family for dialect in fitting}) > 1:
             names = ", ".join(dialect.name for dialect in fitting)
             raise FenError(f"a position of this size fits {names}: choose one with set-param or --variant")
         return fitting[0] if fitting else self._chosen

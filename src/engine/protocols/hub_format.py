@@ -9,7 +9,17 @@ from engine.errors import FenError, IllegalMoveError, MalformedMoveError, quoted
 from engine.notation import MAX_MOVE_LENGTH
 from engine.pieces import Color, Piece
 from engine.results import Score
-from engine.variants import AMERICAN, INTERNATIONAL, VARIANTS, Variant, get_variant
+from engine.variants import (
+    AMERICAN,
+    ANTIDRAUGHTS,
+    BREAKTHROUGH,
+    FRISIAN,
+    FRYSK,
+    INTERNATIONAL,
+    VARIANTS,
+    Variant,
+    get_variant,
+)
 
 _ARGUMENT = re.compile(r'([^\s="]+)(?:\s*=\s*(?:"([^"]*)"|(?![^\s="]*=)([^\s"]*)))?')
 _MOVE = re.compile(r"[0-9]{1,2}(?:[-x][0-9]{1,2})+")
@@ -121,11 +131,14 @@ DIALECTS = {
     dialect.name: dialect
     for dialect in (
         Dialect("normal", INTERNATIONAL),
+        Dialect("bt", BREAKTHROUGH),
+        Dialect("losing", ANTIDRAUGHTS),
         *(Dialect(name, variant) for name, variant in VARIANTS.items()),
         Dialect("english", AMERICAN, turned=True),
     )
 }
 DEFAULT_DIALECT = DIALECTS["normal"]
+_FRYSK_AS_FRISIAN = Dialect(FRISIAN.name, FRYSK)  # To other engines it is only another position.
 # lidraughts-bot is tied to pydraughts 0.5.7, which numbers moves as it does positions.
 BOT_DIALECTS = {
     dialect: Dialect(dialect.name, dialect.variant, from_the_top=True)
@@ -145,4 +158,4 @@ def get_dialect(name: str) -> Dialect:
 
 def dialects_of(variant: Variant) -> list[Dialect]:
     """The most usual first."""
-    return [dialect for dialect in DIALECTS.values() if dialect.variant is variant]
+    return [dialect for dialect in (*DIALECTS.values(), _FRYSK_AS_FRISIAN) if dialect.variant is variant]

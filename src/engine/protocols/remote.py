@@ -39,7 +39,7 @@ def legal_line(board: Board, texts: Iterable[str], parse: Callable[[Board, str],
 def expected_reply(board: Board, move: Move, text: str, parse: Callable[[Board, str], Move]) -> Move | None:
     if not text:
         return None
-    after = Board.from_bitboards(board.variant, board.turn, *board.bitboards)  # cheaper than a copy of a long game
+    after = board.without_history()  # cheaper than a copy of a long game
     after.push(move)
     try:
         return parse(after, text)

@@ -44,7 +44,7 @@ def _describe_position(board: Board) -> Json:
         "movable": sorted({move.origin for move in moves}),
         "forced": bool(moves) and moves[0].is_capture,
         "outcome": outcome
-        and {"winner": outcome.winner and color_name(outcome.winner), "text": describe_outcome(outcome)},
+        and {"winner": outcome.winner and color_name(outcome.winner), "text": describe_outcome(outcome, board.variant)},
     }
 
 

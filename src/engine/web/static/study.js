@@ -89,7 +89,8 @@ export class Study {
     if (listing !== this.#listed) showGameList(this.file.labels(variants), this.#state.chosen);
     this.#listed = listing;
     const startsSecond = Boolean(game.fen) && game.fen[0].toLowerCase() !== variants.find(({ name }) => name === game.variant).first[0];
-    showReview(game, startsSecond, (ply) => table.visit([], ply), (index) => this.retry(index).catch(table.fail));
+    const showBoard = () => table.view.root.scrollIntoView({ block: "nearest" }); // On a phone the review lies far below it.
+    showReview(game, startsSecond, (ply) => (showBoard(), table.visit([], ply)), (index) => this.retry(index).then(showBoard, table.fail));
     const openGame = async (found) => (found.pdn ? this.begin(await gameOf(found), [found], true) : this.choose(found.number - 1, position.fen));
     showExplorer(game.variant, position.fen, this.file.entries, collections, (move) => table.play(move), (found) => openGame(found).catch(table.fail));
   }
