@@ -76,7 +76,7 @@ class Board(BoardCore):
         king_runs: Mapping[Color, tuple[int, int]] | None = None,
     ) -> "Board":
         board = cls.__new__(cls)
-        BoardCore.__init__(board, rule_set_for(get_variant(variant), None), turn, white, black, kings, king_runs or ())
+        BoardCore.__init__(board, rule_set_for(get_variant(variant), None), turn, white, black, kings, king_runs or {})
         return board
 
     @property
