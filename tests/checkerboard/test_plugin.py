@@ -2,9 +2,11 @@
 
 import ctypes
 import json
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 
 import psutil
@@ -12,6 +14,7 @@ import pytest
 from support import crownhead, random_game
 
 from engine import Board, Color, get_variant
+from engine.checkerboard.binaries import HOST, find_binary
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="loads a Windows DLL")
 WIN, LOSS, UNKNOWN = 1, 2, 3
@@ -81,7 +84,12 @@ class Plugin:
 
 
 def engines():
-    return [child for child in psutil.Process().children() if "uci" in child.cmdline()]
+    """One that is ending no longer shows its command."""
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            found += [child] * ("uci" in child.cmdline())
+    return found
 
 
 def until(condition):
@@ -199,13 +207,19 @@ def test_an_impossible_position_is_named(load):
     assert b"crowning row" in plugin.status.value
 
 
+def runs_32_bits():
+    with suppress(OSError):
+        return b"refused" in subprocess.run([find_binary(HOST, 32)], capture_output=True).stdout
+    return False
+
+
 @pytest.mark.parametrize("name", ["crownhead-russian64.dll", "crownhead-russian.dll"])
 def test_the_match_runner_plays_it(folder, name):
+    if "64" not in name and not runs_32_bits():
+        pytest.skip("this wine runs no 32-bit programs")
     engines = ("--engine", f"cmd={name} dir='{folder}' tc=2+0.02 option.hashsize=4", "--engine", "depth=1")
     done = crownhead(
         "match", "--variant", "russian", *engines, "--games", 2, "--concurrency", 1, "--margin", 9, "--json"
     )
-    if "64" not in name and "cannot start" in done.stderr and "host32" in done.stderr:
-        pytest.skip("this wine runs no 32-bit programs")
     report = json.loads(done.stdout)
     assert (report["games"], report["losses"]) == (2, 0)

@@ -98,10 +98,17 @@ def test_solve(capsys, fen, value, proven, keys):
     assert len(found["keys"]) > 1 if keys is None else set(found["keys"]) == keys
 
 
-def test_diagrams(capsys, tmp_path):
-    arguments = ["diagram", "--moves", "32-28", "--arrow", "19-23=red", "--size", "123", "-o"]
-    assert [run([*arguments, str(tmp_path / name)]) for name in ("a.svg", "a.png")] == [0, 0]
+DIAGRAM = ["diagram", "--moves", "32-28", "--arrow", "19-23=red", "--size", "123", "-o"]
+
+
+def test_a_diagram_as_svg(capsys, tmp_path):
+    assert run([*DIAGRAM, str(tmp_path / "a.svg")]) == 0
     picture = ElementTree.parse(tmp_path / "a.svg").getroot()
     assert "50" in picture.itertext() and any("red" in each.attrib.values() for each in picture.iter())
+    assert ".svg or .png" in refused(capsys, *DIAGRAM, tmp_path / "a.jpg")
+
+
+def test_a_diagram_as_png(tmp_path):
+    pytest.importorskip("resvg_py", exc_type=ImportError, reason="wine 8 lacks a system library that resvg needs")
+    assert run([*DIAGRAM, str(tmp_path / "a.png")]) == 0
     assert (tmp_path / "a.png").read_bytes()[16:24] == 2 * (123).to_bytes(4, "big")
-    assert ".svg or .png" in refused(capsys, *arguments, tmp_path / "a.jpg")

@@ -112,7 +112,7 @@ def test_the_search_sees_an_exchange_into_a_won_ending(built, threads):
 def test_databases_can_be_left_unused(built, options):
     built("american", 4)
     with Engine(hash_mb=1, **options) as player:
-        assert player.search(Board(fen=FIRST_POSITION), depth=1).score.win_in is None
+        assert player.search(Board(fen=FIRST_POSITION), depth=1).lines[0].score.win_in is None
         player.configure({"endgame_pieces": 4, "level": "max"})
         assert player.search(Board(fen=FIRST_POSITION), depth=1).score.win_in == 61
 

@@ -1,4 +1,3 @@
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -14,9 +13,10 @@ _FONTS = ("DejaVu Sans", "Arial", "Liberation Sans", "Helvetica", "sans-serif")
 
 
 def _png(svg: str) -> bytes:
-    if not find_spec("resvg_py"):
-        raise ValueError(f"a PNG needs resvg, though an SVG does not: {how_to_install('resvg_py')}")
-    import resvg_py
+    try:
+        import resvg_py
+    except ImportError:
+        raise ValueError(f"a PNG needs resvg, though an SVG does not: {how_to_install('resvg_py')}") from None
 
     return bytes(resvg_py.svg_to_bytes(svg.replace('font-family="sans-serif"', f'font-family="{", ".join(_FONTS)}"')))
 
