@@ -34,6 +34,8 @@ else:
         FLAGS += ["-DMS_WIN64", "-Wa,-muse-unaligned-vector-move"]
     if PLATFORM.endswith("x86_64"):  # x86-64-v2, spelled so that older compilers know it
         FLAGS, WIDER = [*FLAGS, "-msse4.2", "-mpopcnt"], {"_avx2": AVX2, "_avx512": AVX512}
+# A position that is written as one vector and read back word by word stalls the move generator.
+SCALAR = [] if PLATFORM.startswith("win") else ["-fno-tree-vectorize", "-fno-tree-slp-vectorize"]
 
 
 def extensions(paths: list[Path], suffix: str, flags: list[str]) -> list[Extension]:
@@ -44,7 +46,7 @@ def extensions(paths: list[Path], suffix: str, flags: list[str]) -> list[Extensi
                 [path.as_posix()],
                 include_dirs=["src/engine"],
                 define_macros=[("CROWNHEAD_CHECKED", str(int(CHECKED)))],
-                extra_compile_args=FLAGS + flags,
+                extra_compile_args=FLAGS + flags + SCALAR * (path.stem == "_bitboard"),
                 extra_link_args=SANITIZERS[BUILD],
             )
             for path in paths

@@ -1,11 +1,10 @@
 """Move and BoardCore: the parts of the Python API that programs call millions of times."""
 cimport cython
-from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from cpython.mem cimport PyMem_Free, PyMem_Malloc, PyMem_Realloc
 from libc.string cimport memcpy
 
 from engine._bitboard cimport legal_moves
 from engine._platform.intrinsics cimport Bits, bit, count, lowest
-from engine._platform.scratch cimport Scratch
 from engine._position cimport MAX_MOVES, MAX_RUN, TOO_MANY_MOVES, WHITE, same_move, same_position
 from engine._route cimport MAX_ROUTE, OUTLINE, START, WHOLE, Fit, Route, find_route
 from engine._rules cimport (
@@ -24,6 +23,24 @@ from engine._rules cimport (
 from engine.pieces import Color, Outcome
 
 cdef tuple COLORS = (Color.WHITE, Color.BLACK)
+cdef CMove* spare_list = NULL  # Guarded by the GIL. A new list would cost as much as filling it.
+
+
+cdef CMove* borrow_list() except NULL:
+    global spare_list
+    cdef CMove* moves = spare_list if spare_list else <CMove*>PyMem_Malloc(MAX_MOVES * sizeof(CMove))
+    spare_list = NULL
+    if not moves:
+        raise MemoryError("no memory for a list of moves")
+    return moves
+
+
+cdef void give_back(CMove* moves) noexcept:
+    global spare_list
+    if spare_list:
+        PyMem_Free(moves)
+    else:
+        spare_list = moves
 
 
 cdef int refuse_too_many_moves() except -1:
@@ -74,6 +91,18 @@ cdef Move wrap_move(RuleSet rule_set, const Position* position, const CMove* mov
     wrapped.position = position[0]
     wrapped.move = move[0]
     return wrapped
+
+
+cdef list fitting(
+    RuleSet rule_set, const Position* position, const CMove* moves, int total, const Route* given, Fit fit
+):
+    cdef Route route
+    cdef int index
+    return [
+        wrap_move(rule_set, position, &moves[index]) for index in range(total)
+        if moves[index].target == given.squares[given.length - 1]
+        and find_route(&rule_set.rules.generator, position, &moves[index], given, fit, &route)
+    ]
 
 
 @cython.final
@@ -242,11 +271,14 @@ cdef class BoardCore:
 
     @property
     def legal_moves(self):
-        cdef Scratch room = Scratch(MAX_MOVES * sizeof(CMove))
-        cdef CMove* moves = <CMove*>room.memory
-        cdef int index, total = self.generate(moves)
         cdef Position position = self.state().position
-        return [wrap_move(self.rule_set, &position, &moves[index]) for index in range(total)]
+        cdef CMove* moves = borrow_list()
+        cdef int index, total
+        try:
+            total = self.generate(moves)
+            return [wrap_move(self.rule_set, &position, &moves[index]) for index in range(total)]
+        finally:
+            give_back(moves)
 
     @property
     def move_stack(self):
@@ -295,25 +327,21 @@ cdef class BoardCore:
 
     def moves_along(self, squares):
         """The legal moves that the square numbers name: the one with that very route, or else all that they outline."""
-        cdef Scratch room = Scratch(MAX_MOVES * sizeof(CMove))
-        cdef CMove* moves = <CMove*>room.memory
-        cdef Route given, route
         cdef Position position = self.state().position
-        cdef int index, total
-        cdef Fit fit
-        cdef list found = []
+        cdef Route given
+        cdef CMove* moves
+        cdef int total
         if not read_route(self.rule_set, squares, &given) or given.length < 2:
-            return found
-        total = self.generate(moves)
-        for fit in (WHOLE, OUTLINE):
-            for index in range(total):
-                if moves[index].target == given.squares[given.length - 1] and find_route(
-                    &self.rule_set.rules.generator, &position, &moves[index], &given, fit, &route
-                ):
-                    found.append(wrap_move(self.rule_set, &position, &moves[index]))
-            if found:
-                break
-        return found
+            return []
+        moves = borrow_list()
+        try:
+            total = self.generate(moves)
+            return (
+                fitting(self.rule_set, &position, moves, total, &given, WHOLE)
+                or fitting(self.rule_set, &position, moves, total, &given, OUTLINE)
+            )
+        finally:
+            give_back(moves)
 
     def outcome(self):
         """None while the game goes on. A drawn position keeps its legal moves."""

@@ -20,7 +20,7 @@ SIGNATURES = {
     "italian": 96359,
     "spanish": 108595,
     "czech": 114545,
-    "pool": 91055,
+    "pool": 93741,
     "killer": 160525,
     "breakthrough": 112878,
     "antidraughts": 133294,

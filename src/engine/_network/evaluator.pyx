@@ -92,7 +92,7 @@ cdef int arrange_layers(Stage* stage, dict layers) except -1:
         stage.hidden_bias[unit] = (2 * hidden_bias[unit] + 1) * (1 << (ACTIVATION_SHIFT - 1))
         stage.bypass[unit] = bounded(bypass[unit])
         for index in range(TAIL):
-            stage.tail[unit][index] = bounded(tail[unit * TAIL + index])
+            stage.tail[unit // 2][index][unit % 2] = <int16_t>bounded(tail[unit * TAIL + index])
     for index in range(TAIL):
         stage.tail_bias[index] = (2 * tail_bias[index] + 1) * (1 << (TAIL_SHIFT - 1))
         stage.output[index] = bounded(output[index])

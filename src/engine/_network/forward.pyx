@@ -1,5 +1,6 @@
 """Runs the network. Compiled once for each instruction set, with identical results."""
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint16_t
+from libc.string cimport memcpy, memset
 
 from engine._network.layout cimport (
     ACTIVATION_SHIFT,
@@ -38,13 +39,16 @@ cdef extern from "_network/vectors.h" nogil:
     Vector shift_left32 "ch_shift_left32"(Vector, int) noexcept
     Vector shift_right32 "ch_shift_right32"(Vector, int) noexcept
     Vector clip32 "ch_clip32"(Vector, int low, int high) noexcept
-    Vector multiply "ch_multiply"(Vector values, Vector weights) noexcept  # both 16-bit; a weight's upper half is 0
-    Vector widen "ch_widen"(const int8_t* bytes) noexcept  # to 32 bits
+    Vector multiply "ch_multiply"(Vector values, Vector weights) noexcept  # the two 16-bit products of each lane, added
+    Vector widen "ch_widen"(const int16_t* shorts) noexcept  # to 32 bits
     Vector product "ch_product"(Vector, Vector) noexcept  # of 16-bit lanes clipped to 0..255, scaled to 0..127
     Vector interleave "ch_interleave"(Vector even, Vector odd) noexcept  # as bytes
     Vector dot4 "ch_dot4"(Vector sums, const uint8_t* inputs, Vector weights) noexcept  # four bytes into each lane
     int32_t sum32 "ch_sum32"(Vector) noexcept
-    void spill "ch_spill"(Vector* array) noexcept
+    void spill "ch_spill"(void* array) noexcept
+    ctypedef struct Sixteen "ch_sixteen":  # HIDDEN 16-bit numbers
+        pass
+    Sixteen add_bytes "ch_add_bytes"(Sixteen sums, const int8_t* bytes) noexcept
 
 cdef enum:
     TILE = 9  # vectors kept in registers; LANES is a multiple of nine vectors at every width
@@ -93,16 +97,23 @@ cdef inline void multiply_pairs(const int16_t* view, Vector* products) noexcept 
         )
 
 
-cdef inline Vector hidden_column(
-    const Network* network, const Stage* stage, const uint8_t* products, const uint16_t* indices, int column
-) noexcept nogil:
-    cdef const Vector* weights = <const Vector*>stage.hidden
-    cdef Vector looked_up = repeat32(0), total
-    cdef Vector chains[4]  # independent, to hide the multiplier's latency
-    cdef int pattern, turn, group, chain
+cdef inline void look_up_patterns(const Network* network, const uint16_t* indices, int16_t* sums) noexcept nogil:
+    cdef Sixteen total
+    cdef int pattern
+    memset(&total, 0, sizeof(total))
     for pattern in range(PATTERNS):
         require(indices[pattern] < PATTERN_ENTRIES)
-        looked_up = add32(looked_up, widen(&network.patterns[pattern][indices[pattern]][INTS * column]))
+        total = add_bytes(total, network.patterns[pattern][indices[pattern]])
+    memcpy(sums, &total, sizeof(total))
+
+
+cdef inline Vector hidden_column(
+    const Stage* stage, const uint8_t* products, const int16_t* pattern_sums, int column
+) noexcept nogil:
+    cdef const Vector* weights = <const Vector*>stage.hidden
+    cdef Vector looked_up = widen(pattern_sums + INTS * column), total
+    cdef Vector chains[4]  # independent, to hide the multiplier's latency
+    cdef int turn, group, chain
     for chain in range(4):
         chains[chain] = repeat32(0) if chain else (<const Vector*>stage.hidden_bias)[column]
     for turn in range(PRODUCTS // 16):
@@ -114,12 +125,12 @@ cdef inline Vector hidden_column(
     return clip32(total, -4 * MAX_ACTIVATION, 4 * MAX_ACTIVATION)
 
 
-cdef inline Vector tail_column(const Stage* stage, const uint8_t* active, int column) noexcept nogil:
+cdef inline Vector tail_column(const Stage* stage, const int16_t* active, int column) noexcept nogil:
     cdef Vector total = (<const Vector*>stage.tail_bias)[column], values
-    cdef int unit
-    for unit in range(HIDDEN):
-        values = repeat32(four_bytes(active + 4 * unit))
-        total = add32(total, multiply(values, (<const Vector*>stage.tail[unit])[column]))
+    cdef int pair
+    for pair in range(HIDDEN // 2):
+        values = repeat32(four_bytes(active + 2 * pair))
+        total = add32(total, multiply(values, (<const Vector*>stage.tail[pair])[column]))
     return clip32(shift_right32(total, TAIL_SHIFT), 0, MAX_ACTIVATION)
 
 
@@ -129,20 +140,25 @@ cdef int evaluate(const Network* network, Accumulator* accumulator, const Positi
     cdef Sums* sums = &accumulator.by_stage[number]
     cdef Vector products[PRODUCTS >> 4]  # both sized for the narrowest vectors
     cdef Vector active[HIDDEN >> 2]
+    cdef int16_t pattern_sums[HIDDEN]
+    cdef int16_t narrowed[HIDDEN]
     cdef Vector values, logit = repeat32(0)
     cdef const uint16_t* indices = <const uint16_t*>&sums.lanes[2 * WIDTH + PATTERNS * position.side]
-    cdef int column, step
+    cdef int column, unit, step
     update(stage, sums, position)
+    look_up_patterns(network, indices, pattern_sums)
     multiply_pairs(&sums.lanes[WIDTH * position.side], products)
     multiply_pairs(&sums.lanes[WIDTH * (position.side ^ 1)], products + WIDTH // SHORTS // 4)
     spill(products)
     for column in range(HIDDEN // INTS):
-        values = hidden_column(network, stage, <const uint8_t*>products, indices, column)
+        values = hidden_column(stage, <const uint8_t*>products, pattern_sums, column)
         logit = add32(logit, multiply(values, (<const Vector*>stage.bypass)[column]))
         active[column] = clip32(values, 0, MAX_ACTIVATION)
-    spill(active)
+    for unit in range(HIDDEN):
+        narrowed[unit] = four_bytes(<const uint8_t*>active + 4 * unit)
+    spill(narrowed)
     for column in range(TAIL // INTS):
-        values = tail_column(stage, <const uint8_t*>active, column)
+        values = tail_column(stage, narrowed, column)
         logit = add32(logit, multiply(values, (<const Vector*>stage.output)[column]))
     step = (sum32(logit) + stage.output_bias) >> LOGIT_SHIFT
     return network.scores[max(0, min(step + <int>LOGIT_STEPS, <int>2 * LOGIT_STEPS))]

@@ -56,9 +56,9 @@ cdef struct Stage:  # its layers, rearranged for speed; a multiple of 64 bytes
     int16_t empty_board[LANES]
     int8_t hidden[PRODUCTS >> 2][HIDDEN][4]
     int32_t hidden_bias[HIDDEN]
-    int32_t tail[HIDDEN][TAIL]  # like output and bypass, a 16-bit weight with zeros above it
+    int16_t tail[HIDDEN >> 1][TAIL][2]  # two inputs' weights side by side
     int32_t tail_bias[TAIL]
-    int32_t output[TAIL]
+    int32_t output[TAIL]  # like bypass, a 16-bit weight with zeros above it
     int32_t bypass[HIDDEN]
     int32_t output_bias
     int32_t padding[15]

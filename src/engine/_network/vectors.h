@@ -13,15 +13,15 @@ static inline int32_t ch_four_bytes(const void *bytes) { int32_t word; memcpy(&w
 #if defined(__AVX512VNNI__)
 typedef __m512i ch_vector;
 #define CH_OP(name) _mm512_##name
-#define CH_QUARTER(bytes) _mm_loadu_si128((const __m128i *)(bytes))
+#define CH_HALF(shorts) _mm256_loadu_si256((const __m256i *)(shorts))
 #elif defined(__AVX2__)
 typedef __m256i ch_vector;
 #define CH_OP(name) _mm256_##name
-#define CH_QUARTER(bytes) _mm_loadl_epi64((const __m128i *)(bytes))
+#define CH_HALF(shorts) _mm_loadu_si128((const __m128i *)(shorts))
 #else
 typedef __m128i ch_vector;
 #define CH_OP(name) _mm_##name
-#define CH_QUARTER(bytes) _mm_cvtsi32_si128(ch_four_bytes(bytes))
+#define CH_HALF(shorts) _mm_loadl_epi64((const __m128i *)(shorts))
 #endif
 
 #define ch_repeat32 CH_OP(set1_epi32)
@@ -31,7 +31,7 @@ typedef __m128i ch_vector;
 #define ch_shift_left32 CH_OP(slli_epi32)
 #define ch_shift_right32 CH_OP(srai_epi32)
 #define ch_multiply CH_OP(madd_epi16)
-#define ch_widen(bytes) CH_OP(cvtepi8_epi32)(CH_QUARTER(bytes))
+#define ch_widen(shorts) CH_OP(cvtepi16_epi32)(CH_HALF(shorts))
 #define ch_clip32(a, low, high) CH_OP(min_epi32)(CH_OP(max_epi32)(a, ch_repeat32(low)), ch_repeat32(high))
 #define ch_clip16(a) CH_OP(min_epi16)(CH_OP(max_epi16)(a, ch_repeat32(0)), CH_OP(set1_epi16)(255))
 #define ch_product(a, b) CH_OP(mulhrs_epi16)(CH_OP(slli_epi16)(ch_clip16(a), 6), ch_clip16(b))
@@ -62,8 +62,9 @@ typedef int32x4_t ch_vector;
 #define ch_add32 vaddq_s32
 #define ch_shift_left32 vshlq_n_s32
 #define ch_shift_right32 vshrq_n_s32
-#define ch_multiply(a, b) vmull_s16(vmovn_s32(a), vmovn_s32(b))
-#define ch_widen(bytes) vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(ch_four_bytes(bytes))))))
+#define ch_multiply(a, b) \
+    vpaddq_s32(vmull_s16(vget_low_s16(CH_SHORTS(a)), vget_low_s16(CH_SHORTS(b))), vmull_high_s16(CH_SHORTS(a), CH_SHORTS(b)))
+#define ch_widen(shorts) vmovl_s16(vld1_s16(shorts))
 #define ch_clip32(a, low, high) vminq_s32(vmaxq_s32(a, ch_repeat32(low)), ch_repeat32(high))
 #define ch_clip16(a) vminq_s16(vmaxq_s16(CH_SHORTS(a), vdupq_n_s16(0)), vdupq_n_s16(255))
 #define ch_product(a, b) CH_INTS(vqrdmulhq_s16(vshlq_n_s16(ch_clip16(a), 6), ch_clip16(b)))
@@ -96,8 +97,9 @@ static inline ch_vector ch_subtract16(ch_vector a, ch_vector b) CH_EACH16(a.i16[
 static inline ch_vector ch_add32(ch_vector a, ch_vector b) CH_EACH32(a.i32[i] + b.i32[i])
 static inline ch_vector ch_shift_left32(ch_vector a, int bits) CH_EACH32(a.i32[i] * (1 << bits))
 static inline ch_vector ch_shift_right32(ch_vector a, int bits) CH_EACH32(a.i32[i] >> bits)
-static inline ch_vector ch_multiply(ch_vector a, ch_vector b) CH_EACH32(a.i32[i] * (int16_t)b.i32[i])
-static inline ch_vector ch_widen(const int8_t *bytes) CH_EACH32(bytes[i])
+static inline ch_vector ch_multiply(ch_vector a, ch_vector b)
+    CH_EACH32(a.i16[2 * i] * b.i16[2 * i] + a.i16[2 * i + 1] * b.i16[2 * i + 1])
+static inline ch_vector ch_widen(const int16_t *shorts) CH_EACH32(shorts[i])
 static inline ch_vector ch_clip32(ch_vector a, int low, int high) CH_EACH32(ch_clip(a.i32[i], low, high))
 static inline ch_vector ch_product(ch_vector a, ch_vector b)
     CH_EACH16((ch_clip(a.i16[i], 0, 255) * ch_clip(b.i16[i], 0, 255) + 256) >> 9)
@@ -117,6 +119,18 @@ static inline int32_t ch_sum32(ch_vector a) {
     return sum;
 #endif
 }
+
+/* A pattern's 16 bytes, added to as many 16-bit sums. */
+#if defined(__AVX2__)
+typedef __m256i ch_sixteen;
+#define ch_add_bytes(sums, bytes) _mm256_add_epi16(sums, _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i *)(bytes))))
+#else
+typedef struct { int16_t lanes[16]; } ch_sixteen;
+static inline ch_sixteen ch_add_bytes(ch_sixteen sums, const int8_t *bytes) {
+    for (int i = 0; i < 16; i++) sums.lanes[i] += bytes[i];
+    return sums;
+}
+#endif
 
 /* Makes the compiler read a buffer back from memory, which is far cheaper than picking registers apart. */
 #ifdef __GNUC__

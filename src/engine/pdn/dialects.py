@@ -78,7 +78,7 @@ class _Algebraic(Dialect):
 
 def _dialects(inference: str) -> list[Dialect]:
     variants = [each for each in VARIANTS.values() if each.inference == inference]
-    borrowers = [each for each in variants if each.size == 8 and not (each.algebraic or each.mirrored)]
+    borrowers = [each for each in variants if each.size == 8 and not each.algebraic and inference == "usual"]
     return [
         *map(Dialect, sorted(variants, key=lambda each: (each.algebraic, each.squares, each.game_type))),
         *(_Algebraic(variant, turned) for variant in borrowers for turned in (True, False)),

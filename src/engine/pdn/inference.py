@@ -16,6 +16,9 @@ from engine.pdn.writer import comment_text
 from engine.variants import AMERICAN, VARIANTS, Variant, get_variant
 
 _SURVEY_GAMES = 50
+_HOPELESS = 3  # votes behind, at which a variant is no longer tried
+_ALL = tuple(VARIANTS.values())
+_INFERABLE = tuple(each for each in _ALL if each.inference != "never")
 
 
 def games_of(drafts: Iterator[Draft], variant: Variant | None) -> Iterator[Game]:
@@ -48,6 +51,7 @@ class _Jury:
         self._votes: Counter[Variant] = Counter()
         self._admitted = {each for each in VARIANTS.values() if each.inference == "usual"}
         self._ranking = list(DIALECTS)
+        self._ranked: dict[tuple[Variant, ...], list[Dialect]] = {}  # the ranking among some variants
         self.has_heard = False
 
     def hear(self, draft: Draft) -> bool:
@@ -55,7 +59,9 @@ class _Jury:
         variants = self._possible_variants(draft)
         if len(variants) > 1:
             self.has_heard = True
-            fitting = {each.variant for each in DIALECTS if each.variant in variants and _fits(draft, each)}
+            lowest = max(self._votes.values(), default=0) - _HOPELESS
+            hopeful = (each for each in DIALECTS if each.variant in variants and self._votes[each.variant] > lowest)
+            fitting = {each.variant for each in hopeful if _fits(draft, each)}
             if all(each.inference != "usual" for each in fitting):
                 self._admitted |= fitting
             self._vote(fitting)
@@ -71,24 +77,26 @@ class _Jury:
 
     def _vote(self, variants: set[Variant]) -> None:
         self._votes.update(variants)
+        self._ranked = {}
         self._ranking = sorted(DIALECTS, key=lambda each: -self._votes[each.variant] * (each.variant in self._admitted))
 
     def _possible_variants(self, draft: Draft) -> tuple[Variant, ...]:
         number = game_type(draft.tags)
-        variants = tuple(VARIANTS.values()) if number is None else variants_of_type(number)
+        variants = _ALL if number is None else variants_of_type(number)
         if len(variants) < 2:
             return variants
-        for named in (_named_variant(draft.tags.get("Variant", "")), self._given):
+        for named in (draft.tags.get("Variant") and _named_variant(draft.tags["Variant"]), self._given):
             if named and named in variants:
                 return (named,)
-        return tuple(each for each in variants if each.inference != "never")
+        return _INFERABLE if number is None else tuple(each for each in variants if each in _INFERABLE)
 
     def read(self, draft: Draft) -> Game:
         variants = self._possible_variants(draft)
         if not variants:
             return _unsupported(draft, self._given or AMERICAN)
-        dialects = [dialect for dialect in self._ranking if dialect.variant in variants]
-        game = self._first_fit(draft, dialects)
+        if variants not in self._ranked:
+            self._ranked[variants] = [dialect for dialect in self._ranking if dialect.variant in variants]
+        game = self._first_fit(draft, self._ranked[variants])
         game.inferred = len(variants) > 1
         return game
 

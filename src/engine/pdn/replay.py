@@ -1,5 +1,7 @@
 """Plays a draft's moves under one variant's rules, and builds the game tree."""
 
+from operator import itemgetter
+
 from engine._board import Move
 from engine.board import Board
 from engine.errors import FenError, MalformedMoveError
@@ -13,6 +15,7 @@ from engine.pdn.writer import comment_text, move_label
 _WINNING_NAGS = (18, 19)  # for White and for Black
 _LOOKAHEAD_PLIES = 20_000  # for all the ambiguous captures of one game
 _NO_NOTES = Notes()
+_MOVE_TEXT = itemgetter("move")
 
 Routes = list[tuple[int, ...]]
 
@@ -85,10 +88,9 @@ class Replay:
 
     def _routes(self, line: DraftLine) -> Routes:
         """Each move's squares, up to the first that is not on this board, and then an empty route."""
-        routes, squares = [], self._dialect.squares
+        routes: Routes = []
         try:
-            for token in line.moves:
-                routes.append(squares(token["move"]))
+            routes.extend(map(self._dialect.squares, map(_MOVE_TEXT, line.moves)))
         except MalformedMoveError:
             pass
         return [*routes, ()]
@@ -102,13 +104,13 @@ class Replay:
             route, first = routes[index], index
             found = board.moves_along(route)
             index += 1
-            if len(found) != 1 or routes[index][:1] == route[-1:]:
+            if len(found) != 1 or (routes[index] and routes[index][0] == route[-1]):
                 found, index = self._settle(board, line, routes, first)
                 if len(found) != 1:
                     raise self._refusal(board, line.moves[first], found, (plies_before + len(nodes)) // 2)
             node = Node(found[0])
             nodes.append(node)
-            if not notes:
+            if not notes or (first not in notes and first and index == first + 1):
                 board.push(node.move)
                 continue
             setup = None

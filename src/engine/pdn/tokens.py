@@ -44,7 +44,7 @@ _QUOTES = r"\"\u201c\u201d\u201e"
 _FURTHER_WORDS = r"(?: [\w.'\u2019()/-]{1,40}){1,8}"
 _TAG_NAME = rf"\[[^\S\n]*[^\W\d][\w.-]{{0,80}}(?:{_FURTHER_WORDS})?"
 _TAG_AHEAD = rf"(?=\s{{0,80}}{_TAG_NAME}[^\S\n]*[{_QUOTES}])"
-_SPACE = rf"[{_BLANKS}]*(?:\\[rn][{_BLANKS}]*)*"  # Some exports write their line ends out.
+_SPACE = rf"[{_BLANKS}]*(?:\\[rn](?:[{_BLANKS}]|\\[rn])*|)"  # Some exports write their line ends out.
 _TAG_LINE = rf"\n[ \t]{{0,80}}{_TAG_NAME}[^\S\n]+[{_QUOTES}]"
 _TAG_VALUES = (
     r'"(?P<escaped>[^"\\\n]*(?:\\.[^"\\\n]*)*)"',
@@ -53,9 +53,10 @@ _TAG_VALUES = (
     rf"(?<=\s)(?P<bare>[^\s\[\]{_QUOTES}][^\n\[\]{_QUOTES}]{{0,200}})",
 )
 _KINDS = {
+    # The commonest spellings come first, for speed.
+    "move": rf"[0-9][0-9][-x][0-9][0-9]?(?=\s[0-9])|[a-h][1-8][-x:][a-h][1-8](?=\s[0-9a-h])|(?!{_RESULT}){_MOVE}",
     "result": _RESULT,
     "position": FEN_TEXT,
-    "move": rf"[0-9][0-9]?[-x][0-9][0-9]?(?=\s[0-9])|{_MOVE}",  # the commonest spelling first, for speed
     "tag": rf"\[\s*(?P<name>[^\W\d][\w.-]{{0,80}}(?:{_FURTHER_WORDS}(?= *[{_QUOTES}]))?)\s*"
     rf"(?:{'|'.join(_TAG_VALUES)})\s*\]",
     "stray": rf"(?:[\[\](}}]{{1,9}}|\{{(?![^{{}}]{{0,9999}}\}})){_TAG_AHEAD}|(?<=\])\]",
