@@ -21,8 +21,9 @@ def judged(variant, fen, moves, **limits):
         return coach.judge_move(player, play(engine.Board(variant, fen), " ".join(before)), move, **limits)
 
 
-def test_a_king_given_away_in_a_won_game_gets_a_word():
-    judgement = judged("turkish", KING_GIFT, "e8-e6", nodes=20_000)
+@pytest.mark.parametrize("limit", [{"depth": 4}, {"depth": 8}, {"nodes": 5000}, {"nodes": 20_000}], ids=str)
+def test_a_king_given_away_in_a_won_game_gets_a_word(limit):
+    judgement = judged("turkish", KING_GIFT, "e8-e6", **limit)
     assert "?" in judgement.mark and "king" in judgement.reason
 
 
@@ -40,7 +41,7 @@ def test_the_opening_is_named():
     ("variant", "fen", "reason"),
     [
         ("american", SHOT, "wins two men for one"),
-        ("international", "W:W16,45,50:B5,15,25", "king"),
+        ("international", "W:W16,45,50:B4,5,15", "king"),
     ],
 )
 def test_a_hint_says_what_is_true(variant, fen, reason):

@@ -12,9 +12,9 @@ WIN = Score.from_win_in(1).value + 1
 # A change to the search or the weights changes these, and must come with a match that justifies it.
 SIGNATURES = {
     "american": 81777,
-    "turkish": 149951,
-    "turkish-federation": 148005,
-    "international": 169539,
+    "turkish": 228229,
+    "turkish-federation": 234009,
+    "international": 164402,
     "russian": 120578,
     "brazilian": 104321,
     "italian": 96359,

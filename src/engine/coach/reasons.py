@@ -1,7 +1,7 @@
 """Puts into words what a line of the search does."""
 
 from engine.board import Board
-from engine.coach.tally import COMBINATION_PLIES, HALF_A_MAN, deficit, settled, tallies
+from engine.coach.tally import COMBINATION_PLIES, HALF_A_MAN, Tally, deficit, settled, tallies
 from engine.pdn.writer import move_text
 from engine.pieces import Color
 from engine.results import Line
@@ -49,17 +49,22 @@ def why_bad(board: Board, played: Line, best: Line) -> str:
     return plain or _by_scores(played, best, better)
 
 
+def _after_the_reply(board: Board, line: Line) -> Tally:
+    moments = tallies(board, line.pv)
+    return next((each for each in moments if each.plies > 1), moments[-1])
+
+
 def gift(board: Board, played: Line, best: Line) -> str:
     """For a move that loses material for nothing, in a game so won that the expected result hardly moves."""
-    side, tally, after = board.turn, settled(board, played), board.copy()
+    side, after = board.turn, board.copy()
     is_no_worse = played.score.is_proven or best.score.value - played.score.value < 2 * HALF_A_MAN
     if is_no_worse or board.variant.no_move_wins:
         return ""
     if played.score.expected < 1 - STILL_ALIVE or len(played.pv) < 2 or not played.pv[1].is_capture:
         return ""
     after.push(played.move)
-    first = next((each for each in tallies(board, played.pv) if each.plies > 1), tally)
-    if first.lead(side) >= 0 or tally.lead(side) >= settled(board, best).lead(side):
+    first = _after_the_reply(board, played)
+    if first.lead(side) >= min(0, _after_the_reply(board, best).lead(side)) or settled(board, played).lead(side) >= 0:
         return ""
     loss = first.exchange(side.opponent, 0) + " for nothing" * (not first.hauls[side].worth)
     return f"{ALLOWS}{move_text(after, played.pv[1])}, which {loss}, though {side} is still ahead"
