@@ -10,10 +10,19 @@ from itertools import islice
 
 from engine import Engine, coach, pdn
 
+SEQUEL = 4  # plies that are analysed again, since a move is judged in the light of those after it
+
 
 def sentence(reason):
     """Without its squares, numbers and second clause, so that hints of one pattern count together."""
     return re.sub(r"\S*\d\S*|\b(?:one|two|three|four|five|six|White|Black|m[ae]n|kings?)\b", "_", reason.split(";")[0])
+
+
+def first_mark(moves, nodes):
+    board = moves[0].board.copy()
+    for move in moves:
+        board.push(move.judgement.move)
+    return coach.analyse_game(pdn.Game.from_board(board), nodes=nodes).moves[0].judgement.mark
 
 
 def main(path, count=10, nodes=100_000):
@@ -21,13 +30,13 @@ def main(path, count=10, nodes=100_000):
     hints, marks, kept = Counter(), 0, 0
     with Engine(games[0].variant, hash_mb=32) as engine:
         for game in games:
-            for move in coach.analyse_game(game, nodes=nodes).moves:
+            judged = coach.analyse_game(game, nodes=nodes).moves
+            for ply, move in enumerate(judged):
                 if not move.judgement.forced:
                     hints[sentence(coach.hint(engine, move.board, nodes=nodes // 4).reason)] += 1
                 if "?" in move.judgement.mark:
-                    engine.new_game()
                     marks += 1
-                    kept += "?" in coach.judge_move(engine, move.board, move.judgement.move, nodes=10 * nodes).mark
+                    kept += "?" in first_mark(judged[ply : ply + SEQUEL], 10 * nodes)
     print(f"{len(games)} games of {games[0].variant}: {kept} of {marks} marks survive; {hints.total()} hints")
     for text, times in hints.most_common(4):
         print(f"{times / hints.total():6.0%}  {text}")

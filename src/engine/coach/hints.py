@@ -145,6 +145,8 @@ class Purpose:
             yield "is a king's move, which commits no man"
         rows = _rows_advanced(variant, move.target, self._side)
         is_sideways = rows == _rows_advanced(variant, move.origin, self._side)
+        if 0 < (to_go := variant.size - 1 - rows) <= 2 and not is_sideways:
+            yield f"brings the man within {'a step' if to_go == 1 else 'two steps'} of a king"
         if backed := self._backed_up():
             yield f"backs up {_piece(self._after, backed)}"
         if rows > variant.size / 2 - 0.5 >= rows - 1 and not is_sideways:
