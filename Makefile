@@ -20,7 +20,7 @@ test-slow: $(VENV)/.dev $(VENV)/.built
 # The compiled modules in src/ serve, since they use no library's binary interface.
 test-oldest: $(VENV)/.dev $(VENV)/.built
 	$(PYTHON) -m venv build/oldest
-	$(BIN)/python -c 'import importlib.metadata as m; print(*(r.split(";")[0].replace(">=", "==") for r in m.requires("crownhead") if ">=" in r), sep="\n")' \
+	$(BIN)/python -c 'import importlib.metadata as m; print(*(r.split(";")[0].replace(">=", "==") for r in m.requires("crownhead") if ">=" in r and "dev" not in r), sep="\n")' \
 		| build/oldest/bin/python -m pip install --quiet --requirement /dev/stdin httpx hypothesis psutil pytest pytest-timeout pytest-xdist
 	PYTHONPATH=$(CURDIR)/src build/oldest/bin/pytest $(JOBS) $(WITH_OTHER_PROGRAMS) $(TESTS)
 

@@ -7,7 +7,7 @@ import pytest
 
 from engine import Board, Engine, coach, pdn
 
-PLIES, SECONDS = 80, 10
+PLIES, SECONDS, SECONDS_A_MARK = 80, 7, 1.5
 
 
 def careless_game(variant):
@@ -26,4 +26,4 @@ def test_analysing_a_game(benchmark, variant):
     analysis = benchmark.pedantic(coach.analyse_game, (careless_game(variant),))
     marks = sum(bool(move.judgement.mark) for move in analysis.moves)
     print(f"\n{variant}: {benchmark.stats['max']:.1f} s, {marks} marks")
-    assert len(analysis.moves) == PLIES and benchmark.stats["max"] <= SECONDS
+    assert len(analysis.moves) == PLIES and benchmark.stats["max"] <= SECONDS + SECONDS_A_MARK * marks
