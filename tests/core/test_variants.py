@@ -3,7 +3,7 @@
 import pickle
 
 import pytest
-from support import play, random_game
+from support import play, random_game, refused
 
 import engine
 from engine import Board, Color, pdn
@@ -173,3 +173,7 @@ def test_games_that_each_fit_a_usual_variant_are_not_read_as_a_rare_one():
 def test_no_two_variants_have_the_same_rules_in_words():
     cards = [(each.size, each.men, *rules_card(each).values()) for each in engine.VARIANTS.values()]
     assert len(set(cards)) == len(cards)
+
+
+def test_a_frisian_ending_that_no_table_can_hold_is_explained(capsys):
+    assert "kings alone" in refused(capsys, "endgame", "probe", "--variant", "frisian", "--fen", "W:WK46,45:B5")

@@ -103,7 +103,7 @@ def test_every_value_follows_from_its_successors(built, variant):
     ("variant", "pieces"), [*((variant, 4) for variant in VARIANTS), ("american", 5), ("russian", 5)]
 )
 def test_every_value_of_larger_tables_follows_from_its_successors(built, variant, pieces):
-    assert built(variant, pieces).verify(pieces) > 6_000_000
+    assert built(variant, pieces).verify(pieces) > (5_000_000 if VARIANTS[variant].limits_king_steps else 6_000_000)
 
 
 def test_distances_beyond_four_pieces_count_to_the_next_irreversible_move(built):

@@ -1,5 +1,6 @@
 """Plays a draft's moves under one variant's rules, and builds the game tree."""
 
+from contextlib import suppress
 from operator import itemgetter
 
 from engine._board import Move
@@ -89,10 +90,8 @@ class Replay:
     def _routes(self, line: DraftLine) -> Routes:
         """Each move's squares, up to the first that is not on this board, and then an empty route."""
         routes: Routes = []
-        try:
+        with suppress(MalformedMoveError):
             routes.extend(map(self._dialect.squares, map(_MOVE_TEXT, line.moves)))
-        except MalformedMoveError:
-            pass
         return [*routes, ()]
 
     def _play(self, line: DraftLine, board: Board, number: int, nodes: list[Node]) -> None:
