@@ -12,7 +12,6 @@ from engine.endgame._probe import MAX_PIECES
 from engine.endgame.advice import piece_count
 from engine.endgame.builder import Progress, all_threads
 from engine.endgame.files import build_command
-from engine.endgame.material import Material
 from engine.pieces import Color, Piece
 from engine.text import printable
 from engine.variants import Variant
