@@ -26,8 +26,9 @@ WINDOWS := $(CURDIR)/build/windows
 WINDOWS_SITE := $(WINDOWS)/python/Lib/site-packages
 WINE_ENVIRONMENT := WINEPREFIX=$(WINDOWS)/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' LC_ALL=C.UTF-8
 # Python there cannot start on a standard stream that is a Unix file, so all of them are pipes.
-WINDOWS_PYTHON = set -o pipefail; true | $(WINE_ENVIRONMENT) \
-	WINEPATH='$(WINDOWS)/python;$(WINDOWS)/python/Library/bin' wine $(WINDOWS)/python/python.exe $(1) 2>&1 | cat
+# A process whose parent was killed while wine created it stays suspended, and would hold the pipe open for ever.
+WINDOWS_PYTHON = set -o pipefail; export $(WINE_ENVIRONMENT) WINEPATH='$(WINDOWS)/python;$(WINDOWS)/python/Library/bin'; \
+	true | { wine $(WINDOWS)/python/python.exe $(1); status=$$?; wineserver -k; exit $$status; } 2>&1 | cat
 test-windows windows-zip: SHELL := bash
 # Emulated starts are slow enough without compiling every module each time.
 test-windows test-arm: export PYTHONDONTWRITEBYTECODE :=
