@@ -11,8 +11,8 @@ SOURCE = Path("src")
 BUILD = os.environ.get("CROWNHEAD_BUILD", "release")
 SANITIZERS = {
     "release": [],
-    "checked": ["-fsanitize=bounds,shift,signed-integer-overflow", "-fsanitize-undefined-trap-on-error", "-fno-wrapv"],
-    "sanitized": ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-fno-wrapv", "-g"],
+    "checked": ["-fsanitize=bounds,shift,signed-integer-overflow", "-fsanitize-undefined-trap-on-error"],
+    "sanitized": ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-g"],
 }
 if BUILD not in SANITIZERS:
     raise SystemExit(f"CROWNHEAD_BUILD must be one of {', '.join(SANITIZERS)}, not {BUILD!r}")
@@ -21,13 +21,14 @@ CHECKED = BUILD != "release"
 PLATFORM = sysconfig.get_platform()
 
 # These are compiled again for wider instruction sets, and engine._platform.processor picks among them at run time.
-WIDENED = [SOURCE / "engine" / name for name in ("_network/forward.pyx", "learn/_fit.pyx")]
+WIDENED = [SOURCE / "engine" / name for name in ("_breadth.pyx", "_network/forward.pyx", "learn/_fit.pyx")]
 AVX2 = ["-mavx2", "-mbmi", "-mbmi2", "-mfma"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512vnni", "-mprefer-vector-width=512"]
 if PLATFORM.startswith("win"):
     FLAGS, WIDER = ["/O2"], {"_avx2": ["/arch:AVX2"]} if PLATFORM == "win-amd64" else {}
 else:
-    FLAGS, WIDER = ["-O2" if CHECKED else "-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", *SANITIZERS[BUILD]], {}
+    FLAGS, WIDER = ["-O2" if CHECKED else "-O3", "-g0", "-fno-wrapv", "-fno-math-errno", "-fno-trapping-math"], {}
+    FLAGS += SANITIZERS[BUILD]
     if BUILD == "checked":  # A thread may have a stack of only 64 KB.
         FLAGS.append("-Werror=frame-larger-than=12288")
     if PLATFORM.startswith("mingw"):  # GCC does not align the stack there for wide vectors.

@@ -216,7 +216,7 @@ cdef class Rows:
             for index in range(self.size):
                 self.read(index, &state)
                 if depth == 0:
-                    scores[index] = thread.network.evaluate(thread.network, &thread.accumulator, &state.position)
+                    scores[index] = thread.network.evaluate(thread.network, &thread.accumulator, &state.position, 0)
                     continue
                 prepare(thread, &state)
                 for iteration in range(2 - depth % 2, depth + 1, 2):  # as accurate as every depth, and cheaper

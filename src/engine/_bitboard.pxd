@@ -28,7 +28,9 @@ ctypedef uint64_t (*CountLeaves)(const Position*, int depth, Move*, PerftState*)
 cdef struct Generator:
     const Geometry* geometry
     ListMoves captures  # returns the count, or TOO_MANY_MOVES
+    ListMoves captures_or_none  # the same, or NO_MOVES if there is no step either
     ListMoves steps
+    ListMoves marked_steps  # the same, in the same order
     CountMoves count_steps
     TestPosition can_capture
     CountLeaves perft  # needs room for depth * MAX_MOVES moves

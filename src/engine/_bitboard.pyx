@@ -1,9 +1,10 @@
 """Move generation and perft, specialised at compile time for each variant and colour."""
 from libc.stdint cimport uint8_t, uint64_t
 
+from engine._jumps cimport Dangers, dangers_of, exposed, landings_of, marks_of, passing_squares, takeoffs
 from engine._platform cimport inlining  # no-cython-lint
 from engine._platform.intrinsics cimport Bits, bit, count, highest, lowest
-from engine._position cimport BLACK, MAX_MOVES, TOO_MANY_MOVES, WHITE, Move, Position, tired_king
+from engine._position cimport BLACK, MAX_MOVES, NO_MOVES, TOO_MANY_MOVES, UNSURE, WHITE, Move, Position, tired_king
 from engine._traits cimport (
     American,
     Black,
@@ -70,21 +71,6 @@ cdef inline Bits open_ray(Kind* kind, int square, int direction, Bits empty) noe
     if not direction & 2:
         return ray & empty & (blockers ^ (blockers - 1))
     return ray & empty & (~<Bits>0 << highest(blockers | 1))
-
-
-cdef inline Bits exposed(Kind* kind, Bits foes, Bits empty, int direction) noexcept nogil:
-    """The foes with an empty square behind them."""
-    return step(kind, empty, direction ^ 2) & foes
-
-
-cdef inline Bits takeoffs(Kind* kind, Piece* piece, Bits foes, Bits empty) noexcept nogil:
-    """The squares from which such a piece has a short jump."""
-    cdef Bits squares = 0
-    cdef int direction
-    for direction in range(jump_directions(kind)):
-        if may_jump(kind, piece, direction):
-            squares |= step(kind, exposed(kind, foes, empty, direction), direction ^ 2)
-    return squares
 
 
 cdef inline int flying_directions(Kind* kind, int square, Bits foes, Bits empty) noexcept nogil:
@@ -188,7 +174,7 @@ cdef inline void short_jump(
     captured |= victim
     if traits(kind).removes_at_once:
         empty |= victim
-    if traits(kind).crowns_in_passing and landing & crown_row(kind, piece):
+    if traits(kind).crowns_in_passing and landing & passing_squares(kind, piece, foes):
         onward = flying_directions(kind, lowest(landing), foes, empty) & ~(1 << (direction ^ 2))
         if onward:
             flying_jumps(kind, found, lowest(landing), onward, foes, empty, captured)
@@ -237,18 +223,44 @@ cdef int list_chains(
     return TOO_MANY_MOVES if found.overflowed else found.size
 
 
+cdef inline bint list_lone_jump(Kind* kind, Side* side, const Position* position, Bits man, Move* moves) noexcept nogil:
+    """Most captures are one man taking one piece, which needs no search for chains. False if this is not such."""
+    cdef Bits empty = empty_squares(kind, position), foes = prey_of(kind, side, position)
+    cdef Bits landing, target = 0, victim = 0, barred = takeoffs(kind, side, foes, empty)
+    cdef int direction
+    for direction in range(jump_directions(kind)):
+        landing = landings_of(kind, side, man, direction, foes, empty)
+        target |= landing
+        victim |= step(kind, landing, direction ^ 2)
+    if traits(kind).crowns_in_passing:
+        barred |= passing_squares(kind, side, foes)
+    if man & (man - 1) | target & (target - 1 | barred):
+        return False
+    moves[0] = Move(victim, lowest(man), lowest(target), (target & crown_row(kind, side)) != 0, 0, 1)
+    return True
+
+
 cdef inline int list_captures(Kind* kind, Side* side, const Position* position, Move* moves) noexcept nogil:
     cdef Bits empty = empty_squares(kind, position)
     cdef Bits men = capturing_men(kind, side, position, empty), kings = capturing_kings(kind, position, empty)
-    return list_chains(kind, side, position, men, kings, moves) if men | kings else 0
+    if not men | kings:
+        return 0
+    if not kings and list_lone_jump(kind, side, position, men, moves):
+        return 1
+    return list_chains(kind, side, position, men, kings, moves)
 
 
-cdef inline Move* add_steps(Move* moves, Bits targets, int distance, Bits crowned) noexcept nogil:
+cdef inline Move* add_steps(
+    Kind* kind, Move* moves, Bits movers, int direction, Bits empty, Bits crowned, const Dangers* dangers
+) noexcept nogil:
+    cdef Bits targets = step(kind, movers, direction) & empty
     cdef int target
     while targets:
         target = lowest(targets)
         targets &= targets - 1
-        moves[0] = Move(0, target - distance, target, (crowned >> target) & 1, 0, 1)
+        moves[0] = Move(
+            0, target - offset(kind, direction), target, crowned >> target & 1, marks_of(dangers, direction, target), 1
+        )
         moves += 1
     return moves
 
@@ -264,23 +276,26 @@ cdef inline Bits steppers(Kind* kind, const Position* position) noexcept nogil:
     return movers_of(kind, position) & ~(tired_king(position) if traits(kind).limits_king_steps else 0)
 
 
-cdef inline int list_steps(Kind* kind, Side* side, const Position* position, Move* moves) noexcept nogil:
+cdef inline int list_steps(
+    Kind* kind, Side* side, const Position* position, Move* moves, const Dangers* dangers
+) noexcept nogil:
+    """Without `dangers` the steps have no marks."""
     cdef Bits targets, empty = empty_squares(kind, position)
     cdef Bits own = steppers(kind, position), kings = own & position.kings, men = own ^ kings
     cdef Move* end = moves
     cdef int direction, origin
     for direction in range(4):
         if may_step(kind, side, direction):
-            end = add_steps(end, step(kind, men, direction) & empty, offset(kind, direction), crown_row(kind, side))
+            end = add_steps(kind, end, men, direction, empty, crown_row(kind, side), dangers)
     if kings and not traits(kind).flying_kings:
         for direction in range(4):
-            end = add_steps(end, step(kind, kings, direction) & empty, offset(kind, direction), ~<Bits>0)
+            end = add_steps(kind, end, kings, direction, empty, ~<Bits>0, dangers)
     while kings and traits(kind).flying_kings:
         origin = lowest(kings)
         kings &= kings - 1
         targets = flying_targets(kind, origin, empty)
         while targets:
-            end[0] = Move(0, origin, lowest(targets), 1, 0, 1)
+            end[0] = Move(0, origin, lowest(targets), 1, dangers.marks | UNSURE if dangers else 0, 1)
             end += 1
             targets &= targets - 1
     return end - moves
@@ -301,6 +316,15 @@ cdef inline int number_of_steps(Kind* kind, Side* side, const Position* position
     return total
 
 
+cdef inline int none_if_stuck(Kind* kind, Side* side, const Position* position) noexcept nogil:
+    cdef Bits own = steppers(kind, position), targets = 0
+    cdef int direction
+    for direction in range(4):
+        if may_step(kind, side, direction):
+            targets |= step(kind, own, direction)
+    return 0 if targets & empty_squares(kind, position) or number_of_steps(kind, side, position) else NO_MOVES
+
+
 include "_leaves.pxi"
 
 
@@ -319,10 +343,26 @@ cdef int captures(Kind* kind, Move* moves) noexcept nogil:
     return list_captures(kind, <Black*>NULL, &kind.position, moves)
 
 
+cdef int captures_or_none(Kind* kind, Move* moves) noexcept nogil:
+    cdef const Position* position = &kind.position
+    if position.side == WHITE:
+        return list_captures(kind, <White*>NULL, position, moves) or none_if_stuck(kind, <White*>NULL, position)
+    return list_captures(kind, <Black*>NULL, position, moves) or none_if_stuck(kind, <Black*>NULL, position)
+
+
 cdef int steps(Kind* kind, Move* moves) noexcept nogil:
     if kind.position.side == WHITE:
-        return list_steps(kind, <White*>NULL, &kind.position, moves)
-    return list_steps(kind, <Black*>NULL, &kind.position, moves)
+        return list_steps(kind, <White*>NULL, &kind.position, moves, NULL)
+    return list_steps(kind, <Black*>NULL, &kind.position, moves, NULL)
+
+
+cdef int marked_steps(Kind* kind, Move* moves) noexcept nogil:
+    cdef Dangers dangers
+    if kind.position.side == WHITE:
+        dangers = dangers_of(kind, <Black*>NULL, &kind.position)
+        return list_steps(kind, <White*>NULL, &kind.position, moves, &dangers)
+    dangers = dangers_of(kind, <White*>NULL, &kind.position)
+    return list_steps(kind, <Black*>NULL, &kind.position, moves, &dangers)
 
 
 cdef int count_steps(Kind* kind) noexcept nogil:
@@ -356,7 +396,9 @@ cdef void describe(Kind* kind, Generator* generator) noexcept:
                 board.rays[direction][square] |= reached
     generator.geometry = board
     generator.captures = <ListMoves>captures[Kind]
+    generator.captures_or_none = <ListMoves>captures_or_none[Kind]
     generator.steps = <ListMoves>steps[Kind]
+    generator.marked_steps = <ListMoves>marked_steps[Kind]
     generator.count_steps = <CountMoves>count_steps[Kind]
     generator.can_capture = <TestPosition>can_capture[Kind]
     generator.perft = <CountLeaves>perft[Kind]

@@ -274,9 +274,13 @@ cdef class BoardCore:
         cdef Position position = self.state().position
         cdef CMove* moves = borrow_list()
         cdef int index, total
+        cdef list listed
         try:
             total = self.generate(moves)
-            return [wrap_move(self.rule_set, &position, &moves[index]) for index in range(total)]
+            listed = [None] * total  # A list that grows takes longer than the moves in it.
+            for index in range(total):
+                listed[index] = wrap_move(self.rule_set, &position, &moves[index])
+            return listed
         finally:
             give_back(moves)
 

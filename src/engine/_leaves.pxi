@@ -26,10 +26,6 @@ cdef uint64_t count_chains(
     return routes
 
 
-cdef inline Bits landings_of(Kind* kind, Side* side, Bits men, int direction, Bits foes, Bits empty) noexcept nogil:
-    return step(kind, step(kind, men, direction) & foes, direction) & empty if may_jump(kind, side, direction) else 0
-
-
 cdef inline int count_double_jumps(Kind* kind, Side* side, Bits men, Bits foes, Bits empty) noexcept nogil:
     """The captures by `men`, given that some take two pieces. 0 if one may go further."""
     cdef Bits first, second, passed = 0, further = 0
@@ -48,7 +44,7 @@ cdef inline int count_double_jumps(Kind* kind, Side* side, Bits men, Bits foes, 
         for direction in range(4):
             if direction != turn ^ 2:
                 further |= landings_of(kind, side, second, direction, foes, empty)
-    return 0 if further or (traits(kind).crowns_in_passing and passed & crown_row(kind, side)) else total
+    return 0 if further or (traits(kind).crowns_in_passing and passed & passing_squares(kind, side, foes)) else total
 
 
 cdef inline uint64_t count_leaves(
@@ -68,7 +64,9 @@ cdef inline uint64_t count_leaves(
             landings = landings_of(kind, side, men, direction, position.foe, empty)
             every_landing |= landings
             jumps += count(landings)
-        if not every_landing & (onward | crown_row(kind, side) if traits(kind).crowns_in_passing else onward):
+        if traits(kind).crowns_in_passing:
+            onward |= passing_squares(kind, side, position.foe)
+        if not every_landing & onward:
             return jumps | (number_of_steps(kind, side, position) & -<int>(jumps == 0))
         jumps = count_double_jumps(kind, side, men, position.foe, empty)
     return jumps or count_chains(kind, side, position.own, position.foe, position.kings, moves, state)
@@ -129,7 +127,7 @@ cdef uint64_t perft_below(
     if total == 0:
         if depth == 2 and has_plain_men(kind) and not position.own & position.kings:
             return count_after_steps(kind, side, position, moves, state)
-        total = list_steps(kind, side, position, moves)
+        total = list_steps(kind, side, position, moves, NULL)
     elif total == TOO_MANY_MOVES:
         state.overflowed = True
     for index in range(total):

@@ -7,6 +7,9 @@ from engine._board cimport BoardCore, refuse_too_many_moves
 from engine._platform.intrinsics cimport prefer_huge_pages, release, reserve, store
 from engine._platform.scratch cimport Scratch
 from engine._position cimport MAX_MOVES, Move, Position
+from engine._walk cimport CountBreadthFirst, Level, Walk
+
+from engine._platform.processor import widest
 
 MAX_DEPTH = 64
 
@@ -17,9 +20,11 @@ cdef class LeafCounter:
 
     cdef PerftState shared
     cdef uint64_t stopped
+    cdef CountBreadthFirst breadth_first
 
     def __cinit__(self, bint routes, unsigned int hash_mb):
         self.shared = PerftState(&self.stopped, NULL, <uint64_t>hash_mb << 16, routes, False)
+        self.breadth_first = <CountBreadthFirst><size_t>widest("engine._breadth").perft_address()
         if hash_mb:
             self.shared.table = <uint64_t*>reserve(16 * self.shared.slots)
             if not self.shared.table:
@@ -38,12 +43,18 @@ cdef class LeafCounter:
         cdef Generator generator = board.rule_set.rules.generator
         cdef PerftState state = self.shared
         cdef uint64_t leaves
-        cdef Scratch room
+        cdef Scratch room, levels
+        cdef Walk walk
         if not 0 <= depth <= MAX_DEPTH:
             raise ValueError(f"perft depth must be between 0 and {MAX_DEPTH}, not {depth}")
         room = Scratch((depth + 1) * MAX_MOVES * sizeof(Move))
+        levels = Scratch((depth + 1) * sizeof(Level))
+        walk = Walk(&generator, &state, <Level*>levels.memory, <Move*>room.memory)
         with nogil:
-            leaves = generator.perft(&position, depth, <Move*>room.memory, &state)
+            if state.table:  # It stores each position's own count, which a walk breadth first never has.
+                leaves = generator.perft(&position, depth, walk.moves, &state)
+            else:
+                leaves = self.breadth_first(&walk, &position, depth)
         if state.overflowed:
             refuse_too_many_moves()
         if leaves == UINT64_MAX:

@@ -14,7 +14,12 @@ cdef enum:
     # this returns TOO_MANY_MOVES and never a shortened list.
     MAX_MOVES = 4096
     TOO_MANY_MOVES = -1
+    NO_MOVES = -2
     MAX_RUN = 3  # steps in a row by one king, where they are limited
+    # The marks of a step, from a generator's `marked_steps`.
+    SACRIFICE = 1  # the other side can capture after it
+    THREATENED = 2  # and could have before it, with a short jump
+    UNSURE = 4  # SACRIFICE is only a guess
 
 cdef struct Position:
     Bits own  # the pieces of the side to move
@@ -28,7 +33,7 @@ cdef struct Move:
     uint8_t origin
     uint8_t target
     uint8_t king  # 1 if the piece is a king after the move
-    uint8_t number  # of a capture, its place in the generator's list
+    uint8_t number  # of a capture, its place in the generator's list; of a step, any marks
     int32_t weight  # from a generator, the routes merged into this move; the search reuses it for ordering
 
 

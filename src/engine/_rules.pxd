@@ -83,10 +83,12 @@ cdef inline void advance(const Rules* rules, const State* state, const Move* mov
     if rules.generator.traits.limits_king_steps:
         after.position.runs = runs_after(&state.position, move)
     after.key = position_key(&after.position)
-    after.counters.reversible = count_on(state.counters.reversible, quiet & (was_king | sideways))
-    after.counters.idle = count_on(state.counters.idle, quiet & was_king)
-    after.counters.settled = count_on(state.counters.settled, quiet & (was_king == move.king))
-    after.counters.held = 0
+    after.counters = Counters(0, 0, 0, 0)
+    if quiet:
+        if state.position.kings:
+            after.counters.idle = count_on(state.counters.idle, was_king)
+        after.counters.reversible = count_on(state.counters.reversible, was_king | sideways)
+        after.counters.settled = count_on(state.counters.settled, was_king == move.king)
     if (count(state.position.own) == 1) | (count(state.position.foe) == 1):
         run_lone_king_counts(rules, state, after)
 

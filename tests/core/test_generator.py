@@ -6,6 +6,7 @@ from reference import Reference
 from support import random_game, random_position
 
 import engine
+from engine._platform.processor import instruction_sets
 
 DATA = Path(__file__).parents[1] / "data"
 QUICK_LEAVES, SLOW_LEAVES = 10_000_000, 2_000_000_000
@@ -97,3 +98,16 @@ def test_threads_and_hash_leave_perft_unchanged(options, routes, leaves):
 )
 def test_deep_counts(variant, depth, routes, leaves):
     assert engine.Board(variant).perft(depth, routes=routes, threads=2, hash_mb=512) == leaves
+
+
+@pytest.mark.parametrize("variant", engine.VARIANTS)
+@pytest.mark.parametrize("routes", [False, True])
+def test_perft_breadth_first_equals_depth_first_on_every_instruction_set(variant, routes, monkeypatch):
+    """Only a count with a hash table goes depth first."""
+    for seed in range(25):
+        board = random_game(variant, seed, 3 * seed)
+        expected = board.perft(4, routes=routes, hash_mb=1)
+        for name in instruction_sets():
+            with monkeypatch.context() as patch:
+                patch.setenv("CROWNHEAD_CPU", name)
+                assert board.perft(4, routes=routes) == expected, board

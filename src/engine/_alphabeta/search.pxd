@@ -55,6 +55,7 @@ cdef struct Thread:
     uint64_t evaluations[CACHED_EVALUATIONS]  # a key's high 48 bits over its score; zero these with a new network
     History history
     int steps[MAX_PLY + 3]  # the step_index of the move made at each ply, from two plies before the root
+    unsigned levels[MAX_PLY + 1]  # by ply, for the accumulator
     Line variations[MAX_PLY + 1]  # the best line from each ply
     State states[MAX_HISTORY + MAX_PLY + 1]  # the root is at MAX_HISTORY
     Move arena[(MAX_PLY + 1) * MAX_MOVES]  # the move lists of the current line, end to end

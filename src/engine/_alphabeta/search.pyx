@@ -27,7 +27,7 @@ from engine._alphabeta.table cimport EXACT, LOWER, NO_BOUND, UPPER, Entry, bucke
 from engine._bitboard cimport is_threatened, legal_moves
 from engine._platform cimport inlining  # no-cython-lint
 from engine._platform.intrinsics cimport count, load, now, prefetch, require
-from engine._position cimport TOO_MANY_MOVES, same_move
+from engine._position cimport NO_MOVES, SACRIFICE, TOO_MANY_MOVES, UNSURE, Position, play, same_move
 from engine._rules cimport (
     PLAYING,
     advance,
@@ -101,18 +101,18 @@ cdef inline int checked_count(Thread* thread, int total) noexcept nogil:
 
 
 cdef inline int list_captures(Thread* thread, const State* state, Move* moves) noexcept nogil:
-    cdef int total = checked_count(thread, thread.rules.generator.captures(&state.position, moves))
-    if total and count(moves[0].captured) >= SLOW_CHAIN:
+    cdef int total = checked_count(thread, thread.rules.generator.captures_or_none(&state.position, moves))
+    if total > 0 and count(moves[0].captured) >= SLOW_CHAIN:
         thread.next_poll = 0
     return total
 
 
-cdef inline int evaluate(Thread* thread, const State* state) noexcept nogil:
+cdef inline int evaluate(Thread* thread, const State* state, int ply) noexcept nogil:
     cdef uint64_t* cached = &thread.evaluations[state.key % CACHED_EVALUATIONS]
     cdef int score
     if (cached[0] ^ state.key) >> 16 == 0:
         return <int16_t>cached[0]
-    score = thread.network.evaluate(thread.network, &thread.accumulator, &state.position)
+    score = thread.network.evaluate(thread.network, &thread.accumulator, &state.position, thread.levels[ply])
     cached[0] = state.key >> 16 << 16 | <uint16_t>score
     return score
 
@@ -148,7 +148,7 @@ cdef inline int enter(Thread* thread, const State* state, Move* moves, int ply) 
             thread.oracle_hits += 1
             return seen_from_root(score, ply)
     if ply == MAX_PLY:
-        return evaluate(thread, state)
+        return evaluate(thread, state, ply)
     return NO_SCORE
 
 
@@ -162,6 +162,8 @@ cdef inline void extend_line(Line* line, const Move* move, const Line* rest) noe
 cdef inline void descend(Thread* thread, State* state, const Move* move, int ply) noexcept nogil:
     advance(&thread.rules, state, move, state + 1)
     thread.steps[ply + 2] = step_index(move)
+    thread.levels[ply + 1] = thread.levels[ply] + (move.captured == 0)
+    prefetch(&thread.evaluations[(state + 1).key % CACHED_EVALUATIONS])
 
 
 cdef int quiesce(Thread* thread, State* state, Move* moves, int ply, int alpha, int beta) noexcept nogil:
@@ -171,12 +173,12 @@ cdef int quiesce(Thread* thread, State* state, Move* moves, int ply, int alpha, 
         return score
     thread.seldepth = max(thread.seldepth, ply)
     total = list_captures(thread, state, moves)
+    if total == NO_MOVES:
+        return no_move_score(thread, state, ply)
     if not total:
-        if not thread.rules.generator.count_steps(&state.position):
-            return no_move_score(thread, state, ply)
-        return evaluate(thread, state)
+        return evaluate(thread, state, ply)
     for index in range(total):
-        advance(&thread.rules, state, &moves[index], state + 1)
+        descend(thread, state, &moves[index], ply)
         score = -quiesce(thread, state + 1, moves + total, ply + 1, -beta, -max(alpha, best))
         if thread.aborted:
             return 0
@@ -221,12 +223,22 @@ cdef inline int search_child(
     return -search(thread, child, moves, ply, depth, -beta, -alpha, beta - alpha == 1 and not node.cutting)
 
 
-cdef inline bint is_futile(Thread* thread, const Node* node, const State* after, int index, int depth) noexcept nogil:
+cdef inline bint is_sacrifice(const Thread* thread, const State* state, const Move* move) noexcept nogil:
+    cdef Position after
+    if not move.number & UNSURE:
+        return move.number & SACRIFICE
+    play(&state.position, move, &after)
+    return thread.rules.generator.can_capture(&after)
+
+
+cdef inline bint is_futile(
+    const Thread* thread, const Node* node, const State* state, const Move* move, int index, int depth
+) noexcept nogil:
     cdef bint as_step = is_futile_step(&thread.tuned, node, index, depth)
     cdef bint as_sacrifice = is_futile_sacrifice(&thread.tuned, node, depth)
     if as_step == as_sacrifice:
         return as_step
-    return as_sacrifice if thread.rules.generator.can_capture(&after.position) else as_step
+    return as_sacrifice if is_sacrifice(thread, state, move) else as_step
 
 
 cdef inline bint is_singular(Thread* thread, State* state, Move* moves, const Node* node, Entry entry) noexcept nogil:
@@ -272,11 +284,11 @@ cdef inline Entry try_moves(
         moves[index].weight = UNTRIED
         if node.excluded and move_code(&moves[index]) == node.excluded:
             continue
-        descend(thread, state, &moves[index], ply)
         if thread.selective and stepping:
             reduction = reduction_for(tuned, node, index, logarithms)
-            if may_prune and is_futile(thread, node, state + 1, index, node.depth - reduction):
+            if may_prune and is_futile(thread, node, state, &moves[index], index, node.depth - reduction):
                 continue
+        descend(thread, state, &moves[index], ply)
         moves[index].weight = TRIED
         score = search_child(
             thread, state + 1, moves + total, node, node.depth - 1 + (extension if index == 0 else 0), reduction,
@@ -302,6 +314,7 @@ cdef inline int search(
 ) noexcept nogil:
     if depth <= 0:
         return quiesce(thread, state, moves, ply, alpha, beta)
+    prefetch(bucket_of(&thread.table, state.key))  # Evaluating and generating hide the wait for it.
     return search_node(thread, state, moves, ply, depth, alpha, beta, cutting, 0)
 
 
@@ -313,7 +326,6 @@ cdef int search_node(
     cdef int total, score, left
     cdef uint64_t key
     cdef Entry entry
-    prefetch(bucket_of(&thread.table, state.key))  # Evaluating and generating hide the wait for it.
     score = enter(thread, state, moves, ply)
     if score != NO_SCORE:
         return score
@@ -330,15 +342,15 @@ cdef int search_node(
         if node.principal:
             extend_line(&thread.variations[ply], moves, &thread.variations[ply + 1])
         return score
+    if total == NO_MOVES:
+        return no_move_score(thread, state, ply)
     if not total:
-        if not thread.rules.generator.count_steps(&state.position):
-            return no_move_score(thread, state, ply)
         if thread.selective and not node.principal and abs(beta) < KNOWN_WIN:
-            node.static_eval = evaluate(thread, state)
+            node.static_eval = evaluate(thread, state, ply)
             if not excluded and is_far_above(&thread.tuned, &node):
                 if not is_threatened(&thread.rules.generator, &state.position):
                     return (node.static_eval + beta) // 2
-        total = thread.rules.generator.steps(&state.position, moves)
+        total = thread.rules.generator.marked_steps(&state.position, moves)
 
     # Near a draw by a count the score depends on the counts, so they join the key. Elsewhere they would only split it.
     left = plies_left(&thread.rules, state)

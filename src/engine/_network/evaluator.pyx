@@ -1,7 +1,7 @@
 """Turns stored weights into a network that the search can run."""
 cimport cython
 from libc.math cimport lround, sinh
-from libc.stdint cimport int8_t, int16_t
+from libc.stdint cimport INT16_MAX, int8_t, int16_t
 from libc.string cimport memcpy
 
 from engine._alphabeta.score cimport MAX_EVALUATION
@@ -15,7 +15,9 @@ from engine._network.layout cimport (
     LOGIT_STEPS,
     MAX_STAGES,
     PATTERN_SQUARES,
+    PATTERN_STRIDE,
     PATTERNS,
+    PRODUCT_ONE,
     PRODUCTS,
     STAGE_KEYS,
     TAIL,
@@ -50,8 +52,8 @@ cdef int arrange_pieces(Stage* stage, dict layers, int last_bit) except -1:
     cdef int kind, at
     for kind in range(KINDS):
         for at in range(last_bit + 1):
-            memcpy(&stage.rows[kind][at][0], pieces + (64 * kind + at) * WIDTH, 2 * WIDTH)
-            memcpy(&stage.rows[kind][at][<int>WIDTH], pieces + (64 * (kind ^ 1) + last_bit - at) * WIDTH, 2 * WIDTH)
+            memcpy(&stage.rows[at][kind][0], pieces + (64 * kind + at) * WIDTH, 2 * WIDTH)
+            memcpy(&stage.rows[at][kind][<int>WIDTH], pieces + (64 * (kind ^ 1) + last_bit - at) * WIDTH, 2 * WIDTH)
     memcpy(&stage.empty_board[0], bias, 2 * WIDTH)
     memcpy(&stage.empty_board[<int>WIDTH], bias, 2 * WIDTH)
     return 0
@@ -61,18 +63,33 @@ cdef int arrange_patterns(Stage* stage, list patterns, int last_bit) except -1:
     """A pattern's index is a sum over its men, so the accumulator keeps it along with the other sums."""
     cdef int pattern, place, at, kind, digit
     for pattern in range(PATTERNS):
-        digit = 1
+        digit = PATTERN_STRIDE
         for place in range(PATTERN_SQUARES):
             at = patterns[pattern][place]
             for kind in range(2):
-                stage.rows[kind][at][2 * WIDTH + pattern] = (1 + kind) * digit
-                stage.rows[kind ^ 1][last_bit - at][2 * WIDTH + PATTERNS + pattern] = (1 + kind) * digit
+                stage.rows[at][kind][2 * WIDTH + pattern] = (1 + kind) * digit
+                stage.rows[last_bit - at][kind ^ 1][2 * WIDTH + PATTERNS + pattern] = (1 + kind) * digit
             digit *= 3
     return 0
 
 
 cdef inline int bounded(int weight) noexcept:
     return max(-MAX_WEIGHT, min(weight, MAX_WEIGHT)) & 0xFFFF
+
+
+cdef bint has_small_weights(const Stage* stage) noexcept:
+    """Tests the sums that ch_dot16 makes: of two neighbouring bytes in each of four groups."""
+    cdef int first, unit, pair, index, weight, most, least
+    for first in range(0, PRODUCTS // 4, 4):
+        for unit in range(HIDDEN):
+            for pair in range(0, 4, 2):
+                most = least = 0
+                for index in range(8):
+                    weight = stage.hidden[first + index // 2][unit][pair + index % 2]
+                    most, least = most + max(weight, 0), least + min(weight, 0)
+                if max(most, -least) * PRODUCT_ONE > INT16_MAX:
+                    return False
+    return True
 
 
 cdef int arrange_layers(Stage* stage, dict layers) except -1:
@@ -88,6 +105,7 @@ cdef int arrange_layers(Stage* stage, dict layers) except -1:
         byte = product // half * half + product % quarter * 2 + product % half // quarter  # see multiply_pairs
         for unit in range(HIDDEN):
             stage.hidden[byte // 4][unit][byte % 4] = hidden[product * HIDDEN + unit]
+    stage.has_small_weights = has_small_weights(stage)
     for unit in range(HIDDEN):
         stage.hidden_bias[unit] = (2 * hidden_bias[unit] + 1) * (1 << (ACTIVATION_SHIFT - 1))
         stage.bypass[unit] = bounded(bypass[unit])
@@ -143,4 +161,4 @@ cdef class Evaluator:
         release(self.accumulator, MEMORY)
 
     def evaluate(self, BoardCore board not None):
-        return self.network.evaluate(self.network, self.accumulator, &board.state().position)
+        return self.network.evaluate(self.network, self.accumulator, &board.state().position, 0)

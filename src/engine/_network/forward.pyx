@@ -7,10 +7,12 @@ from engine._network.layout cimport (
     HIDDEN,
     HIDDEN_WEIGHT_SHIFT,
     LANES,
+    LEVELS,
     LOGIT_SHIFT,
     LOGIT_STEPS,
     MAX_ACTIVATION,
     PATTERN_ENTRIES,
+    PATTERN_STRIDE,
     PATTERNS,
     PRODUCTS,
     TAIL,
@@ -22,7 +24,8 @@ from engine._network.layout cimport (
     Sums,
     stage_key,
 )
-from engine._platform.intrinsics cimport Bits, lowest, require
+from engine._platform cimport inlining  # no-cython-lint
+from engine._platform.intrinsics cimport Bits, count, lowest, prefetch, require
 from engine._position cimport WHITE, Position
 
 cdef extern from "_network/vectors.h" nogil:
@@ -31,6 +34,7 @@ cdef extern from "_network/vectors.h" nogil:
     enum:
         SHORTS "(int)(sizeof(ch_vector) / 2)"  # in a vector
         INTS "(int)(sizeof(ch_vector) / 4)"
+        TILE "(sizeof(ch_vector) == 32 ? 18 : 9)"  # vectors that are summed together; LANES is a multiple of it
     int32_t four_bytes "ch_four_bytes"(const void*) noexcept
     Vector repeat32 "ch_repeat32"(int32_t) noexcept
     Vector add16 "ch_add16"(Vector, Vector) noexcept
@@ -43,48 +47,54 @@ cdef extern from "_network/vectors.h" nogil:
     Vector widen "ch_widen"(const int16_t* shorts) noexcept  # to 32 bits
     Vector product "ch_product"(Vector, Vector) noexcept  # of 16-bit lanes clipped to 0..255, scaled to 0..127
     Vector interleave "ch_interleave"(Vector even, Vector odd) noexcept  # as bytes
-    Vector dot4 "ch_dot4"(Vector sums, const uint8_t* inputs, Vector weights) noexcept  # four bytes into each lane
+    # Into each lane, 16 bytes times its four weights in each of four vectors. For `small`, see Stage.
+    Vector dot16 "ch_dot16"(const uint8_t* inputs, const Vector* weights, int stride, bint small) noexcept
+    void pin "ch_pin"(Vector) noexcept
+    void pin_address "ch_pin_address"(const void*) noexcept
     int32_t sum32 "ch_sum32"(Vector) noexcept
     void spill "ch_spill"(void* array) noexcept
     ctypedef struct Sixteen "ch_sixteen":  # HIDDEN 16-bit numbers
         pass
     Sixteen add_bytes "ch_add_bytes"(Sixteen sums, const int8_t* bytes) noexcept
 
-cdef enum:
-    TILE = 9  # vectors kept in registers; LANES is a multiple of nine vectors at every width
+
+cdef inline const Vector* row(const Stage* stage, size_t at, Bits black, Bits kings) noexcept nogil:
+    cdef const Vector* weights = <const Vector*>stage.rows[at][(black >> at & 1) + 2 * (kings >> at & 1)]
+    pin_address(weights)
+    return weights
 
 
-cdef inline const Vector* row(const Stage* stage, int at, Bits black, Bits kings) noexcept nogil:
-    return <const Vector*>stage.rows[(black >> at & 1) + 2 * (kings >> at & 1)][at]
+cdef inline Bits changes(const Sums* sums, Bits occupied, Bits black, Bits kings) noexcept nogil:
+    return (occupied ^ sums.occupied) | (black ^ sums.black) | (kings ^ sums.kings)
 
 
-cdef inline void update(const Stage* stage, Sums* accumulator, const Position* position) noexcept nogil:
+cdef inline void update(const Stage* stage, const Sums* before, Sums* sums, const Position* position) noexcept nogil:
     cdef Bits occupied = position.own | position.foe, kings = position.kings
     cdef Bits black = position.foe if position.side == WHITE else position.own
-    cdef Bits changed = (occupied ^ accumulator.occupied) | (black ^ accumulator.black) | (kings ^ accumulator.kings)
-    cdef Bits pieces
-    cdef Vector* lanes = <Vector*>accumulator.lanes
+    cdef Bits pieces, changed = changes(before, occupied, black, kings), since = changes(sums, occupied, black, kings)
     cdef const Vector* weights
-    cdef Vector sums[TILE]
-    cdef int tile, index
+    cdef Vector totals[TILE]
+    cdef Py_ssize_t tile, index
+    if count(since) < count(changed):
+        before, changed = sums, since
     for tile in range(LANES // SHORTS // TILE):
         for index in range(TILE):
-            sums[index] = lanes[TILE * tile + index]
+            totals[index] = (<const Vector*>before.lanes)[TILE * tile + index]
         pieces = changed & occupied
         while pieces:
             weights = row(stage, lowest(pieces), black, kings) + TILE * tile
             pieces &= pieces - 1
             for index in range(TILE):
-                sums[index] = add16(sums[index], weights[index])
-        pieces = changed & accumulator.occupied
+                totals[index] = add16(totals[index], weights[index])
+        pieces = changed & before.occupied
         while pieces:
-            weights = row(stage, lowest(pieces), accumulator.black, accumulator.kings) + TILE * tile
+            weights = row(stage, lowest(pieces), before.black, before.kings) + TILE * tile
             pieces &= pieces - 1
             for index in range(TILE):
-                sums[index] = subtract16(sums[index], weights[index])
+                totals[index] = subtract16(totals[index], weights[index])
         for index in range(TILE):
-            lanes[TILE * tile + index] = sums[index]
-    accumulator.occupied, accumulator.black, accumulator.kings = occupied, black, kings
+            (<Vector*>sums.lanes)[TILE * tile + index] = totals[index]
+    sums.occupied, sums.black, sums.kings = occupied, black, kings
 
 
 cdef inline void multiply_pairs(const int16_t* view, Vector* products) noexcept nogil:
@@ -97,32 +107,32 @@ cdef inline void multiply_pairs(const int16_t* view, Vector* products) noexcept 
         )
 
 
+cdef inline const int8_t* pattern_entry(const Network* network, const uint16_t* indices, size_t pattern) noexcept nogil:
+    require(indices[pattern] < PATTERN_STRIDE * PATTERN_ENTRIES)
+    return &network.patterns[pattern][0][0] + <size_t>indices[pattern] * (HIDDEN // PATTERN_STRIDE)
+
+
 cdef inline void look_up_patterns(const Network* network, const uint16_t* indices, int16_t* sums) noexcept nogil:
     cdef Sixteen total
     cdef int pattern
     memset(&total, 0, sizeof(total))
+    pin_address(indices)
     for pattern in range(PATTERNS):
-        require(indices[pattern] < PATTERN_ENTRIES)
-        total = add_bytes(total, network.patterns[pattern][indices[pattern]])
+        total = add_bytes(total, pattern_entry(network, indices, pattern))
     memcpy(sums, &total, sizeof(total))
 
 
-cdef inline Vector hidden_column(
-    const Stage* stage, const uint8_t* products, const int16_t* pattern_sums, int column
-) noexcept nogil:
+cdef inline void weigh_products(const Stage* stage, const uint8_t* products, Vector* totals, bint small) noexcept nogil:
     cdef const Vector* weights = <const Vector*>stage.hidden
-    cdef Vector looked_up = widen(pattern_sums + INTS * column), total
-    cdef Vector chains[4]  # independent, to hide the multiplier's latency
-    cdef int turn, group, chain
-    for chain in range(4):
-        chains[chain] = repeat32(0) if chain else (<const Vector*>stage.hidden_bias)[column]
-    for turn in range(PRODUCTS // 16):
-        for chain in range(4):
-            group = 4 * turn + chain
-            chains[chain] = dot4(chains[chain], products + 4 * group, weights[group * (HIDDEN // INTS) + column])
-    total = add32(add32(chains[0], chains[1]), add32(chains[2], chains[3]))
-    total = shift_right32(add32(total, shift_left32(looked_up, HIDDEN_WEIGHT_SHIFT)), ACTIVATION_SHIFT)
-    return clip32(total, -4 * MAX_ACTIVATION, 4 * MAX_ACTIVATION)
+    cdef int _turn, column, columns = HIDDEN // INTS
+    for column in range(columns):
+        totals[column] = (<const Vector*>stage.hidden_bias)[column]
+    for _turn in range(PRODUCTS // 16):
+        for column in range(columns):
+            totals[column] = add32(totals[column], dot16(products, weights + column, columns, small))
+            pin(totals[column])
+        products += 16
+        weights += 4 * columns
 
 
 cdef inline Vector tail_column(const Stage* stage, const int16_t* active, int column) noexcept nogil:
@@ -131,27 +141,40 @@ cdef inline Vector tail_column(const Stage* stage, const int16_t* active, int co
     for pair in range(HIDDEN // 2):
         values = repeat32(four_bytes(active + 2 * pair))
         total = add32(total, multiply(values, (<const Vector*>stage.tail[pair])[column]))
+        pin(total)
     return clip32(shift_right32(total, TAIL_SHIFT), 0, MAX_ACTIVATION)
 
 
-cdef int evaluate(const Network* network, Accumulator* accumulator, const Position* position) noexcept nogil:
+cdef int evaluate(
+    const Network* network, Accumulator* accumulator, const Position* position, unsigned level
+) noexcept nogil:
     cdef int number = network.stage_table[stage_key(position.own | position.foe, position.kings)]
     cdef const Stage* stage = &network.stages[number]
-    cdef Sums* sums = &accumulator.by_stage[number]
+    cdef Sums* sums = &accumulator.by_stage[number][level % LEVELS]
     cdef Vector products[PRODUCTS >> 4]  # both sized for the narrowest vectors
     cdef Vector active[HIDDEN >> 2]
     cdef int16_t pattern_sums[HIDDEN]
     cdef int16_t narrowed[HIDDEN]
     cdef Vector values, logit = repeat32(0)
     cdef const uint16_t* indices = <const uint16_t*>&sums.lanes[2 * WIDTH + PATTERNS * position.side]
-    cdef int column, unit, step
-    update(stage, sums, position)
-    look_up_patterns(network, indices, pattern_sums)
+    cdef Vector totals[HIDDEN >> 2]
+    cdef int pattern, column, unit, step
+    pin_address(stage)
+    pin_address(sums)
+    update(stage, &accumulator.by_stage[number][(level - 1) % LEVELS], sums, position)
+    for pattern in range(PATTERNS):  # Most are far out in the cache, and arrive while the products are weighed.
+        prefetch(pattern_entry(network, indices, pattern))
     multiply_pairs(&sums.lanes[WIDTH * position.side], products)
     multiply_pairs(&sums.lanes[WIDTH * (position.side ^ 1)], products + WIDTH // SHORTS // 4)
     spill(products)
+    if stage.has_small_weights:
+        weigh_products(stage, <const uint8_t*>products, totals, True)
+    else:
+        weigh_products(stage, <const uint8_t*>products, totals, False)
+    look_up_patterns(network, indices, pattern_sums)
     for column in range(HIDDEN // INTS):
-        values = hidden_column(stage, <const uint8_t*>products, pattern_sums, column)
+        values = add32(totals[column], shift_left32(widen(pattern_sums + INTS * column), HIDDEN_WEIGHT_SHIFT))
+        values = clip32(shift_right32(values, ACTIVATION_SHIFT), -4 * MAX_ACTIVATION, 4 * MAX_ACTIVATION)
         logit = add32(logit, multiply(values, (<const Vector*>stage.bypass)[column]))
         active[column] = clip32(values, 0, MAX_ACTIVATION)
     for unit in range(HIDDEN):

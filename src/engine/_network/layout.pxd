@@ -14,6 +14,7 @@ from engine._position cimport Position
 
 cdef enum:
     MAX_STAGES = 6
+    LEVELS = 4  # see Accumulator
     STAGE_KEYS = 130  # see stage_key
     KINDS = 4  # in a view: own man, foe's man, own king, foe's king
     WIDTH = 128
@@ -23,6 +24,7 @@ cdef enum:
     PATTERNS = 16
     PATTERN_SQUARES = 8
     PATTERN_ENTRIES = 6561  # each square is empty (or a king), an own man or a foe's man
+    PATTERN_STRIDE = 2  # between indices, so that an entry's address takes no shift
     LANES = 2 * WIDTH + 2 * PATTERNS  # White's sums, Black's sums, White's pattern indices, Black's
 
     # The integer that stands for 1.0 in each layer.
@@ -39,20 +41,20 @@ cdef enum:
     LOGIT_SHIFT = 12  # leaves about 127 steps to one unit of log-odds
     LOGIT_STEPS = 1280  # each side of zero
 
-# The sums for the last position that a stage evaluated. The next differs by a few pieces wherever it is in the tree,
-# so the search keeps no stack of these.
-cdef struct Sums:
+cdef struct Sums:  # of some position, from which those of any other follow by the pieces that differ
     int16_t lanes[LANES]
     Bits occupied
     Bits black
     Bits kings
     Bits padding[5]  # to a multiple of 64 bytes
 
+# A position's level counts the steps of the line that led to it. It starts from the last sums of its own level or of
+# the one before, whichever are nearer. So any level gives the right score, and the search has nothing to undo.
 cdef struct Accumulator:  # must be 64-byte aligned
-    Sums by_stage[MAX_STAGES]
+    Sums by_stage[MAX_STAGES][LEVELS]
 
 cdef struct Stage:  # its layers, rearranged for speed; a multiple of 64 bytes
-    int16_t rows[KINDS][64][LANES]  # what one piece adds to the sums, by its kind in White's view
+    int16_t rows[64][KINDS][LANES]  # what one piece adds to the sums, by its kind in White's view
     int16_t empty_board[LANES]
     int8_t hidden[PRODUCTS >> 2][HIDDEN][4]
     int32_t hidden_bias[HIDDEN]
@@ -61,12 +63,13 @@ cdef struct Stage:  # its layers, rearranged for speed; a multiple of 64 bytes
     int32_t output[TAIL]  # like bypass, a 16-bit weight with zeros above it
     int32_t bypass[HIDDEN]
     int32_t output_bias
-    int32_t padding[15]
+    int32_t has_small_weights  # if so, eight weighted products of a hidden unit add up within 16 bits
+    int32_t padding[14]
 
 cdef struct Network
 
 # For the side to move, within MAX_EVALUATION. Meaningful only where that side has no capture.
-ctypedef int (*Evaluate)(const Network*, Accumulator*, const Position*) noexcept nogil
+ctypedef int (*Evaluate)(const Network*, Accumulator*, const Position*, unsigned level) noexcept nogil
 
 cdef struct Network:  # the vector data comes first, for its alignment
     Stage stages[MAX_STAGES]
@@ -85,11 +88,12 @@ cdef inline int stage_key(Bits occupied, Bits kings) noexcept nogil:
 
 cdef inline void clear_accumulator(const Network* network, Accumulator* accumulator) noexcept nogil:
     cdef Sums* sums
-    cdef int stage
+    cdef int stage, level
     for stage in range(network.stage_count):
-        sums = &accumulator.by_stage[stage]
-        memcpy(sums.lanes, network.stages[stage].empty_board, sizeof(sums.lanes))
-        sums.occupied = sums.black = sums.kings = 0
+        for level in range(LEVELS):
+            sums = &accumulator.by_stage[stage][level]
+            memcpy(sums.lanes, network.stages[stage].empty_board, sizeof(sums.lanes))
+            sums.occupied = sums.black = sums.kings = 0
 
 
 cdef inline double logit_of(const Network* network, int score) noexcept nogil:

@@ -108,6 +108,19 @@ static inline ch_vector ch_dot4(ch_vector sums, const uint8_t *in, ch_vector w)
     CH_EACH32(sums.i32[i] + in[0] * w.i8[4 * i] + in[1] * w.i8[4 * i + 1] + in[2] * w.i8[4 * i + 2] + in[3] * w.i8[4 * i + 3])
 #endif
 
+static inline ch_vector ch_dot16(const uint8_t *inputs, const ch_vector *weights, int stride, int small_weights) {
+    ch_vector sums = ch_repeat32(0);
+#if defined(CH_OP) && !defined(__AVX512VNNI__)
+    if (small_weights) {
+        for (int i = 0; i < 4; i++)
+            sums = ch_add16(sums, CH_OP(maddubs_epi16)(ch_repeat32(ch_four_bytes(inputs + 4 * i)), weights[i * stride]));
+        return ch_multiply(sums, CH_OP(set1_epi16)(1));
+    }
+#endif
+    for (int i = 0; i < 4; i++) sums = ch_dot4(sums, inputs + 4 * i, weights[i * stride]);
+    return sums;
+}
+
 static inline int32_t ch_sum32(ch_vector a) {
 #ifdef __AVX512VNNI__
     return _mm512_reduce_add_epi32(a);
@@ -137,6 +150,15 @@ static inline ch_sixteen ch_add_bytes(ch_sixteen sums, const int8_t *bytes) {
 #define ch_spill(buffer) __asm__("" : "+m"(buffer))
 #else
 #define ch_spill(buffer) ((void)0)
+#endif
+
+/* These make it work out a sum or an address here and now. Left alone, it runs out of registers. */
+#if defined(__GNUC__) && defined(CH_OP)
+#define ch_pin(vector) __asm__("" : "+v"(vector))
+#define ch_pin_address(pointer) __asm__("" : "+r"(pointer))
+#else
+#define ch_pin(vector) ((void)0)
+#define ch_pin_address(pointer) ((void)0)
 #endif
 
 #endif
