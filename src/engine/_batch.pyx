@@ -1,7 +1,8 @@
 """Loops over arrays of positions, without the GIL. engine.batch checks the arguments and shares out the work."""
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
-from engine._alphabeta.search cimport Thread, iterate, prepare
+from engine._alphabeta.root cimport iterate, prepare
+from engine._alphabeta.thread cimport Thread
 from engine._alphabeta.worker cimport Worker
 from engine._bitboard cimport legal_moves
 from engine._board cimport is_position, refuse_too_many_moves

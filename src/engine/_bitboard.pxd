@@ -11,6 +11,7 @@ cdef struct Geometry:
     Bits crown_row[2]  # by side
     int offsets[8]  # bit distance of one step
     Bits rays[8][64]  # every square beyond a square, by direction
+    Bits surroundings[64]  # the squares within two steps along a line
 
 cdef struct PerftState:
     uint64_t* stop  # set by another thread to abandon the count

@@ -1,10 +1,19 @@
 """Move generation and perft, specialised at compile time for each variant and colour."""
 from libc.stdint cimport uint8_t, uint64_t
 
-from engine._jumps cimport Dangers, dangers_of, exposed, landings_of, marks_of, passing_squares, takeoffs
+from engine._jumps cimport (
+    Dangers,
+    dangers_of,
+    exposed,
+    flying_marks_of,
+    landings_of,
+    marks_of,
+    passing_squares,
+    takeoffs,
+)
 from engine._platform cimport inlining  # no-cython-lint
 from engine._platform.intrinsics cimport Bits, bit, count, highest, lowest
-from engine._position cimport BLACK, MAX_MOVES, NO_MOVES, TOO_MANY_MOVES, UNSURE, WHITE, Move, Position, tired_king
+from engine._position cimport BLACK, MAX_MOVES, NO_MOVES, TOO_MANY_MOVES, WHITE, Move, Position, tired_king
 from engine._traits cimport (
     American,
     Black,
@@ -272,6 +281,17 @@ cdef inline Bits flying_targets(Kind* kind, int square, Bits empty) noexcept nog
     )
 
 
+cdef inline Bits under_flying_kings(Kind* kind, const Position* position) noexcept nogil:
+    """The empty squares on which the other side's kings could take a piece."""
+    cdef Bits kings = position.foe & position.kings, empty = empty_squares(kind, position), squares = 0
+    cdef int direction
+    while kings:
+        for direction in range(4):
+            squares |= exposed(kind, open_ray(kind, lowest(kings), direction, empty), empty, direction)
+        kings &= kings - 1
+    return squares
+
+
 cdef inline Bits steppers(Kind* kind, const Position* position) noexcept nogil:
     return movers_of(kind, position) & ~(tired_king(position) if traits(kind).limits_king_steps else 0)
 
@@ -295,7 +315,7 @@ cdef inline int list_steps(
         kings &= kings - 1
         targets = flying_targets(kind, origin, empty)
         while targets:
-            end[0] = Move(0, origin, lowest(targets), 1, dangers.marks | UNSURE if dangers else 0, 1)
+            end[0] = Move(0, origin, lowest(targets), 1, flying_marks_of(dangers, lowest(targets)), 1)
             end += 1
             targets &= targets - 1
     return end - moves
@@ -357,11 +377,12 @@ cdef int steps(Kind* kind, Move* moves) noexcept nogil:
 
 
 cdef int marked_steps(Kind* kind, Move* moves) noexcept nogil:
+    cdef Bits unsafe = under_flying_kings(kind, &kind.position) if traits(kind).flying_kings else 0
     cdef Dangers dangers
     if kind.position.side == WHITE:
-        dangers = dangers_of(kind, <Black*>NULL, &kind.position)
+        dangers = dangers_of(kind, <Black*>NULL, &kind.position, unsafe)
         return list_steps(kind, <White*>NULL, &kind.position, moves, &dangers)
-    dangers = dangers_of(kind, <White*>NULL, &kind.position)
+    dangers = dangers_of(kind, <White*>NULL, &kind.position, unsafe)
     return list_steps(kind, <Black*>NULL, &kind.position, moves, &dangers)
 
 
@@ -394,6 +415,9 @@ cdef void describe(Kind* kind, Generator* generator) noexcept:
             while reached:
                 reached = step(kind, reached, direction) & board.squares
                 board.rays[direction][square] |= reached
+            if direction < 4:
+                reached = step(kind, bit(square), direction) & board.squares
+                board.surroundings[square] |= reached | step(kind, reached, direction)
     generator.geometry = board
     generator.captures = <ListMoves>captures[Kind]
     generator.captures_or_none = <ListMoves>captures_or_none[Kind]

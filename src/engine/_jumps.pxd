@@ -3,8 +3,9 @@ from engine._platform.intrinsics cimport Bits
 from engine._position cimport SACRIFICE, THREATENED, UNSURE, Position
 from engine._traits cimport Kind, Piece, all_squares, crown_row, jump_directions, may_jump, step, traits
 
-cdef struct Dangers:  # for the single steps of the side to move
+cdef struct Dangers:  # for the steps of the side to move
     Bits sacrifices[4]  # their targets, by direction
+    Bits unsafe  # the same for a flying king's steps, roughly
     int marks  # that they all have
 
 
@@ -36,11 +37,14 @@ cdef inline Bits passing_squares(Kind* kind, Piece* piece, Bits foes) noexcept n
     return crown_row(kind, piece)
 
 
-cdef inline Dangers dangers_of(Kind* kind, Piece* foe_man, const Position* position) noexcept nogil:
-    """A step loses a piece if it walks into a jump, opens the square behind a friend, or leaves a threat standing."""
+cdef inline Dangers dangers_of(Kind* kind, Piece* foe_man, const Position* position, Bits unsafe) noexcept nogil:
+    """A step loses a piece if it walks into a jump, opens the square behind a friend, or leaves a threat standing.
+
+    `unsafe` has any squares where a flying king could take a piece.
+    """
     cdef Bits empty = all_squares(kind) ^ (position.own | position.foe), foe_kings = position.foe & position.kings
     cdef Bits attacked[8]
-    cdef Bits hanging, unsafe = 0, guards = 0, victims = 0, landings
+    cdef Bits hanging, guards = 0, victims = 0, landings
     cdef Dangers dangers
     cdef int direction
     for direction in range(jump_directions(kind)):
@@ -49,7 +53,7 @@ cdef inline Dangers dangers_of(Kind* kind, Piece* foe_man, const Position* posit
         unsafe |= hanging
         guards |= step(kind, attacked[direction] & position.own, direction)
         victims |= hanging & position.own
-    landings = guards & empty
+    landings, dangers.unsafe = guards & empty, unsafe
     for direction in range(4):
         dangers.sacrifices[direction] = unsafe | attacked[direction ^ 2] | step(kind, guards, direction)
         dangers.sacrifices[direction] |= ~(landings | step(kind, victims, direction)) & (0 - <Bits>(victims != 0))
@@ -62,3 +66,7 @@ cdef inline Dangers dangers_of(Kind* kind, Piece* foe_man, const Position* posit
 
 cdef inline int marks_of(const Dangers* dangers, int direction, int target) noexcept nogil:
     return dangers.marks | SACRIFICE * (dangers.sacrifices[direction] >> target & 1) if dangers else 0
+
+
+cdef inline int flying_marks_of(const Dangers* dangers, int target) noexcept nogil:
+    return dangers.marks | UNSURE | SACRIFICE * (dangers.unsafe >> target & 1) if dangers else 0

@@ -1,31 +1,33 @@
 import time
+from functools import partial
 
 import pytest
 from support import play, random_game, random_position
 
 import engine
-from engine import Board, Engine, Score
+from engine import Board, Score
 from engine._alphabeta.tuning import PARAMETERS, tuned_values
 from engine.bench import run_bench
 
 WIN = Score.from_win_in(1).value + 1
 # A change to the search or the weights changes these, and must come with a match that justifies it.
+Engine = partial(engine.Engine, endgame_pieces=0)  # Tables would answer the small endings in the search's place.
 SIGNATURES = {
-    "american": 81777,
-    "turkish": 228229,
-    "turkish-federation": 234009,
-    "international": 164402,
-    "russian": 120578,
-    "brazilian": 104321,
-    "italian": 96359,
-    "spanish": 108595,
-    "czech": 114545,
-    "pool": 93741,
-    "killer": 160525,
-    "breakthrough": 112878,
-    "antidraughts": 133294,
-    "frisian": 251559,
-    "frysk": 49378,
+    "american": 69517,
+    "turkish": 192854,
+    "turkish-federation": 186930,
+    "international": 161866,
+    "russian": 118482,
+    "brazilian": 106730,
+    "italian": 79569,
+    "spanish": 101351,
+    "czech": 90489,
+    "pool": 68832,
+    "killer": 119023,
+    "breakthrough": 96216,
+    "antidraughts": 91847,
+    "frisian": 195985,
+    "frysk": 40624,
 }
 
 

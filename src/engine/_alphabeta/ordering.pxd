@@ -1,26 +1,46 @@
 # Which move to try next, learned from the cutoffs so far.
-from libc.stdint cimport int16_t
+from libc.stdint cimport UINT32_MAX, int16_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport abs
 
+from engine._alphabeta.parameters cimport Parameters
 from engine._alphabeta.table cimport move_code
-from engine._platform.intrinsics cimport count
-from engine._position cimport Move
+from engine._bitboard cimport Geometry
+from engine._platform.intrinsics cimport Bits, count, require
+from engine._position cimport MAX_MOVES, SACRIFICE, THREATENED, Move, Position
 
 cdef enum:
     HISTORY_LIMIT = 16384
     STEPS = 256  # see step_index
-    # The weight of a move that has had its turn.
-    UNTRIED = 0
-    TRIED = 1
+    PATTERN_BITS = 16
+    MOST_TRIED = 31  # later steps go unpunished
+    KEY_BLOCK = 8  # keys that are compared together
 
-cdef struct History:  # by the side to move first
-    int16_t alone[2][STEPS]
-    int16_t after[2][2][STEPS][STEPS]  # by how many plies back, less one, and the move made then
+cdef struct History:
+    int16_t by_pattern[1 << PATTERN_BITS]  # a hash of the step and of the pieces around its target
+    int16_t by_marks[2][(SACRIFICE | THREATENED) + 1][STEPS]  # by the side to move first
+    int16_t continuation[2][STEPS][STEPS]  # by the side to move and the move before
 
-cdef struct Context:  # the three rows of History that apply at a node
-    int16_t* alone
-    int16_t* reply
-    int16_t* follow_up
+cdef struct Tried:  # the steps of a node that were searched without a cutoff
+    uint16_t count
+    uint16_t places[MOST_TRIED]
+
+cdef struct Picker:  # The search fills in the first group.
+    History* history
+    const Position* position
+    const Geometry* geometry
+    int last_step
+    Tried* tried
+    uint32_t* keys  # with room for one more block. The best move has the least, and its low bits are its place.
+
+    Move* moves
+    int total
+    int placed  # 1 if the table's move stands first
+    uint32_t key  # of the last move given out
+
+cdef struct Records:  # what History knows of one step
+    int16_t* by_pattern
+    int16_t* by_marks
+    int16_t* continuation
 
 
 cdef inline int step_index(const Move* move) noexcept nogil:
@@ -28,47 +48,94 @@ cdef inline int step_index(const Move* move) noexcept nogil:
     return move.target << 2 | ((25 * (move.target - move.origin)) >> 4 & 3)
 
 
-cdef inline int merit(const Context* context, const Move* move) noexcept nogil:
-    cdef int index = step_index(move)
-    return context.alone[index] + context.reply[index] + context.follow_up[index]
+cdef inline Records records_of(const Picker* picker, const Move* move) noexcept nogil:
+    cdef int step = step_index(move), side = picker.position.side
+    cdef Bits near = picker.geometry.surroundings[move.target]
+    cdef uint64_t pattern = (picker.position.own & near) * 0x9E3779B97F4A7C15ULL
+    pattern += (picker.position.foe & near) * 0xC2B2AE3D27D4EB4FULL
+    return Records(
+        &picker.history.by_pattern[pattern >> (64 - PATTERN_BITS) ^ step ^ STEPS * side],
+        &picker.history.by_marks[side][move.number & (SACRIFICE | THREATENED)][step],
+        &picker.history.continuation[side][picker.last_step][step],
+    )
 
 
-cdef inline bint bring_forward(Move* moves, int total, int code) noexcept nogil:
+cdef inline bint start_picking(Picker* picker, Move* moves, int total, int code) noexcept nogil:
     """Puts the move with that code first, if there is one."""
     cdef int index
+    picker.moves, picker.total, picker.placed, picker.key = moves, total, 0, 0
     for index in range(total if code else 0):
         if move_code(&moves[index]) == code:
             moves[0], moves[index] = moves[index], moves[0]
-            return True
-    return False
+            picker.placed = 1
+            break
+    return picker.placed
 
 
-cdef inline void rank_moves(const Context* context, Move* moves, int first, int total) noexcept nogil:
-    cdef int index
-    for index in range(first, total):
-        moves[index].weight = merit(context, &moves[index]) + 4 * HISTORY_LIMIT * count(moves[index].captured)
+cdef inline uint32_t rank_moves(Picker* picker) noexcept nogil:
+    """Returns the least key."""
+    cdef uint32_t key, least = UINT32_MAX
+    cdef Records records
+    cdef int index, merit
+    picker.keys[0] = UINT32_MAX
+    for index in range(picker.placed, picker.total):
+        if picker.moves[0].captured:
+            merit = count(picker.moves[index].captured)
+        else:
+            records = records_of(picker, &picker.moves[index])
+            merit = 4 * records.by_pattern[0] + 2 * records.by_marks[0] + records.continuation[0]
+        key = picker.keys[index] = <uint32_t>(8 * HISTORY_LIMIT - merit) * MAX_MOVES + index
+        least = min(least, key)
+    for index in range(KEY_BLOCK):
+        picker.keys[picker.total + index] = UINT32_MAX
+    return least
 
 
-cdef inline void pick_next(Move* moves, int first, int total) noexcept nogil:
-    cdef int index, chosen = first, best = moves[first].weight
-    for index in range(first + 1, total):
-        chosen = index if moves[index].weight > best else chosen
-        best = max(best, moves[index].weight)
-    moves[first], moves[chosen] = moves[chosen], moves[first]
+cdef inline uint32_t key_after(const uint32_t* keys, int total, uint32_t key) noexcept nogil:
+    """Earlier keys wrap round to the greatest gaps, so nothing has to be moved or struck out."""
+    cdef uint32_t gaps[KEY_BLOCK]
+    cdef uint32_t least = UINT32_MAX
+    cdef int lane
+    for lane in range(KEY_BLOCK):
+        gaps[lane] = keys[lane] + ~key
+    while total > KEY_BLOCK:
+        keys, total = keys + KEY_BLOCK, total - KEY_BLOCK
+        for lane in range(KEY_BLOCK):
+            gaps[lane] = min(gaps[lane], keys[lane] + ~key)
+    for lane in range(KEY_BLOCK):
+        least = min(least, gaps[lane])
+    return least - ~key
+
+
+cdef inline Move* next_move(Picker* picker, int index) noexcept nogil:
+    """`index` counts the calls. The others are ranked only if the table's move fails."""
+    if index >= picker.placed:
+        picker.key = rank_moves(picker) if index == picker.placed else key_after(picker.keys, picker.total, picker.key)
+    require(<int>(picker.key % MAX_MOVES) < picker.total)
+    return &picker.moves[picker.key % MAX_MOVES]
+
+
+cdef inline void note_tried(Picker* picker, const Move* move) noexcept nogil:
+    if picker.tried.count < MOST_TRIED:
+        picker.tried.places[picker.tried.count] = move - picker.moves
+        picker.tried.count += 1
 
 
 cdef inline void nudge(int16_t* entry, int bonus) noexcept nogil:
     entry[0] += bonus - entry[0] * abs(bonus) // <int>HISTORY_LIMIT
 
 
-cdef inline void reward(const Context* context, const Move* moves, int best, int amount) noexcept nogil:
-    """Learns from a cutoff by moves[best], after those before it failed or were pruned."""
-    cdef int index, step, bonus
-    for index in range(best + 1):
-        if moves[index].weight == UNTRIED:
-            continue
-        step = step_index(&moves[index])
-        bonus = amount if index == best else -amount
-        nudge(&context.alone[step], bonus)
-        nudge(&context.reply[step], bonus)
-        nudge(&context.follow_up[step], bonus)
+cdef inline void learn(const Picker* picker, const Move* move, int bonus) noexcept nogil:
+    cdef Records records = records_of(picker, move)
+    nudge(records.by_pattern, bonus)
+    nudge(records.by_marks, bonus)
+    nudge(records.continuation, bonus)
+
+
+cdef inline void reward(const Picker* picker, const Move* best, const Parameters* tuned, int depth) noexcept nogil:
+    """Learns from a step's cutoff."""
+    cdef int index, bonus = min(tuned.history_per_ply * depth, tuned.history_most)
+    cdef int malus = min(bonus * tuned.history_malus >> 4, <int>HISTORY_LIMIT)
+    learn(picker, best, bonus)
+    for index in range(picker.tried.count):
+        learn(picker, &picker.moves[picker.tried.places[index]], -malus)

@@ -17,6 +17,7 @@ cdef struct Parameters:
     int reduction_base
     int reduction_scale
     int reduction_cutting
+    int reduction_principal
     int reduction_behind
     int reduction_most_ahead
     int reduction_most_behind
@@ -28,5 +29,8 @@ cdef struct Parameters:
     int singular_depth
     int singular_margin
     int singular_table_depth
+    int double_margin
     int history_per_ply
     int history_most
+    int history_malus
+    int idle_damping

@@ -1,85 +1,42 @@
 """Principal variation alpha-beta, written once for all variants."""
 from libc.math cimport log
-from libc.stdint cimport int16_t, uint16_t
+from libc.stdint cimport int16_t, uint16_t, uint64_t
 from libc.stdlib cimport abs
-from libc.string cimport memcpy, memset
 
-from engine._alphabeta.ordering cimport (
-    TRIED,
-    UNTRIED,
-    Context,
-    bring_forward,
-    pick_next,
-    rank_moves,
-    reward,
-    step_index,
+from engine._alphabeta.ordering cimport KEY_BLOCK, Picker, next_move, note_tried, reward, start_picking, step_index
+from engine._alphabeta.score cimport (
+    INFINITE,
+    KNOWN_WIN,
+    MAX_PLY,
+    NO_SCORE,
+    WIN,
+    WIN_WITH_DISTANCE,
+    final_score,
+    seen_from_root,
 )
-from engine._alphabeta.score cimport INFINITE, KNOWN_WIN, NO_SCORE, WIN, WIN_WITH_DISTANCE, final_score, seen_from_root
-from engine._alphabeta.selectivity cimport (
-    Node,
-    is_far_above,
-    is_futile_sacrifice,
-    is_futile_step,
-    reduction_for,
-    root_reduction,
-)
+from engine._alphabeta.selectivity cimport is_far_above, is_futile_sacrifice, is_futile_step, reduction_for
 from engine._alphabeta.table cimport EXACT, LOWER, NO_BOUND, UPPER, Entry, bucket_of, move_code, probe, save
-from engine._bitboard cimport is_threatened, legal_moves
+from engine._alphabeta.thread cimport (
+    CACHED_EVALUATIONS,
+    MAX_HISTORY,
+    checked_count,
+    extend_line,
+    no_move_score,
+    schedule_poll,
+)
+from engine._bitboard cimport is_threatened
 from engine._platform cimport inlining  # no-cython-lint
 from engine._platform.intrinsics cimport count, load, now, prefetch, require
-from engine._position cimport NO_MOVES, SACRIFICE, TOO_MANY_MOVES, UNSURE, Position, play, same_move
-from engine._rules cimport (
-    PLAYING,
-    advance,
-    count_verdict,
-    key_with_counts,
-    no_move_verdict,
-    plies_left,
-    verdict_without_history,
-)
+from engine._position cimport NO_MOVES, SACRIFICE, UNSURE, Position, play
+from engine._rules cimport PLAYING, State, advance, count_verdict, key_with_counts, plies_left, verdict_without_history
 
 cdef enum:
-    FIRST_POLL_NODES = 64
-    POLL_NODES = 1024
     COUNT_SLACK = 2  # plies, for extensions
     SLOW_CHAIN = 8  # a dama position with a capture this long can take milliseconds to generate
 
 cdef int logarithms[64]  # in 32nds; constant after import
 for number in range(1, 64):
     logarithms[number] = <int>(32 * log(number))
-
-
-cdef void forget(Thread* thread) noexcept nogil:
-    memset(&thread.history, 0, sizeof(thread.history))
-
-
-cdef void prepare(Thread* thread, const State* root) noexcept nogil:
-    cdef State* state = &thread.states[MAX_HISTORY]
-    cdef int index, earlier = min(root.counters.reversible, <int>MAX_HISTORY)
-    memcpy(state - earlier, root - earlier, (earlier + 1) * sizeof(State))
-    state.counters.reversible = earlier
-    if count_verdict(&thread.rules, state) != PLAYING:
-        # The game is being played on past a draw, so every move would otherwise score alike.
-        state.counters.idle = state.counters.settled = state.counters.held = 0
-    thread.nodes = thread.oracle_hits = thread.seldepth = 0
-    schedule_poll(thread)
-    thread.aborted = thread.overflowed = False
-    thread.root_count = checked_count(thread, legal_moves(&thread.rules.generator, &state.position, thread.root_moves))
-    for index in range(min(max(thread.root_count, 1), <int>MAX_LINES)):
-        thread.lines[index].score = thread.lines[index].depth = thread.lines[index].length = 0
-    if not thread.root_count:
-        thread.lines[0].score = no_move_score(thread, state, 0)
-
-
-cdef inline int no_move_score(const Thread* thread, const State* state, int ply) noexcept nogil:
-    return final_score(no_move_verdict(&thread.rules, &state.position), ply)
-
-
-cdef inline void schedule_poll(Thread* thread) noexcept nogil:
-    """The first nodes are the slowest, since they touch memory for the first time."""
-    thread.next_poll = thread.nodes + min(FIRST_POLL_NODES + thread.nodes // 4, <uint64_t>POLL_NODES)
-    if thread.node_limit:
-        thread.next_poll = min(thread.next_poll, thread.node_limit)
 
 
 cdef void poll(Thread* thread) noexcept nogil:
@@ -93,13 +50,6 @@ cdef void poll(Thread* thread) noexcept nogil:
         thread.aborted = True
 
 
-cdef inline int checked_count(Thread* thread, int total) noexcept nogil:
-    if total == TOO_MANY_MOVES:
-        thread.aborted = thread.overflowed = True
-        return 0
-    return total
-
-
 cdef inline int list_captures(Thread* thread, const State* state, Move* moves) noexcept nogil:
     cdef int total = checked_count(thread, thread.rules.generator.captures_or_none(&state.position, moves))
     if total > 0 and count(moves[0].captured) >= SLOW_CHAIN:
@@ -108,13 +58,13 @@ cdef inline int list_captures(Thread* thread, const State* state, Move* moves) n
 
 
 cdef inline int evaluate(Thread* thread, const State* state, int ply) noexcept nogil:
+    """It shrinks as the count of idle moves runs out, so that the side that is ahead gets on with it."""
     cdef uint64_t* cached = &thread.evaluations[state.key % CACHED_EVALUATIONS]
-    cdef int score
-    if (cached[0] ^ state.key) >> 16 == 0:
-        return <int16_t>cached[0]
-    score = thread.network.evaluate(thread.network, &thread.accumulator, &state.position, thread.levels[ply])
-    cached[0] = state.key >> 16 << 16 | <uint16_t>score
-    return score
+    cdef int score = <int16_t>cached[0]
+    if (cached[0] ^ state.key) >> 16:
+        score = thread.network.evaluate(thread.network, &thread.accumulator, &state.position, thread.levels[ply])
+        cached[0] = state.key >> 16 << 16 | <uint16_t>score
+    return score - score * state.counters.idle * thread.damping // 65536
 
 
 cdef inline bint is_repetition(const Thread* thread, const State* state, int ply) noexcept nogil:
@@ -152,16 +102,9 @@ cdef inline int enter(Thread* thread, const State* state, Move* moves, int ply) 
     return NO_SCORE
 
 
-cdef inline void extend_line(Line* line, const Move* move, const Line* rest) noexcept nogil:
-    require(rest.length < MAX_PLY)
-    line.moves[0] = move[0]
-    memcpy(&line.moves[1], rest.moves, rest.length * sizeof(Move))
-    line.length = rest.length + 1
-
-
 cdef inline void descend(Thread* thread, State* state, const Move* move, int ply) noexcept nogil:
     advance(&thread.rules, state, move, state + 1)
-    thread.steps[ply + 2] = step_index(move)
+    thread.steps[ply + 1] = step_index(move)
     thread.levels[ply + 1] = thread.levels[ply] + (move.captured == 0)
     prefetch(&thread.evaluations[(state + 1).key % CACHED_EVALUATIONS])
 
@@ -241,71 +184,68 @@ cdef inline bint is_futile(
     return as_sacrifice if is_sacrifice(thread, state, move) else as_step
 
 
-cdef inline bint is_singular(Thread* thread, State* state, Move* moves, const Node* node, Entry entry) noexcept nogil:
-    """Whether a shallow search finds every other move clearly worse than the table's."""
+cdef inline int singular_extension(
+    Thread* thread, State* state, Move* moves, const Node* node, Entry entry
+) noexcept nogil:
+    """The table's move gains if a shallow search finds all others clearly worse, and loses if two would cut off."""
     cdef int bound = entry.score - thread.tuned.singular_margin, score
     if node.depth < thread.tuned.singular_depth or entry.depth < node.depth - thread.tuned.singular_table_depth:
-        return False
+        return 0
     if node.ply >= 2 * thread.root_depth or not entry.bound & LOWER or abs(entry.score) >= KNOWN_WIN:
-        return False
+        return 0
     score = search_node(
         thread, state, moves, node.ply, (node.depth - 1) // 2, bound - 1, bound, node.cutting, entry.move
     )
     thread.variations[node.ply].length = 0
-    return score < bound
+    if score >= bound:
+        return -(entry.score >= node.beta)
+    return 1 + (score < bound - thread.tuned.double_margin and not node.principal and node.ply < thread.root_depth)
 
 
 cdef inline Entry try_moves(
     Thread* thread, State* state, Move* moves, int total, Node* node, Entry entry
 ) noexcept nogil:
     """Searches the table's move, and then the rest by their history."""
-    cdef int index, score, reduction = 0, extension = 0, ply = node.ply, side = state.position.side
+    cdef int index, score, reduction = 0, extension = 0, ply = node.ply
     cdef bint stepping = moves[0].captured == 0, may_prune = False
-    cdef const Parameters* tuned = &thread.tuned
-    cdef int placed = bring_forward(moves, total, entry.move)
     cdef Entry result = Entry(-INFINITE, 0, node.depth, UPPER)
-    cdef Context context = Context(
-        &thread.history.alone[side][0],
-        &thread.history.after[side][0][thread.steps[ply + 1]][0],
-        &thread.history.after[side][1][thread.steps[ply]][0],
-    )
-    if placed and total > 1 and thread.selective and not node.excluded:
-        extension = is_singular(thread, state, moves + total, node, entry)
+    cdef Move* move
+    cdef Picker picker
+    picker.history, picker.position, picker.last_step = &thread.history, &state.position, thread.steps[ply]
+    picker.geometry, picker.tried = thread.rules.generator.geometry, &thread.tried[ply]
+    picker.keys = &thread.keys[moves - thread.arena + KEY_BLOCK * ply]
+    if start_picking(&picker, moves, total, entry.move) and total > 1 and thread.selective and not node.excluded:
+        extension = singular_extension(thread, state, moves + total, node, entry)
+    picker.tried.count = 0
     for index in range(total):
         if thread.aborted:
             break
-        if may_prune and is_futile_sacrifice(tuned, node, node.depth):
-            if is_futile_step(tuned, node, index, node.depth):
+        if may_prune and is_futile_sacrifice(&thread.tuned, node, node.depth):
+            if is_futile_step(&thread.tuned, node, index, node.depth):
                 break
-        if index == placed:
-            rank_moves(&context, moves, index, total)
-        if index >= placed:
-            pick_next(moves, index, total)
-        moves[index].weight = UNTRIED
-        if node.excluded and move_code(&moves[index]) == node.excluded:
+        move = next_move(&picker, index)
+        if node.excluded and move_code(move) == node.excluded:
             continue
         if thread.selective and stepping:
-            reduction = reduction_for(tuned, node, index, logarithms)
-            if may_prune and is_futile(thread, node, state, &moves[index], index, node.depth - reduction):
+            reduction = reduction_for(&thread.tuned, node, index, logarithms)
+            if may_prune and is_futile(thread, node, state, move, index, node.depth - reduction):
                 continue
-        descend(thread, state, &moves[index], ply)
-        moves[index].weight = TRIED
-        score = search_child(
-            thread, state + 1, moves + total, node, node.depth - 1 + (extension if index == 0 else 0), reduction,
-            index == 0,
-        )
+        descend(thread, state, move, ply)
+        score = search_child(thread, state + 1, moves + total, node, node.depth - 1 + extension, reduction, index == 0)
+        extension = 0
         result.score = max(result.score, score)
         may_prune = node.static_eval != NO_SCORE and result.score > -KNOWN_WIN
         if score > node.alpha and not thread.aborted:
             node.alpha = score
-            result.move = move_code(&moves[index])
+            result.move = move_code(move)
             result.bound = LOWER if score >= node.beta else EXACT
             if node.principal:
-                extend_line(&thread.variations[ply], &moves[index], &thread.variations[ply + 1])
+                extend_line(&thread.variations[ply], move, &thread.variations[ply + 1])
             if score >= node.beta:
                 if stepping:
-                    reward(&context, moves, index, min(tuned.history_per_ply * node.depth, tuned.history_most))
+                    reward(&picker, move, &thread.tuned, node.depth)
                 break
+        note_tried(&picker, move)
     return result
 
 
@@ -375,85 +315,7 @@ cdef int search_node(
     return score
 
 
-cdef void promote(Move* moves, int index, int place) noexcept nogil:
-    """Lifts a move to an earlier place and keeps the order of the rest."""
-    while index > place:
-        moves[index], moves[index - 1] = moves[index - 1], moves[index]
-        index -= 1
-
-
-cdef int search_root(Thread* thread, int depth, int first, int alpha, int beta) noexcept nogil:
-    """Finds the best of root_moves[first:], and keeps lines[first] up to date on the way."""
-    cdef State* root = &thread.states[MAX_HISTORY]
-    cdef Line* line = &thread.lines[first]
-    cdef Node node = Node(0, depth, alpha, beta, NO_SCORE, 0, True, False)
-    cdef int index, score, reduction, best = -INFINITE
-    for index in range(first, thread.root_count):
-        descend(thread, root, &thread.root_moves[index], 0)
-        reduction = root_reduction(&thread.tuned, index - first, depth) if thread.selective else 0
-        score = search_child(thread, root + 1, thread.arena, &node, depth - 1, reduction, index == first)
-        if thread.aborted:
-            if index > first and best <= -KNOWN_WIN < thread.finished.score:  # Unlike the others, it may hold.
-                line.moves[0], line.length = thread.root_moves[index], 1
-                promote(thread.root_moves, index, first)
-            return 0
-        best = max(best, score)
-        if score > node.alpha:
-            node.alpha = line.score = score
-            line.depth = depth
-            # A cutoff comes with no line, so the move keeps the one that it had.
-            if score < beta or not line.length or not same_move(line.moves, &thread.root_moves[index]):
-                extend_line(line, &thread.root_moves[index], &thread.variations[1])
-            promote(thread.root_moves, index, first)
-            if score >= beta:
-                break
-    return best
-
-
-cdef void aspire(Thread* thread, int depth, int first) noexcept nogil:
-    """Searches in a window around the last score, and widens it until the score falls inside."""
-    cdef int alpha = -INFINITE, beta = INFINITE, score = thread.lines[first].score
-    cdef int window = thread.tuned.aspiration_window
-    if depth >= thread.tuned.aspiration_depth and thread.lines[first].depth and abs(score) < KNOWN_WIN:
-        alpha, beta = score - window, score + window
-    while True:
-        score = search_root(thread, depth, first, alpha, beta)
-        if thread.aborted or alpha < score < beta:
-            return
-        window *= 2
-        if score <= alpha:
-            alpha = max(score - window, <int>-INFINITE)
-        else:
-            beta = min(score + window, <int>INFINITE)
-
-
-cdef void keep_only_the_move(Thread* thread) noexcept nogil:
-    """Of an unfinished iteration. Its score is a bound at best, which the moves not yet searched could overturn."""
-    cdef Line* line = &thread.lines[0]
-    cdef const Line* finished = &thread.finished
-    cdef int index
-    if finished.score >= KNOWN_WIN and line.score < finished.score:  # The proof belongs to the old move.
-        line[0] = finished[0]
-        for index in range(thread.root_count):
-            if same_move(&thread.root_moves[index], line.moves):
-                promote(thread.root_moves, index, 0)
-                break
-    line.score, line.depth = finished.score, finished.depth
-
-
-cdef void iterate(Thread* thread, int depth, int line_count) noexcept nogil:
-    cdef int first, place
-    thread.root_depth = depth
-    require(0 < depth <= MAX_DEPTH and line_count <= MAX_LINES)
-    thread.finished = thread.lines[0]
-    for first in range(min(line_count, thread.root_count)):
-        aspire(thread, depth, first)
-        if thread.aborted:
-            keep_only_the_move(thread)
-            return
-        # Selective search may score a later line above an earlier one.
-        place = first
-        while place and thread.lines[place].score > thread.lines[place - 1].score:
-            thread.lines[place], thread.lines[place - 1] = thread.lines[place - 1], thread.lines[place]
-            place -= 1
-        promote(thread.root_moves, first, place)
+cdef int search_root_move(Thread* thread, const Node* root, const Move* move, int reduction, bint first) noexcept nogil:
+    cdef State* state = &thread.states[MAX_HISTORY]
+    descend(thread, state, move, 0)
+    return search_child(thread, state + 1, thread.arena, root, root.depth - 1, reduction, first)

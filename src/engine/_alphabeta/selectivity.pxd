@@ -54,7 +54,7 @@ cdef inline int reduction_for(
     if index < tuned.reduction_full_moves + node.principal:
         return 0
     amount = logarithms[min(node.depth, 63)] * logarithms[min(index + 1, 63)] * tuned.reduction_scale // 100
-    amount += tuned.reduction_base + tuned.reduction_cutting * node.cutting
+    amount += tuned.reduction_base + tuned.reduction_cutting * node.cutting - tuned.reduction_principal * node.principal
     if node.static_eval != NO_SCORE:
         amount += tuned.reduction_behind * max(-tuned.reduction_most_ahead, min(behind, tuned.reduction_most_behind))
     return min(max(amount, 0) // PLY, node.depth - 1)

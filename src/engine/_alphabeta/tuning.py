@@ -32,8 +32,9 @@ PARAMETERS = tuple(
         ("sacrifice_per_ply", 85, 0, 500, 15, "And further for each ply of depth"),
         ("sacrifice_growth", 128, 0, 512, 30, "And further by so many 256ths of alpha"),
         ("reduction_base", 400, -2048, 2048, 200, "What every late step loses, in 1,024ths of a ply"),
-        ("reduction_scale", 66, 0, 200, 10, "And so many hundredths of ln(depth) ln(moves tried) plies"),
+        ("reduction_scale", 78, 0, 200, 10, "And so many hundredths of ln(depth) ln(moves tried) plies"),
         ("reduction_cutting", 900, 0, 3072, 250, "And so many 1,024ths where a cutoff was expected"),
+        ("reduction_principal", 400, 0, 3072, 250, "And so many less on the principal variation"),
         ("reduction_behind", 6, 0, 50, 2, "And so many for each point that the evaluation is below alpha"),
         ("reduction_most_ahead", 50, 0, 500, 20, "The most points above alpha that count for that"),
         ("reduction_most_behind", 100, 0, 500, 30, "The most points below alpha that count for that"),
@@ -42,16 +43,19 @@ PARAMETERS = tuple(
         ("root_reduction_depth", 4, 2, 100, 1, "The first depth at which the others do"),
         ("unguided_depth", 5, 2, 100, 1, "From this depth a node without a table move loses a ply"),
         ("deeper_margin", 20, 0, 1000, 8, "A reduced move that beats alpha by more is searched again a ply deeper"),
-        ("singular_depth", 7, 3, 100, 1, "From this depth the table's move may gain a ply"),
+        ("singular_depth", 6, 3, 100, 1, "From this depth the table's move may gain a ply"),
         ("singular_margin", 14, 1, 500, 4, "It does if all other moves are so much worse"),
         ("singular_table_depth", 3, 0, 20, 1, "And if its entry is at most so many plies too shallow"),
-        ("history_per_ply", 400, 1, 4000, 100, "What a cutoff adds to a step's history, for each ply of depth"),
+        ("double_margin", 25, 0, 1000, 8, "It gains two plies if the others are worse by so much more"),
+        ("history_per_ply", 750, 1, 4000, 100, "What a cutoff adds to a step's history, for each ply of depth"),
         ("history_most", 3000, 1, 16000, 600, "The most that it adds"),
+        ("history_malus", 30, 0, 64, 5, "The steps tried before it lose so many 16ths of that"),
+        ("idle_damping", 70, 0, 100, 15, "The percentage that an evaluation loses as the idle count runs out"),
     )
 )
 
 # Where a family of variants plays better with other values than the defaults.
-_BY_FAMILY: dict[str, dict[str, int]] = {}
+_BY_FAMILY: dict[str, dict[str, int]] = {"turkish": {"reduction_scale": 64, "double_margin": 60}}
 
 
 def tuned_values(family: str) -> dict[str, int]:

@@ -1,6 +1,6 @@
 from engine._alphabeta.oracle cimport OracleSource
-from engine._alphabeta.search cimport Signals, Thread
 from engine._alphabeta.table cimport TranspositionTable
+from engine._alphabeta.thread cimport Signals, Thread
 from engine._network.evaluator cimport Evaluator
 from engine._rules cimport RuleSet
 

@@ -3,9 +3,10 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-from engine._alphabeta cimport score as _score, search as _search
+from engine._alphabeta cimport score as _score, thread as _thread
 from engine._alphabeta.oracle cimport Oracle
-from engine._alphabeta.search cimport MAX_HISTORY, Line, forget, iterate, prepare
+from engine._alphabeta.root cimport forget, iterate, prepare
+from engine._alphabeta.thread cimport MAX_HISTORY, Line
 from engine._board cimport BoardCore, Move, refuse_too_many_moves, wrap_move
 from engine._network.layout cimport clear_accumulator
 from engine._platform.intrinsics cimport load, now, release, reserve, store
@@ -16,8 +17,8 @@ from engine._alphabeta.tuning import tuned_values
 cdef extern from "Python.h":
     int check_signals "PyErr_CheckSignals"()  # leaves KeyboardInterrupt pending
 
-MAX_DEPTH = _search.MAX_DEPTH
-MAX_LINES = _search.MAX_LINES
+MAX_DEPTH = _thread.MAX_DEPTH
+MAX_LINES = _thread.MAX_LINES
 WIN = _score.WIN
 WIN_WITH_DISTANCE = _score.WIN_WITH_DISTANCE
 KNOWN_WIN = _score.KNOWN_WIN

@@ -2,8 +2,9 @@
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport abs
 
-from engine._alphabeta.search cimport MAX_DEPTH, MAX_HISTORY, Thread, forget, iterate, prepare
+from engine._alphabeta.root cimport forget, iterate, prepare
 from engine._alphabeta.table cimport clear, grow_older
+from engine._alphabeta.thread cimport MAX_DEPTH, MAX_HISTORY, Thread
 from engine._alphabeta.worker cimport Worker
 from engine._board cimport refuse_too_many_moves
 from engine._network.layout cimport logit_of
