@@ -21,13 +21,13 @@ static inline uint64_t ch_high_product(uint64_t a, uint64_t b) { return __umulh(
 #define ch_load(address) ((uint64_t)__iso_volatile_load64((const volatile __int64 *)(address)))
 #define ch_store(address, value) __iso_volatile_store64((volatile __int64 *)(address), (__int64)(value))
 #ifdef _M_ARM64
-#define ch_is_set(flag) __ldar8((volatile unsigned char *)(flag))
-#define ch_set(flag) __stlr8((volatile unsigned char *)(flag), 1)
+#define ch_acquire(address) __ldar64((volatile unsigned __int64 *)(address))
+#define ch_publish(address, value) __stlr64((volatile unsigned __int64 *)(address), value)
 #define ch_count(bits) ((int)_CountOneBits64(bits))
 #define ch_prefetch(address) __prefetch(address)
 #else
-#define ch_is_set(flag) (*(const volatile uint8_t *)(flag))
-#define ch_set(flag) (*(volatile uint8_t *)(flag) = 1)
+#define ch_acquire(address) (*(const volatile uint64_t *)(address))
+#define ch_publish(address, value) (*(volatile uint64_t *)(address) = (value))
 #define ch_count(bits) ((int)__popcnt64(bits))
 #define ch_prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 #endif
@@ -37,8 +37,8 @@ static inline uint64_t ch_high_product(uint64_t a, uint64_t b) { return __umulh(
 static inline uint64_t ch_high_product(uint64_t a, uint64_t b) { return (uint64_t)(((__uint128_t)a * b) >> 64); }
 #define ch_load(address) __atomic_load_n(address, __ATOMIC_RELAXED)
 #define ch_store(address, value) __atomic_store_n(address, value, __ATOMIC_RELAXED)
-#define ch_is_set(flag) __atomic_load_n(flag, __ATOMIC_ACQUIRE)
-#define ch_set(flag) __atomic_store_n(flag, 1, __ATOMIC_RELEASE)
+#define ch_acquire(address) __atomic_load_n(address, __ATOMIC_ACQUIRE)
+#define ch_publish(address, value) __atomic_store_n(address, value, __ATOMIC_RELEASE)
 #define ch_count(bits) __builtin_popcountll(bits)
 #define ch_prefetch(address) __builtin_prefetch(address)
 #endif

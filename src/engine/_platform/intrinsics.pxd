@@ -9,8 +9,8 @@ cdef extern from "_platform/intrinsics.h" nogil:
     uint64_t high_product "ch_high_product"(uint64_t a, uint64_t b) noexcept
     uint64_t load "ch_load"(const uint64_t* address) noexcept  # relaxed atomic
     void store "ch_store"(uint64_t* address, uint64_t value) noexcept  # relaxed atomic
-    bint is_set "ch_is_set"(const uint8_t* flag) noexcept  # and if so, all that was written before `set_flag` is seen
-    void set_flag "ch_set"(uint8_t* flag) noexcept
+    uint64_t acquire "ch_acquire"(const uint64_t* address) noexcept  # sees all that was written before it was published
+    void publish "ch_publish"(uint64_t* address, uint64_t value) noexcept
     void prefetch "ch_prefetch"(const void* address) noexcept
     void require "ch_require"(bint condition) noexcept  # aborts in a checked build, vanishes otherwise
     double now "ch_now"() noexcept  # monotonic seconds

@@ -3,7 +3,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from engine._board cimport BoardCore
-from engine._platform.intrinsics cimport Bits, count
+from engine._platform.intrinsics cimport Bits, count, prefetch
 from engine._platform.scratch cimport Scratch
 from engine._position cimport MAX_MOVES, Move, play
 from engine._rules cimport Rules, can_move
@@ -20,7 +20,10 @@ from engine.endgame._code cimport (
     value_of,
 )
 from engine.endgame._index cimport Numbering, Placement, index_of, place, position_of
-from engine.endgame._stream cimport DAMAGED, Reader, read_symbol
+from engine.endgame._stream cimport DAMAGED, PAGE, Reader, prefetch_symbol, read_symbol
+
+cdef enum:
+    GROUP = 32  # rows
 
 DRAW = _code.DRAW
 EXACT_PIECES = _code.EXACT_PIECES
@@ -103,6 +106,28 @@ cdef int probe_distance(const Tables* tables, const Position* position, Move* mo
     return look_up(tables, position, moves, True) if is_small(position) else UNKNOWN
 
 
+cdef void prefetch_values(const Tables* tables, const uint64_t* rows, int total) noexcept nogil:
+    """Asks for the memory of several checked rows together, so that the waits overlap."""
+    cdef const Stream* streams[GROUP]
+    cdef uint64_t indices[GROUP]
+    cdef Position position
+    cdef Placement placement
+    cdef const Table* table
+    cdef int row, found = 0
+    for row in range(total):
+        position = position_of(rows[4 * row + 1], rows[4 * row + 2], rows[4 * row + 3], rows[4 * row])
+        if position.own and position.foe and is_small(&position) and not tables.rules.generator.can_capture(&position):
+            place(tables.layout, &position, &placement)
+            table = tables.by_material[placement.material]
+            if table:
+                streams[found] = table.values[placement.side]
+                indices[found] = index_of(tables.layout, &table.shape, &placement)
+                prefetch(&streams[found].extents[indices[found] // PAGE])
+                found += 1
+    for row in range(found):
+        prefetch_symbol(streams[row], indices[row])
+
+
 cdef int longest_distance(const Tables* tables, const Position* position) noexcept nogil:
     cdef Placement placement
     place(tables.layout, position, &placement)
@@ -166,6 +191,9 @@ cdef class Prober:
                     or (white & ~squares[0] | black & ~squares[1]) & ~kings
                 ):
                     raise ValueError(f"row {row} is not a position of this variant")
-                position = position_of(white, black, kings, positions[row, 0])
+            for row in range(positions.shape[0]):
+                if row % GROUP == 0:
+                    prefetch_values(&self.tables, &positions[row, 0], min(positions.shape[0] - row, <int>GROUP))
+                position = position_of(positions[row, 1], positions[row, 2], positions[row, 3], positions[row, 0])
                 code = probe_value(&self.tables, &position, moves)
                 found[row] = -128 if code == UNKNOWN else 0 if code == _code.DRAW else 2 * code - 1

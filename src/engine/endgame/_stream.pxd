@@ -14,6 +14,7 @@ cdef enum:
     PAGE_BLOCKS = 32
     PAGE = 32768  # symbols
     PAGE_HEADER = 66  # bytes
+    PAGE_ROOM = 65536  # bytes that its offsets can reach
     ANY_SYMBOL = 128  # to the encoder: this place is never read
     DAMAGED = -1
     CHUNK = 65536  # bytes
@@ -34,7 +35,7 @@ cdef struct Stream:
     PyThread_type_lock lock  # held to change the rest, which is only when a page is first read
     uint8_t* data  # NULL until then
     uint8_t* loaded  # by chunk
-    uint8_t* trusted  # by page
+    uint64_t* extents  # by page: 0 until it has passed its test, then its start * PAGE_ROOM + its size
     bint damaged
 
 cdef class Reader:
@@ -49,4 +50,5 @@ cdef class Encoder:
     cdef int encode_block(self, const uint8_t* symbols, uint8_t* tokens) noexcept nogil
     cdef tuple encode_page(self, const uint8_t* symbols, uint64_t number)
 
+cdef void prefetch_symbol(const Stream* stream, uint64_t index) noexcept nogil
 cdef int read_symbol(Stream* stream, uint64_t index) noexcept nogil  # or DAMAGED

@@ -10,7 +10,7 @@ from cpython.pythread cimport (
 )
 from libc.string cimport memcpy
 
-from engine._platform.intrinsics cimport fold, is_set, lowest, read_at, release, reserve, set_flag
+from engine._platform.intrinsics cimport acquire, fold, lowest, prefetch, publish, read_at, release, reserve
 from engine._platform.scratch cimport Scratch
 
 import os
@@ -79,15 +79,35 @@ cdef bint is_sound(Stream* stream, uint64_t number) noexcept nogil:
     )
 
 
+cdef void test_page(Stream* stream, uint64_t number) noexcept nogil:
+    cdef const PageEntry* entry
+    PyThread_acquire_lock(stream.lock, WAIT_LOCK)
+    if is_sound(stream, number):
+        entry = page_entry(stream, number)
+        publish(&stream.extents[number], entry.start * PAGE_ROOM + ((entry + 1).start - entry.start) % PAGE_ROOM)
+    else:
+        stream.damaged = True
+    PyThread_release_lock(stream.lock)
+
+
 cdef inline bint trust(Stream* stream, uint64_t number) noexcept nogil:
-    if not stream.damaged and not is_set(&stream.trusted[number]):
-        PyThread_acquire_lock(stream.lock, WAIT_LOCK)
-        if is_sound(stream, number):
-            set_flag(&stream.trusted[number])
-        else:
-            stream.damaged = True
-        PyThread_release_lock(stream.lock)
+    if not stream.damaged and not acquire(&stream.extents[number]):
+        test_page(stream, number)
     return not stream.damaged
+
+
+cdef void prefetch_symbol(const Stream* stream, uint64_t index) noexcept nogil:
+    """Blocks of a page are of a size, roughly, so the tokens can be on their way before their offset has arrived."""
+    cdef uint64_t extent = acquire(&stream.extents[index // PAGE]), block = index % PAGE // BLOCK
+    cdef const uint8_t* page
+    cdef const uint8_t* guess
+    if extent:
+        page = stream.data + extent // PAGE_ROOM
+        guess = page + PAGE_HEADER + (extent - PAGE_HEADER) % PAGE_ROOM * block // PAGE_BLOCKS
+        prefetch(page + 2 * block)
+        prefetch(guess - 32)
+        prefetch(guess + 32)
+        prefetch(guess + 96)
 
 
 cdef int read_symbol(Stream* stream, uint64_t index) noexcept nogil:
@@ -99,9 +119,10 @@ cdef int read_symbol(Stream* stream, uint64_t index) noexcept nogil:
     cdef int four, ahead = index % BLOCK, block = index % PAGE // BLOCK
     if not trust(stream, index // PAGE):
         return DAMAGED
+    prefetch_symbol(stream, index)
     codebook = <const Codebook*>stream.data
     lengths = &codebook.lengths[0]
-    page = stream.data + page_entry(stream, index // PAGE).start
+    page = stream.data + acquire(&stream.extents[index // PAGE]) // PAGE_ROOM
     token = page + (<const uint16_t*>page)[block]
     last = page + (<const uint16_t*>page)[block + 1] - 1
     while last - token >= 4:
@@ -132,13 +153,13 @@ cdef class Reader:
         self.path = name.encode("utf-16-le", "surrogatepass") if sys.platform == "win32" else os.fsencode(name)
         self.length = length
         self.stream = Stream(self.path, offset, size, seed, PyThread_allocate_lock(), NULL, NULL, NULL, False)
-        self.stream.trusted = <uint8_t*>PyMem_Calloc(pages + size // CHUNK + 1, 1)
-        if not self.stream.trusted or not self.stream.lock:
+        self.stream.extents = <uint64_t*>PyMem_Calloc(pages * sizeof(uint64_t) + size // CHUNK + 1, 1)
+        if not self.stream.extents or not self.stream.lock:
             raise MemoryError("no memory to open an endgame table")
-        self.stream.loaded = self.stream.trusted + pages
+        self.stream.loaded = <uint8_t*>(self.stream.extents + pages)
 
     def __dealloc__(self):
-        PyMem_Free(self.stream.trusted)
+        PyMem_Free(self.stream.extents)
         release(self.stream.data, self.stream.size)
         if self.stream.lock:
             PyThread_free_lock(self.stream.lock)
