@@ -1,6 +1,8 @@
 """Move and BoardCore: the parts of the Python API that programs call millions of times."""
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc, PyMem_Realloc
+from cpython.object cimport PyObject
+from cpython.ref cimport Py_INCREF, Py_XDECREF
 from libc.string cimport memcpy
 
 from engine._bitboard cimport legal_moves
@@ -22,8 +24,18 @@ from engine._rules cimport (
 
 from engine.pieces import Color, Outcome
 
+cdef extern from "Python.h":
+    Py_ssize_t references "Py_REFCNT"(PyObject*)
+    list new_list "PyList_New"(Py_ssize_t size)
+    void fill_place "PyList_SET_ITEM"(list, Py_ssize_t index, object taken)
+
+cdef enum:
+    SPARE_MOVES = 64
+
 cdef tuple COLORS = (Color.WHITE, Color.BLACK)
-cdef CMove* spare_list = NULL  # Guarded by the GIL. A new list would cost as much as filling it.
+# The GIL guards these two. New ones would cost as much as filling them.
+cdef CMove* spare_list = NULL
+cdef PyObject* spare_moves[SPARE_MOVES]  # the last that `legal_moves` gave out
 
 
 cdef CMove* borrow_list() except NULL:
@@ -91,6 +103,20 @@ cdef Move wrap_move(RuleSet rule_set, const Position* position, const CMove* mov
     wrapped.position = position[0]
     wrapped.move = move[0]
     return wrapped
+
+
+cdef inline Move spare_move(int index):
+    """One that nobody holds any more, or else a new one."""
+    cdef PyObject* held
+    cdef Move fresh
+    if index < SPARE_MOVES and spare_moves[index] and references(spare_moves[index]) == 1:
+        return <Move>spare_moves[index]
+    fresh = Move.__new__(Move)
+    if index < SPARE_MOVES:
+        Py_INCREF(fresh)
+        held, spare_moves[index] = spare_moves[index], <PyObject*>fresh
+        Py_XDECREF(held)
+    return fresh
 
 
 cdef list fitting(
@@ -275,11 +301,17 @@ cdef class BoardCore:
         cdef CMove* moves = borrow_list()
         cdef int index, total
         cdef list listed
+        cdef Move wrapped
         try:
             total = self.generate(moves)
-            listed = [None] * total  # A list that grows takes longer than the moves in it.
+            listed = new_list(total)
             for index in range(total):
-                listed[index] = wrap_move(self.rule_set, &position, &moves[index])
+                wrapped = spare_move(index)
+                if wrapped.rule_set is not self.rule_set:
+                    wrapped.rule_set = self.rule_set
+                wrapped.position, wrapped.move = position, moves[index]
+                Py_INCREF(wrapped)
+                fill_place(listed, index, wrapped)
             return listed
         finally:
             give_back(moves)
@@ -309,8 +341,9 @@ cdef class BoardCore:
         """How often the position has occurred, this time included."""
         return occurrences(self.state())
 
+    @cython.binding(False)  # Python calls such methods faster.
     def push(self, move):
-        """Plays a Move or its text, and returns the Move. A refused move changes nothing."""
+        """push($self, /, move)\n--\n\nPlays a Move or its text, and returns it. A refused move changes nothing."""
         cdef Position* position = &self.state().position
         cdef Move legal
         if not (
@@ -364,7 +397,9 @@ cdef class BoardCore:
             return Outcome(None, "no progress")
         return Outcome(None, self.rule_set.variant.material_rules[result - DRAWN_BY_MATERIAL].reason)
 
+    @cython.binding(False)
     def is_game_over(self):
+        """is_game_over($self, /)\n--\n\nWhether there is an `outcome`."""
         cdef const State* state = self.state()
         return verdict(&self.rule_set.rules, state) != PLAYING
 

@@ -107,3 +107,13 @@ def test_print():
 def test_misuse_raises(misuse, error):
     with pytest.raises(error):
         misuse()
+
+
+def test_a_move_that_is_kept_never_changes():
+    board, kept, texts = Board("turkish"), [], []
+    while not board.is_game_over() and board.ply < 40:
+        kept.append(board.legal_moves[-1])
+        texts.append(str(kept[-1]))
+        assert len(Board("american").legal_moves) == 7
+        board.push(board.legal_moves[0])
+    assert list(map(str, kept)) == texts
