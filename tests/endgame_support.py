@@ -21,9 +21,9 @@ def random_ending(variant, pieces, rng):
             square: Piece(color, rng.random() < share_of_kings or variant.crowns_on(square, color))
             for square, color in zip(squares, colors, strict=True)
         }
-        material = Material(*(list(placed.values()).count((color, king)) for color in Color for king in (False, True)))
-        if not (variant.limits_king_steps and material.can_run_out_of_king_steps):
-            return Board.from_pieces(variant, rng.choice(list(Color)), placed)
+        board = Board.from_pieces(variant, rng.choice(list(Color)), placed)
+        if not (variant.limits_king_steps and Material(*board.material).can_run_out_of_king_steps):
+            return board
 
 
 def won_endings(database, pieces, total, rng):
@@ -37,12 +37,12 @@ def won_endings(database, pieces, total, rng):
             yield board
 
 
-def play_out(board, attacker: Engine, defender: Engine):
+def play_out(board, attacker: Engine, defender: Engine, nodes=None):
     """The outcome, with the attacker to move."""
     board = board.copy()
     players = {board.turn: attacker, board.turn.opponent: defender}
     while not board.is_game_over():
-        board.push(players[board.turn].search(board, depth=4).move)
+        board.push(players[board.turn].search(board, depth=None if nodes else 4, nodes=nodes).move)
     return board.outcome()
 
 

@@ -100,6 +100,13 @@ class Board(BoardCore):
             if occupied & mask
         }
 
+    @property
+    def material(self) -> tuple[int, int, int, int]:
+        """The numbers of White's men and kings, and of Black's."""
+        white, black, kings = self.bitboards
+        white_kings, black_kings = (white & kings).bit_count(), (black & kings).bit_count()
+        return white.bit_count() - white_kings, white_kings, black.bit_count() - black_kings, black_kings
+
     def piece_at(self, square: int | str) -> Piece | None:
         number = self.variant.squares_by_name.get(square.lower()) if isinstance(square, str) else square
         if number is None or number not in square_masks(self.variant):

@@ -13,6 +13,7 @@ from engine.threads import SIGNAL_POLL_SECONDS
 from engine.timing import Budget
 
 Listener = Callable[[SearchResult], object]
+LookUp = Callable[[Callable[[], bool]], SearchResult | None]  # It waits for tables while its argument says yes.
 _FORCED_MOVE_DEPTH = 6  # enough for a score and a move to ponder on
 _PROOF_MARGIN = 4  # plies searched beyond a proven end, in case reductions hid a faster one
 
@@ -28,6 +29,7 @@ class Plan(NamedTuple):
     ponder: bool
     conclude: Callable[[SearchResult], SearchResult]  # has the last word on the move
     known: SearchResult | None = None  # an answer that needs no search
+    look_up: LookUp | None = None  # one that may need tables to be built first
     is_forced: bool = False  # the only move in a game, where the value is not worth any time
 
 
@@ -44,7 +46,7 @@ class Search:
     ) -> None:
         self._plan, self._workers, self._table, self._control, self._on_info = plan, workers, table, control, on_info
         self._started = time.perf_counter()
-        self._on_clock = False
+        self._on_clock = self._is_stopped = False
         self._may_answer = threading.Event()
         self._finished = threading.Event()
         self._runner: threading.Thread | None = None
@@ -54,6 +56,7 @@ class Search:
 
     def stop(self) -> None:
         """Ends the search as soon as possible. It still gives its best move."""
+        self._is_stopped = True
         self._control.stop()
         self._may_answer.set()
 
@@ -104,12 +107,13 @@ class Search:
         helpers: list[threading.Thread] = []
         try:
             self._runner = threading.current_thread()
-            for index in range(1, len(self._workers) if self._plan.known is None else 0):
+            known = self._plan.known or self._look_up()
+            for index in range(1, len(self._workers) if known is None else 0):
                 helper = threading.Thread(target=self._help, args=(index,), daemon=True)
                 helper.start()
                 helpers.append(helper)
-            result = self._plan.known or self._deepen()
-            if self._on_info and result is self._plan.known and result.lines:
+            result = known or self._deepen()
+            if self._on_info and result is known and result.lines:
                 self._on_info(result)
             self._control.stop()
             self._may_answer.wait()
@@ -121,6 +125,16 @@ class Search:
             for helper in helpers:
                 helper.join()
             self._finished.set()
+
+    def _look_up(self) -> SearchResult | None:
+        found = self._plan.look_up and self._plan.look_up(self._may_wait)
+        return found._replace(seconds=time.perf_counter() - self._started) if found else None
+
+    def _may_wait(self) -> bool:
+        budget = self._plan.budget if self._on_clock else None
+        if budget and (self._plan.is_forced or time.perf_counter() - self._started >= budget.for_building):
+            return False
+        return not self._is_stopped
 
     def _help(self, index: int) -> None:
         """Lazy SMP: helpers only fill the shared table, and every other one runs a ply ahead."""

@@ -2,17 +2,19 @@
 
 import os
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine._alphabeta.oracle import OracleSource
 from engine._board import Move
 from engine.board import Board
+from engine.deepening import LookUp
 from engine.levels import LEVELS
 from engine.options import Value
 from engine.paths import data_home
 from engine.results import SearchResult
+from engine.small_endings import MAX_PIECES, SmallEndings
 from engine.variants import Variant, get_variant
 
 if TYPE_CHECKING:
@@ -27,7 +29,9 @@ def endgame_folder(variant: Variant) -> Path:
 class Knowledge:
     """The code for either is loaded only if there is something to read, so that an engine starts at once."""
 
-    OPTIONS = frozenset({"variant", "level", "book", "book_ply", "book_variety", "book_file", "endgame_pieces"})
+    OPTIONS = frozenset(
+        {"variant", "level", "selective", "book", "book_ply", "book_variety", "book_file", "endgame_pieces"}
+    )
 
     def __init__(self, options: Mapping[str, Value]) -> None:
         studied = LEVELS[str(options["level"])].studied
@@ -36,6 +40,8 @@ class Knowledge:
         self._told: set[str] = set()
         self._book: Book | None = None
         self._adviser: Adviser | None = None
+        self._small_pieces = min(self._pieces, MAX_PIECES) if options["selective"] else 0  # or it would not be minimax
+        self._small_endings = SmallEndings(self._variant)
         self._wants_book = studied and bool(options["book"])
         if self._wants_book:
             from engine.book import find_book
@@ -51,6 +57,7 @@ class Knowledge:
 
     def close(self) -> None:
         self._book, self._adviser, self._wants_book = None, None, False
+        self._small_endings = SmallEndings(self._variant)
 
     @property
     def oracle(self) -> OracleSource | None:
@@ -65,8 +72,21 @@ class Knowledge:
     def from_databases(self, board: Board, moves: Sequence[Move], line_count: int) -> SearchResult | None:
         return self._adviser.advise(board, moves, line_count) if self._adviser else None
 
+    def small_ending(self, board: Board, moves: Sequence[Move], line_count: int, threads: int) -> LookUp | None:
+        if sum(board.material) > self._small_pieces:
+            return None
+        board = board.copy()  # The caller may go on with its own during a search.
+
+        def look_up(may_wait: Callable[[], bool]) -> SearchResult | None:
+            adviser = self._small_endings.adviser_for(board, threads, may_wait)
+            return adviser.advise(board, moves, line_count) if adviser else None
+
+        return look_up
+
     def take_notices(self) -> list[str]:
         notices = [str(fault) for fault in self._adviser.shelf.faults()] if self._adviser else []
+        if self._small_endings.failure:
+            notices.append(self._small_endings.failure)
         if self._wants_book and self._book is None:
             notices.append(f"there is no book for this variant; `crownhead book --variant {self._variant}` builds one")
         notices = [notice for notice in notices if notice not in self._told]

@@ -103,6 +103,15 @@ class Engine:
         self._check_board(board)
         return Score(self._evaluator.evaluate(board)).on_scale(self._man_logit)
 
+    def has_table_for(self, board: Board) -> bool:
+        """Whether a search would be answered from tables. Those of a small ending are built now, if need be."""
+        with self._lock:
+            self._check_idle()
+            self._check_board(board)
+            moves = board.legal_moves
+            look_up = self._knowledge.small_ending(board, moves, 1, len(self._workers))
+            return bool(self._knowledge.from_databases(board, moves, 1) or (look_up and look_up(lambda: True)))
+
     def search(
         self,
         board: Board,
@@ -273,6 +282,7 @@ class Engine:
                 ponder,
                 conclude,
                 known or self._knowledge.from_databases(board, moves, asked_lines),
+                self._knowledge.small_ending(board, moves, asked_lines, len(self._workers)),
                 is_forced=(in_game or clock is not None) and len(board.legal_moves) == 1,
             )
             listener = (lambda result: on_info(as_asked(result))) if on_info else None

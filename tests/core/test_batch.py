@@ -45,7 +45,7 @@ def test_steps_and_outcomes_are_the_boards(boards):
 
 
 def test_scores_are_the_engines(boards):
-    positions, player = Positions.from_boards(boards), Engine(boards[0].variant, hash_mb=1)
+    positions, player = Positions.from_boards(boards), Engine(boards[0].variant, hash_mb=1, endgame_pieces=0)
     assert positions.evaluate().tolist() == [player.evaluate(board).value for board in boards]
     alone, searched = {}, {}
     for depth in (1, 4):

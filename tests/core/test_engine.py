@@ -140,7 +140,8 @@ def test_engines_of_different_variants_run_at_once():
 
 
 def test_threads_agree_on_a_proven_win():
-    result = Engine("international", hash_mb=1, threads=4).search(Board("international", "W:WK42:B22"), depth=20)
+    player = Engine("international", hash_mb=1, threads=4, endgame_pieces=0)
+    result = player.search(Board("international", "W:WK42:B22"), depth=20)
     assert result.score.win_in == 7
 
 
@@ -222,7 +223,8 @@ def work():
         board.perft(6), board.push(str(board.legal_moves[0])), engine.batch.Positions.start(variant, 2).search(4)
         Engine(variant, hash_mb=1, threads=2).search(board, depth=9)
         engine.learn.selfplay.Player(variant, engine.weights.load_weights(variant), 1, 50)(range(1))
-    Engine(hash_mb=1).search(Board(fen="W:WK29:BK4", no_progress_moves=1000), depth=100, nodes=2_000_000)
+    ending = Board(fen="W:WK29:BK4", no_progress_moves=1000)
+    Engine(hash_mb=1, endgame_pieces=0).search(ending, depth=100, nodes=2_000_000)
     database = engine.endgame.Database("american", sys.argv[1])
     database.build(4)
     print(database.is_in_time(Board(fen="W:W13,25:B3,4", no_progress_moves=30)))

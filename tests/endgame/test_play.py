@@ -119,12 +119,12 @@ def test_databases_can_be_left_unused(built, options):
 
 def test_a_new_game_takes_up_new_tables(tmp_path, monkeypatch):
     monkeypatch.setenv("CROWNHEAD_HOME", str(tmp_path))
-    board = Board(fen="W:W8:B3")
+    board = Board(fen="W:W8,18:B3,14,6")
     with Engine(hash_mb=1) as player:
-        assert player.search(board, depth=2).score.win_in is None
-        Database().build(2)
+        assert not player.search(board, depth=4).endgame_hits
+        Database().build(3)
         player.new_game()
-        assert player.search(board, depth=2).score.win_in == 13
+        assert player.search(board, depth=4).endgame_hits
 
 
 def test_an_engine_without_databases_loads_no_code_for_them():

@@ -41,7 +41,8 @@ def test_whole_games_serve_as_openings_from_any_place(capsys, tmp_path):
 
 def test_an_engine_is_named_by_itself_restarted_and_not_believed_in_its_bounds(capsys, tmp_path):
     files = ("--pdn", tmp_path / "out.pdn", "--log", tmp_path / "log")
-    found, _ = play(capsys, "--engine", flawed("bound"), "--engine", DEEP, "--games", 2, "--restart", *files)
+    short = ("--games", 2, "--max-moves", 10)  # too short for a true win in 11
+    found, _ = play(capsys, "--engine", flawed("bound"), "--engine", DEEP, *short, "--restart", *files)
     assert found["engines"][0]["name"] == "Flawed 1.0"
     assert len(re.findall(r"> uci$", (tmp_path / "log").read_text(encoding="utf-8"), re.MULTILINE)) >= 2
     assert "W11" not in (tmp_path / "out.pdn").read_text(encoding="utf-8")

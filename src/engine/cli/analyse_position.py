@@ -44,6 +44,7 @@ def analyse_position(
     if not as_json:
         say(f"{board.variant.title}{' (inferred)' if inferred else ''}, {board.turn} to move")
     with Engine(board.variant, hash_mb, threads) as engine:
+        engine.has_table_for(board)  # so that the time limit does not cut short the building of a small ending
         result = _watch(engine, board, limits | {"multipv": multipv or POSITION_LINES}, as_json)
     if as_json:
         report = {"variant": board.variant.name, "inferred": inferred, "fen": board.fen()}

@@ -9,10 +9,8 @@ from engine.board import Board
 from engine.cli.common import json_option, print_json, progress_bar, resumable, threads_option, variant_option
 from engine.endgame import Database, Entry, Material, Tally, Value
 from engine.endgame._probe import MAX_PIECES
-from engine.endgame.advice import piece_count
 from engine.endgame.builder import Progress, all_threads
 from engine.endgame.files import build_command
-from engine.pieces import Color, Piece
 from engine.text import printable
 from engine.variants import Variant
 
@@ -75,16 +73,14 @@ def build(pieces: int, variant: Variant, threads: int, dry_run: bool, as_json: b
 
 
 def _entry(database: Database, board: Board) -> Entry:
-    entry, pieces = database.probe(board), piece_count(board)
+    entry, pieces = database.probe(board), sum(board.material)
     if entry:
         return entry
     for fault in database.faults:
         raise fault
     if pieces > MAX_PIECES:
         raise ValueError(f"the position has {pieces} pieces, and a database has at most {MAX_PIECES}")
-    placed = list(board.pieces().values())
-    material = Material(*(placed.count(Piece(color, king)) for color in Color for king in (False, True)))
-    if board.variant.limits_king_steps and material.can_run_out_of_king_steps:
+    if board.variant.limits_king_steps and Material(*board.material).can_run_out_of_king_steps:
         raise ValueError(f"{board.variant.title} has tables only where each side has kings alone or a single man")
     raise ValueError(f"no table holds the position: run {build_command(board.variant, pieces)}")
 

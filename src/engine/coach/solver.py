@@ -5,7 +5,6 @@ from typing import NamedTuple
 from engine._alphabeta.worker import MAX_LINES
 from engine.board import Board
 from engine.coach.judge import Effort
-from engine.endgame import Database
 from engine.results import Line, Score
 from engine.search import Engine
 
@@ -36,10 +35,9 @@ def solve(
         return Solution(
             "draw" if outcome.winner is None else "win" if outcome.winner is board.turn else "loss", True, [], []
         )
+    is_exact = engine.has_table_for(board)
     result = Effort.of(movetime, depth, nodes).search(engine, board, MAX_LINES)
-    pieces = len(board.pieces())
-    is_exact = pieces <= int(engine.options["endgame_pieces"]) and Database(board.variant).probe(board) is not None
-    value = _value(result.score, is_exact, pieces <= _FEW_PIECES) if result.depth else "unknown"
+    value = _value(result.score, is_exact, sum(board.material) <= _FEW_PIECES) if result.depth else "unknown"
 
     def reaches_it(line: Line) -> bool:
         return _value(line.score, is_exact, True) == value

@@ -57,11 +57,6 @@ class Tally(NamedTuple):
         return f"{wins} {won}{price}"
 
 
-def _kings(board: Board) -> list[int]:
-    white, black, kings = board.bitboards
-    return [(white & kings).bit_count(), (black & kings).bit_count()]
-
-
 def deficit(board: Board, color: Color) -> int:
     return sum(
         (_KING_WORTH if piece.king else 1) * (-1 if piece.color is color else 1) for piece in board.pieces().values()
@@ -69,12 +64,12 @@ def deficit(board: Board, color: Color) -> int:
 
 
 def tallies(board: Board, pv: Sequence[Move]) -> list[Tally]:
-    board, hauls, kings_before = board.copy(), [_Haul(), _Haul()], _kings(board)
+    board, hauls, kings_before = board.copy(), [_Haul(), _Haul()], board.material[1::2]
     found = []
     for ply in range(_HORIZON + 1):
         legal = board.legal_moves
         if not legal or not legal[0].is_capture:
-            new_kings = tuple(now - before for now, before in zip(_kings(board), kings_before, strict=True))
+            new_kings = tuple(now - before for now, before in zip(board.material[1::2], kings_before, strict=True))
             found.append(Tally(ply, tuple(hauls), new_kings))
         if ply < len(pv):
             move = pv[ply]

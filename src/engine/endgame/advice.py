@@ -28,14 +28,9 @@ class _Option(NamedTuple):
         return self.code != DRAW and self.code % 2 == 1
 
 
-def piece_count(board: Board) -> int:
-    white, black, _ = board.bitboards
-    return (white | black).bit_count()
-
-
 def _options(prober: Prober, board: Board, moves: Sequence[Move]) -> list[_Option]:
     """Best first, with no draw rule. Empty if any move leads beyond the tables."""
-    exact, found = piece_count(board) <= EXACT_PIECES, []
+    exact, found = sum(board.material) <= EXACT_PIECES, []
     for move in moves:
         board.push(move)
         after, measured = prober.distance(board), exact or board.reversible_plies > 0
@@ -69,7 +64,7 @@ class _Judge:
 
     def __init__(self, prober: Prober, lookahead: Lookahead, board: Board) -> None:
         self._prober, self._lookahead, self._board = prober, lookahead, board
-        self._exact = piece_count(board) <= EXACT_PIECES
+        self._exact = sum(board.material) <= EXACT_PIECES
         lookahead.probes_left = _PROBES
         # A game that is played on past a draw is still played to win.
         self._rules_apply = not board.is_game_over()
@@ -107,7 +102,7 @@ class Adviser:
 
     def advise(self, board: Board, moves: Sequence[Move], line_count: int) -> SearchResult | None:
         """The answer to a search among `moves`, or None if the tables do not hold them all."""
-        if piece_count(board) > self._pieces:
+        if sum(board.material) > self._pieces:
             return None
         prober, board, started = self.shelf.prober, board.copy(), time.perf_counter()
         judge, lines = _Judge(prober, self._lookahead, board), list[Line]()
@@ -115,7 +110,7 @@ class Adviser:
         for move in sorted(ranks, key=ranks.__getitem__, reverse=True)[:line_count]:
             score = ranks[move][0]
             # Where the length of a win comes from looking ahead, the tables' own line would not show it.
-            short = lines or (score.win_in and piece_count(board) > EXACT_PIECES)
+            short = lines or (score.win_in and sum(board.material) > EXACT_PIECES)
             board.push(move)
             lines.append(Line((move, *best_line(prober, board, 1 if short else _LINE_PLIES)), score))
             board.pop()

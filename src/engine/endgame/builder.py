@@ -114,11 +114,17 @@ def _held(todo: Sequence[Material]) -> list[set[Material]]:
 
 
 class Builder(_Run):
-    """The tables of up to `pieces` that are missing from a folder, or damaged there."""
+    """The tables of up to `pieces` that are missing from a folder, or damaged there: all, or those that one needs."""
 
-    def __init__(self, variant: Variant, folder: Path, pieces: int, threads: int | None) -> None:
+    def __init__(
+        self, variant: Variant, folder: Path, pieces: int, threads: int | None, only_for: Material | None = None
+    ) -> None:
         super().__init__(variant, folder, pieces, threads)
-        self.todo = [material for material in materials(pieces, variant) if material not in self.shelf.files]
+        wanted = list(materials(pieces, variant))
+        if only_for:
+            needed = only_for.needed_tables() if only_for.stronger_first() in wanted else set()
+            wanted = [material for material in wanted if material in needed]
+        self.todo = [material for material in wanted if material not in self.shelf.files]
 
     def estimate(self) -> Estimate:
         memory, loaded = 0, set[Material]()

@@ -9,7 +9,7 @@ from engine._board import Move
 from engine.board import Board
 from engine.endgame._play import Lookahead
 from engine.endgame._probe import DRAW, EXACT_PIECES, MAX_PIECES, Prober
-from engine.endgame.advice import best_line, piece_count
+from engine.endgame.advice import best_line
 from engine.endgame.files import DatabaseError, Tally
 from engine.endgame.material import Material, materials
 from engine.endgame.shelf import shared_shelf
@@ -93,7 +93,7 @@ class Database:
         code = self._shelf.prober.distance(board)
         if code is None:
             return None
-        to_end = code == 0 or piece_count(board) <= EXACT_PIECES
+        to_end = code == 0 or sum(board.material) <= EXACT_PIECES
         if code == DRAW:
             return Entry(Value.DRAW, None, to_end)
         return Entry(Value.WIN if code % 2 else Value.LOSS, code, to_end)

@@ -41,6 +41,14 @@ class Material(NamedTuple):
                     found.add(Material(men - crowned, kings + crowned, men_left, kings_left).stronger_first())
         return found - {self}
 
+    def needed_tables(self) -> set["Material"]:
+        """Its own, and all that any number of moves can lead to."""
+        found, waiting = set(), {self.stronger_first()}
+        while waiting:
+            found |= waiting
+            waiting = {successor for each in waiting for successor in each.successors()} - found
+        return found
+
     @property
     def can_run_out_of_king_steps(self) -> bool:
         """Whether a side has, or can get, a king beside a man."""
