@@ -14,19 +14,19 @@ WIN = Score.from_win_in(1).value + 1
 Engine = partial(engine.Engine, endgame_pieces=0)  # Tables would answer the small endings in the search's place.
 SIGNATURES = {
     "american": 57275,
-    "turkish": 192854,
-    "turkish-federation": 186930,
+    "turkish": 227393,
+    "turkish-federation": 234025,
     "international": 161866,
     "russian": 84038,
     "brazilian": 78168,
-    "italian": 79569,
+    "italian": 92930,
     "spanish": 101351,
     "czech": 90489,
-    "pool": 68832,
+    "pool": 79980,
     "killer": 119023,
     "breakthrough": 96216,
     "antidraughts": 91847,
-    "frisian": 195985,
+    "frisian": 163271,
     "frysk": 40624,
 }
 
