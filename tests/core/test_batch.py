@@ -48,9 +48,10 @@ def test_scores_are_the_engines(boards):
     positions, player = Positions.from_boards(boards), Engine(boards[0].variant, hash_mb=1, endgame_pieces=0)
     assert positions.evaluate().tolist() == [player.evaluate(board).value for board in boards]
     alone, searched = {}, {}
+    middle_games = [random_game(boards[0].variant, seed, 10 + seed // 4) for seed in range(60)]
     for depth in (1, 4):
         alone[depth], searched[depth] = [], []
-        for board in positions[20:80].boards():
+        for board in Positions.from_boards(boards[20:80] + middle_games).boards():
             player.new_game()
             alone[depth].append(int(Positions.from_boards([board]).search(depth)[0]))
             searched[depth].append(player.search(board, depth=depth).score.value)

@@ -63,8 +63,9 @@ def gift(board: Board, played: Line, best: Line) -> str:
     if played.score.expected < 1 - STILL_ALIVE or len(played.pv) < 2 or not played.pv[1].is_capture:
         return ""
     after.push(played.move)
-    first = _after_the_reply(board, played)
-    if first.lead(side) >= min(0, _after_the_reply(board, best).lead(side)) or settled(board, played).lead(side) >= 0:
+    first, last = _after_the_reply(board, played), settled(board, played)
+    is_a_shot = last.lead(side) >= 0 and last.plies <= COMBINATION_PLIES  # Later gains would have come anyway.
+    if is_a_shot or first.lead(side) >= min(0, _after_the_reply(board, best).lead(side)):
         return ""
     loss = first.exchange(side.opponent, 0) + " for nothing" * (not first.hauls[side].worth)
     return f"{ALLOWS}{move_text(after, played.pv[1])}, which {loss}, though {side} is still ahead"
