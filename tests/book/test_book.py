@@ -8,6 +8,7 @@ from engine import Board, Engine, get_variant
 from engine.book import Book, BookError, Record, book_key, find_book, ordered_moves
 from engine.cli import run
 from engine.learn.book import BookBuilder
+from engine.match.openings import load_openings
 from engine.paths import SHIPPED_DATA
 
 AMERICAN = get_variant("american")
@@ -97,7 +98,7 @@ def test_a_missing_book_is_mentioned(tmp_path):
         ]
 
 
-@pytest.mark.parametrize("variant", ["american", "international", "turkish"])
+@pytest.mark.parametrize("variant", ["american", "international", "russian", "turkish"])
 def test_shipped_books_are_small_and_varied(variant):
     assert (SHIPPED_DATA / "books" / f"{variant}.book").stat().st_size <= 1_000_000
     book, rng, games = find_book(get_variant(variant)), random.Random(1), set()
@@ -149,17 +150,17 @@ def test_the_command_builds_the_book_that_the_engine_then_uses(tmp_path, monkeyp
     monkeypatch.setenv("CROWNHEAD_HOME", str(tmp_path))
 
     def report(*arguments):
-        assert run(["book", "--variant", "russian", "--nodes", str(NODES), "--json", *arguments]) == 0
+        assert run(["book", "--variant", "brazilian", "--nodes", str(NODES), "--json", *arguments]) == 0
         return json.loads(capsys.readouterr().out)
 
-    assert run(["book", "--variant", "russian", "--show"]) == 1
-    assert "there is no book for russian" in capsys.readouterr().err
+    assert run(["book", "--variant", "brazilian", "--show"]) == 1
+    assert "there is no book for brazilian" in capsys.readouterr().err
     added = [report("--positions", *more)["added"] for more in (["10"], ["15"], ["15"], ["25", "--fresh"])]
     assert added == [10, 5, 0, 25]
     assert len(report("--show")["moves"]) == 7
     assert report("--fen", "W:Wa1:Bh8")["moves"] == []
-    with Engine("russian", hash_mb=1, book=True, book_variety=100) as player:
-        assert player.search(Board("russian"), depth=1).nodes == 0
+    with Engine("brazilian", hash_mb=1, book=True, book_variety=100) as player:
+        assert player.search(Board("brazilian"), depth=1).nodes == 0
 
 
 def test_a_fresh_build_replaces_only_a_book(tmp_path):
@@ -176,3 +177,18 @@ def test_the_book_file_may_start_with_a_tilde(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("USERPROFILE", str(tmp_path))
     assert Engine(hash_mb=1, book=True, book_file="~/my.book").search(Board(), depth=5).nodes == 0
+
+
+def test_every_ballot_gets_its_share_of_the_book(tmp_path, capsys):
+    command = ["book", "--file", str(tmp_path / "b"), "--positions", "60", "--nodes", str(NODES), "--openings"]
+    assert run([*command, "three-move-barred"]) == 0
+    book = Book.read(tmp_path / "b", AMERICAN)
+    assert all(book.scores(opening.board(AMERICAN)) for opening in load_openings(AMERICAN, ["three-move-barred"]))
+    assert run([*command, "eleven-man"]) == 1
+    assert "its openings must be moves" in capsys.readouterr().err
+
+
+def test_the_shipped_american_book_goes_on_from_every_ballot():
+    book = find_book(AMERICAN)
+    ballots = load_openings(AMERICAN, ["three-move", "three-move-mail"])
+    assert all(book.choose(ballot.board(AMERICAN), 4, 100, random.Random(1)) for ballot in ballots)

@@ -11,6 +11,7 @@ from engine.cli.records import GAME_FILE, encoding_option
 from engine.jobs import usable_cores
 from engine.learn.book import BookBuilder
 from engine.locks import exclusively
+from engine.match.openings import load_openings
 from engine.text import printable
 from engine.variants import Variant
 
@@ -30,6 +31,9 @@ from engine.variants import Variant
     "--nodes", type=click.IntRange(1, 10**12), default=500_000, show_default=True, help="To search for each move."
 )
 @threads_option(usable_cores())
+@click.option(
+    "--openings", multiple=True, metavar="SET|FILE", help="Ballots, each of which gets its share of the book."
+)
 @click.option(
     "--from", "sources", multiple=True, type=GAME_FILE, metavar="FILE", help="Take the moves from these games instead."
 )
@@ -55,6 +59,7 @@ def command(
     positions: int,
     nodes: int,
     threads: int,
+    openings: tuple[str, ...],
     sources: tuple[str, ...],
     min_games: int,
     min_score: int,
@@ -73,12 +78,14 @@ def command(
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = exclusively(Path(f"{os.path.realpath(path)}.lock"), f"another run is building {path}")
     started, before = time.perf_counter(), 0
+    if sources and openings:
+        raise click.UsageError("--openings guides a search, and cannot go with --from")
     if sources:
         with lock:
             book = _from_games(sources, variant, encoding, path, fresh, (min_games, min_score / 100, max_plies))
     else:
         with lock, resumable(" without --fresh" * fresh), progress_bar() as bar:
-            builder = BookBuilder(variant, path, fresh=fresh)
+            builder = BookBuilder(variant, path, fresh=fresh, ballots=_ballots(variant, openings, encoding))
             before = len(builder)
             task = bar.add_task("positions", total=positions, completed=before)
             book = builder.grow(positions, nodes, threads, lambda done: bar.update(task, completed=done))
@@ -92,6 +99,11 @@ def command(
         click.echo(f"added {total - before} in {seconds:.1f} s")
         if path == own_book_path(variant):
             click.echo("The engine takes these positions from here, and all others from any shipped book.")
+
+
+def _ballots(variant: Variant, sources: tuple[str, ...], encoding: str | None) -> list[Board]:
+    openings = load_openings(variant, sources, encoding=encoding) if sources else []
+    return [opening.board(variant) for opening in openings]
 
 
 def _from_games(

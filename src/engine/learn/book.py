@@ -3,13 +3,15 @@
 Every move of a position in the book has a score: that of a search or, if it leads to another position of the book, the
 best there. The next positions are those that a game reaches most cheaply, where each ply costs a little and each
 inferior move costs what it gives away. It costs more for the side that plays from the book, which will not choose it.
+The moves of a ballot are free, since nobody chooses them.
 """
 
 import heapq
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -50,6 +52,18 @@ def _children(board: Board) -> list[Board]:
     return found
 
 
+def _keys_of_moves(ballot: Board) -> list[tuple[int, int]]:
+    """The positions before and after each move."""
+    board = ballot.root()
+    if book_key(board) != book_key(Board(board.variant)):
+        raise ValueError(f"a book grows from the start, so its openings must be moves, not {board.fen()}")
+    keys = [book_key(board)]
+    for move in ballot.move_stack:
+        board.push(move)
+        keys.append(book_key(board))
+    return list(pairwise(keys))
+
+
 def _score_moves(player: Engine, board: Board, nodes: int) -> list[int]:
     children = _children(board)
     player.new_game()
@@ -63,9 +77,10 @@ def _score_moves(player: Engine, board: Board, nodes: int) -> list[int]:
 class BookBuilder:
     """Adds to the book at `path`, which is its own checkpoint. The result does not depend on the threads."""
 
-    def __init__(self, variant: Variant, path: Path, *, fresh: bool = False) -> None:
+    def __init__(self, variant: Variant, path: Path, *, fresh: bool = False, ballots: Iterable[Board] = ()) -> None:
         self.variant, self.path = variant, path
         self._start = Board(variant)
+        self._ballot_moves = {move for ballot in ballots for move in _keys_of_moves(ballot)}
         self._nodes: dict[int, _Node] = {}
         if fresh:
             check_replaceable(path)
@@ -171,6 +186,8 @@ class BookBuilder:
                 best, weight = max(node.scores), _OWN_ERROR_COST if node.board.turn is side else 1
                 step = _PLY_COST if len(node.children) > 1 else 0
                 for nth, (child, score) in enumerate(zip(node.children, node.scores, strict=True)):
-                    if abs(score) < _DECIDED:
+                    if (key, child) in self._ballot_moves:
+                        heapq.heappush(heap, (cost, ply + 1, child, side, key, nth))
+                    elif abs(score) < _DECIDED:
                         heapq.heappush(heap, (cost + step + weight * (best - score), ply + 1, child, side, key, nth))
         return list(found.values())
