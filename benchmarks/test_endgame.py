@@ -4,7 +4,7 @@ import json
 import random
 import subprocess
 import sys
-import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +13,7 @@ from support import CROWNHEAD
 
 from engine.endgame import Database
 
+KEPT_TABLES = Path(__file__).parents[1] / "build" / "endgames"  # The largest take minutes to build.
 # Runs a command and prints the processor time and the peak memory that it took.
 MEASURE = """
 import resource, subprocess, sys
@@ -45,16 +46,18 @@ def test_build(benchmark, tmp_path, monkeypatch, variant, pieces, limit_seconds)
     assert memory < 8e9
 
 
-@pytest.mark.parametrize(("variant", "pieces"), [("american", 5), ("international", 4)])
-def test_probe(benchmark, tmp_path, variant, pieces):
-    """Random positions, captures included, on one thread."""
-    database, rng = Database(variant, tmp_path), random.Random(1)
+@pytest.mark.parametrize(
+    ("variant", "pieces", "target"),
+    [("american", 5, 5e6), ("international", 4, 5e6), ("american", 6, 3e6), ("international", 5, 3e6)],
+)
+def test_probe(benchmark, variant, pieces, target):
+    """Random positions, captures included, on one thread, once the pages that they need are in memory."""
+    database, rng = Database(variant, KEPT_TABLES / variant), random.Random(1)
     database.build(pieces)
     boards = (random_ending(database.variant, pieces, rng) for _ in range(200_000))
     rows = np.array([(board.turn, *board.bitboards) for board in boards], np.uint64)
-    started = time.process_time()
-    values = benchmark.pedantic(database.probe_many, (rows,), rounds=10)
-    rate = 10 * len(rows) / (time.process_time() - started)
+    values = benchmark.pedantic(database.probe_many, (rows,), rounds=50, warmup_rounds=1)
+    rate = len(rows) / benchmark.stats["median"]
     print(f"{variant} {pieces}: {rate / 1e6:.1f} million probes a second")
     assert set(values.tolist()) == {-1, 0, 1}
-    assert rate > 5e6
+    assert rate > target

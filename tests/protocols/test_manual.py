@@ -17,6 +17,6 @@ def test_the_manual_lists_every_option(server, protocol, declaration):
     output = []
     server(output.append).serve([protocol.encode()])
     names = re.findall(declaration, b"".join(output).decode())
-    page = (DOCS / f"{protocol}.md").read_text(encoding="utf-8")
+    page = "".join((DOCS / f"{name}.md").read_text(encoding="utf-8") for name in (protocol, "options"))
     assert names
     assert [name for name in names if f"`{name}`" not in page] == []

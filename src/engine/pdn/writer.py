@@ -1,4 +1,4 @@
-"""Writes the strict grammar of PDN 3.0."""
+"""Writes PDN 3.0."""
 
 import re
 from collections.abc import Iterable, Iterator
