@@ -23,11 +23,11 @@ SIGNATURES = {
     "spanish": 96457,
     "czech": 100110,
     "pool": 79980,
-    "killer": 119023,
-    "breakthrough": 96216,
-    "antidraughts": 91847,
+    "killer": 128120,
+    "breakthrough": 94742,
+    "antidraughts": 72990,
     "frisian": 163271,
-    "frysk": 40624,
+    "frysk": 41926,
 }
 
 
