@@ -16,7 +16,7 @@ SIGNATURES = {
     "american": 57275,
     "turkish": 227393,
     "turkish-federation": 234025,
-    "international": 161866,
+    "international": 119908,
     "russian": 84038,
     "brazilian": 78168,
     "italian": 92930,
