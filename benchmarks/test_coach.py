@@ -22,8 +22,8 @@ def careless_game(variant):
 
 
 @pytest.mark.parametrize("variant", ["american", "international", "turkish"])
-def test_analysing_a_game(benchmark, variant):
+def test_analysing_a_game(benchmark, slowness, variant):
     analysis = benchmark.pedantic(coach.analyse_game, (careless_game(variant),))
     marks = sum(bool(move.judgement.mark) for move in analysis.moves)
     print(f"\n{variant}: {benchmark.stats['max']:.1f} s, {marks} marks")
-    assert len(analysis.moves) == PLIES and benchmark.stats["max"] <= SECONDS + SECONDS_A_MARK * marks
+    assert len(analysis.moves) == PLIES and benchmark.stats["max"] <= (SECONDS + SECONDS_A_MARK * marks) * slowness

@@ -37,10 +37,10 @@ def timed(label, work):
     return result, seconds
 
 
-def test_indexing_and_searching(collection, monkeypatch, tmp_path):
+def test_indexing_and_searching(collection, slowness, monkeypatch, tmp_path):
     monkeypatch.setenv("CROWNHEAD_HOME", str(tmp_path))
     games, seconds = timed("index", lambda: Collection(collection))
-    assert len(games) == GAMES and seconds < 60
+    assert len(games) == GAMES and seconds < 60 * slowness
     board = Board("international")
     for move, player in (("32-28", None), ("18-23", "P17"), ("33-29", None)):
         found, seconds = timed(f"ply {board.ply}", lambda player=player: search([games], board, player))

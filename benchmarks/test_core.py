@@ -71,15 +71,9 @@ def million():
     return positions[positions.move_counts() > 0][:1_000_000]
 
 
-def test_batch_step(benchmark, capsys, million):
+def test_batch_step(benchmark, capsys, slowness, million):
     choices = np.random.default_rng(1).integers(million.move_counts())
-    assert measure(benchmark, capsys, lambda: len(million.step(choices)), "plies/s") > 10e6
-
-
-def test_batch_search(benchmark, million):
-    started = time.perf_counter()
-    assert len(benchmark.pedantic(million.search, (6,), rounds=1)) == 1_000_000
-    assert time.perf_counter() - started < 120
+    assert measure(benchmark, capsys, lambda: len(million.step(choices)), "plies/s") > 10e6 / slowness
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

@@ -50,7 +50,7 @@ def test_build(benchmark, tmp_path, monkeypatch, variant, pieces, limit_seconds)
     ("variant", "pieces", "target"),
     [("american", 5, 5e6), ("international", 4, 5e6), ("american", 6, 3e6), ("international", 5, 3e6)],
 )
-def test_probe(benchmark, variant, pieces, target):
+def test_probe(benchmark, slowness, variant, pieces, target):
     """Random positions, captures included, on one thread, once the pages that they need are in memory."""
     database, rng = Database(variant, KEPT_TABLES / variant), random.Random(1)
     database.build(pieces)
@@ -60,4 +60,4 @@ def test_probe(benchmark, variant, pieces, target):
     rate = len(rows) / benchmark.stats["median"]
     print(f"{variant} {pieces}: {rate / 1e6:.1f} million probes a second")
     assert set(values.tolist()) == {-1, 0, 1}
-    assert rate > target
+    assert rate > target / slowness

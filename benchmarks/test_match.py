@@ -15,7 +15,7 @@ COMMAND = shlex.quote(shlex.join([sys.executable, "-m", "engine"]))
 
 
 @pytest.mark.parametrize("protocol", ["uci", "hub"])
-def test_overhead_per_move(benchmark, tmp_path, protocol):
+def test_overhead_per_move(benchmark, slowness, tmp_path, protocol):
     """Processor time of the runner's process, all threads: pipes, referee, clocks, PDN and statistics."""
     spec, path = f"cmd={COMMAND} proto={protocol}", tmp_path / "games.pdn"
     match = Match(MatchSettings([spec, spec], "international", games=41, limits=Limits(depth=1)))
@@ -30,7 +30,7 @@ def test_overhead_per_move(benchmark, tmp_path, protocol):
     runner, wall = (1000 * (end - start) / moves for start, end in zip(marks[0], marks[-1], strict=True))
     benchmark.extra_info.update(moves=moves, runner_ms_per_move=runner, wall_ms_per_move=wall)
     print(f"\n{protocol}, {moves} moves: the runner uses {runner:.3f} ms a move; with the engines it is {wall:.3f} ms")
-    assert runner < 0.2
+    assert runner < 0.2 * slowness
 
 
 def test_memory_is_flat_over_20000_games(benchmark, tmp_path):

@@ -34,17 +34,17 @@ def collection(variant, count=400):
 
 @pytest.mark.benchmark(timer=time.process_time)
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_reading(benchmark, variant, tmp_path):
+def test_reading(benchmark, slowness, variant, tmp_path):
     text, plies = collection(variant)
     path = tmp_path / "games.pdn"
     path.write_text(text, "utf-8")
     assert benchmark.pedantic(lambda: sum(len(game.nodes) for game in pdn.read(path)), rounds=5) == plies
     benchmark.extra_info["plies_a_second"] = speed = round(plies / benchmark.stats["median"])
     print(f"\n{variant}: {speed:,} plies/s")
-    assert speed >= PLIES_A_SECOND
+    assert speed >= PLIES_A_SECOND / slowness
 
 
-def test_a_large_file(benchmark, tmp_path):
+def test_a_large_file(benchmark, slowness, tmp_path):
     pytest.importorskip("resource")
     data, path = collection("international")[0].encode(), tmp_path / "games.pdn"
 
@@ -61,4 +61,4 @@ def test_a_large_file(benchmark, tmp_path):
     small_speed, small_memory = check(megabytes // 10)
     speed, memory = benchmark.pedantic(check, (megabytes,))
     benchmark.extra_info.update(plies_a_second=speed, megabytes=memory)
-    assert speed >= max(PLIES_A_SECOND, 0.75 * small_speed) and memory <= small_memory + 10
+    assert speed >= max(PLIES_A_SECOND / slowness, 0.75 * small_speed) and memory <= small_memory + 10

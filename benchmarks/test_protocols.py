@@ -40,7 +40,7 @@ def ask(process, command, answer):
 
 
 @each_protocol
-def test_start_to_ready(benchmark, protocol):
+def test_start_to_ready(benchmark, slowness, protocol):
     processes = []
 
     def start():
@@ -50,7 +50,7 @@ def test_start_to_ready(benchmark, protocol):
     benchmark.pedantic(start, rounds=10, warmup_rounds=1)
     for process in processes:
         process.communicate("quit\n")
-    assert benchmark.stats["median"] < 0.150
+    assert benchmark.stats["median"] < 0.150 * slowness
 
 
 @each_protocol
