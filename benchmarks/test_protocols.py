@@ -40,7 +40,10 @@ def ask(process, command, answer):
 
 
 @each_protocol
-def test_start_to_ready(benchmark, slowness, protocol):
+def test_start_to_ready(benchmark, slowness, protocol, monkeypatch, tmp_path):
+    # An installed copy has its bytecode, so the warm-up round must be able to write it.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path))
     processes = []
 
     def start():
