@@ -1,5 +1,6 @@
 """Compiles every .pyx under src/. CROWNHEAD_BUILD=checked adds bounds checks; =sanitized adds ASan and UBSan too."""
 
+import multiprocessing
 import os
 import sysconfig
 from pathlib import Path
@@ -37,6 +38,8 @@ else:
         FLAGS, WIDER = [*FLAGS, "-msse4.2", "-mpopcnt"], {"_avx2": AVX2, "_avx512": AVX512}
 # A position that is written as one vector and read back word by word stalls the move generator.
 SCALAR = [] if PLATFORM.startswith("win") else ["-fno-tree-vectorize", "-fno-tree-slp-vectorize"]
+# A worker that is not forked would run this file again.
+CYTHON_WORKERS = os.cpu_count() if multiprocessing.get_start_method() == "fork" else 0
 
 
 def extensions(paths: list[Path], suffix: str, flags: list[str]) -> list[Extension]:
@@ -55,6 +58,7 @@ def extensions(paths: list[Path], suffix: str, flags: list[str]) -> list[Extensi
         build_dir=f"build/cython-{BUILD}{suffix}",
         include_path=[str(SOURCE)],
         quiet=True,
+        nthreads=CYTHON_WORKERS,
         compiler_directives={
             "language_level": 3,
             "boundscheck": CHECKED,
