@@ -50,9 +50,10 @@ def test_start_to_ready(benchmark, slowness, protocol, monkeypatch, tmp_path):
         processes.append(launch(protocol))
         ask(processes[-1], WORDS[protocol]["start"], WORDS[protocol]["ready"])
 
-    benchmark.pedantic(start, rounds=10, warmup_rounds=1)
-    for process in processes:
-        process.communicate("quit\n")
+    def stop():
+        processes.pop().communicate("quit\n")
+
+    benchmark.pedantic(start, teardown=stop, rounds=10, warmup_rounds=1)
     assert benchmark.stats["median"] < 0.150 * slowness
 
 
