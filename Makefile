@@ -3,6 +3,8 @@ VENV ?= .venv
 JOBS ?= -n 2
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
+# Or each engine that a test starts compiles its source again.
+export PYTHONDONTWRITEBYTECODE :=
 WITH_OTHER_PROGRAMS := --ignore tests/browser --ignore tests/protocols/test_pydraughts.py
 CORE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h' ! -path '*/checkerboard/*')
 

@@ -30,8 +30,6 @@ WINE_ENVIRONMENT := WINEPREFIX=$(WINDOWS)/wine WINEDEBUG=-all WINEDLLOVERRIDES='
 WINDOWS_PYTHON = set -o pipefail; export $(WINE_ENVIRONMENT) WINEPATH='$(WINDOWS)/python;$(WINDOWS)/python/Library/bin'; \
 	true | { wine $(WINDOWS)/python/python.exe $(1); status=$$?; wineserver -k; exit $$status; } 2>&1 | cat
 test-windows windows-zip: SHELL := bash
-# Emulated starts are slow enough without compiling every module each time.
-test-windows test-arm: export PYTHONDONTWRITEBYTECODE :=
 
 test-windows: $(WINDOWS)/.built
 	x86_64-w64-mingw32-gcc -shared -Isrc/engine/checkerboard tests/checkerboard/fickle.c -o $(WINDOWS)/fickle.dll
