@@ -10,6 +10,8 @@ from support import play, refused, report
 import engine
 from engine import coach, pdn
 from engine.cli import run
+from engine.coach.reasons import gift
+from engine.results import Line, Score
 
 SHOT = "W:W27,31:B17,19"
 KING_GIFT = "W:WKe8,d4,f4,h4,a3,b3,c3,e3,g3,a2,c2,d2,f2,g2,h2:Ba7,b7,c7,g7,a6,b6,d6,g6"
@@ -25,6 +27,20 @@ def judged(variant, fen, moves, **limits):
 def test_a_king_given_away_in_a_won_game_gets_a_word(limit):
     judgement = judged("turkish", KING_GIFT, "e8-e6", **limit)
     assert "?" in judgement.mark and "king" in judgement.reason
+
+
+@pytest.mark.parametrize(
+    ("variant", "fen", "played", "best", "is_gift"),
+    [
+        ("turkish", KING_GIFT, "e8-e6 d6xf6 g3-h3 f6-f5 f4xf6xh6 g7-g6 h6xf6", "f4-f5 d6-c6", True),
+        ("american", "W:W27,29,30,31,32:B4,17,19", "27-23 19x26 31x22x13 4-8", "29-25 4-8", False),
+    ],
+)
+def test_material_is_given_away_unless_it_comes_back_by_force(variant, fen, played, best, is_gift):
+    def line(moves, score):
+        return Line(tuple(play(engine.Board(variant, fen), moves).move_stack), Score(score))
+
+    assert bool(gift(engine.Board(variant, fen), line(played, 500), line(best, 700))) == is_gift
 
 
 @pytest.mark.parametrize("moves", ["9-13", "10-14 23-18", "9-13 23-19 10-15"])

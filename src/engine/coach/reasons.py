@@ -54,6 +54,12 @@ def _after_the_reply(board: Board, line: Line) -> Tally:
     return next((each for each in moments if each.plies > 1), moments[-1])
 
 
+def _is_a_shot(board: Board, line: Line) -> bool:
+    """Whether the material comes back by force: before the opponent has a move that is not a capture."""
+    free_move = next((ply for ply in range(1, len(line.pv), 2) if not line.pv[ply].is_capture), None)
+    return tallies(board, line.pv[:free_move])[-1].lead(board.turn) >= 0
+
+
 def gift(board: Board, played: Line, best: Line) -> str:
     """For a move that loses material for nothing, in a game so won that the expected result hardly moves."""
     side, after = board.turn, board.copy()
@@ -63,9 +69,8 @@ def gift(board: Board, played: Line, best: Line) -> str:
     if played.score.expected < 1 - STILL_ALIVE or len(played.pv) < 2 or not played.pv[1].is_capture:
         return ""
     after.push(played.move)
-    first, last = _after_the_reply(board, played), settled(board, played)
-    is_a_shot = last.lead(side) >= 0 and last.plies <= COMBINATION_PLIES  # Later gains would have come anyway.
-    if is_a_shot or first.lead(side) >= min(0, _after_the_reply(board, best).lead(side)):
+    first = _after_the_reply(board, played)
+    if _is_a_shot(board, played) or first.lead(side) >= min(0, _after_the_reply(board, best).lead(side)):
         return ""
     loss = first.exchange(side.opponent, 0) + " for nothing" * (not first.hauls[side].worth)
     return f"{ALLOWS}{move_text(after, played.pv[1])}, which {loss}, though {side} is still ahead"
