@@ -14,8 +14,8 @@ WIN = Score.from_win_in(1).value + 1
 Engine = partial(engine.Engine, endgame_pieces=0)  # Tables would answer the small endings in the search's place.
 SIGNATURES = {
     "american": 57275,
-    "turkish": 227393,
-    "turkish-federation": 234025,
+    "turkish": 182009,
+    "turkish-federation": 190411,
     "international": 119908,
     "russian": 84038,
     "brazilian": 78168,
