@@ -17,13 +17,16 @@ from engine._network.layout cimport (
     stage_key,
 )
 from engine._platform.buffer cimport contents
-from engine._platform.intrinsics cimport Bits, lowest, next_random, prefetch
+from engine._platform.intrinsics cimport Bits, lowest, next_random, prefetch, release, reserve
+from engine._platform.scratch cimport Scratch
 from engine.learn._record cimport Record
 
 cdef enum:
     HALF = WIDTH // 2
     TILE = 64  # floats that stay in registers
-    LOOKAHEAD = 8  # records fetched ahead of their turn
+    LOOKAHEAD = 16  # records fetched ahead of their turn
+    BLOCK = 32  # positions whose gradients are summed together; their views fill a 64-bit set
+    ROWS = KINDS * 64
 
 cdef struct Dense:  # one stage's layers, or their gradients
     float (*pieces)[WIDTH]
@@ -39,19 +42,31 @@ cdef struct Dense:  # one stage's layers, or their gradients
 cdef struct Stage:
     Dense dense
     Dense gradient
-    float hidden_transposed[HIDDEN][PRODUCTS]  # for the backward pass
-    float tail_transposed[TAIL][HIDDEN]
 
-cdef struct Pass:  # one position's way through the network
-    const Stage* stage
-    int piece_count
-    int rows[2][64]  # by view
-    float* entries[PATTERNS]
-    float sums[2][WIDTH]  # clipped
+cdef struct Example:
+    Record record
+    float target
+    int stage
+
+cdef struct Pass:  # one position's way through the network; a multiple of 64 bytes
+    float sums[2][WIDTH]  # by view, and clipped; on the way back, their gradients
     float products[PRODUCTS]
     float hidden[HIDDEN]
     float active[HIDDEN]
     float tail[TAIL]  # clipped
+    float* entries[PATTERNS]
+    uint8_t rows[2][64]
+    int piece_count
+    float target
+    int padding[14]
+
+cdef struct Workspace:  # for one stage at a time
+    Pass passes[BLOCK]
+    float hidden_errors[HIDDEN][BLOCK]
+    float hidden_transposed[HIDDEN][PRODUCTS]
+    float hidden_gradient[HIDDEN][PRODUCTS]  # also transposed
+    float tail_transposed[TAIL][HIDDEN]
+    uint64_t users[ROWS]  # the views of the block that have each piece
 
 
 cdef float* floats(array, size_t total) except NULL:
@@ -60,7 +75,7 @@ cdef float* floats(array, size_t total) except NULL:
 
 cdef Dense find_layers(dict layers):
     return Dense(
-        <float (*)[WIDTH]>floats(layers["pieces"], KINDS * 64 * WIDTH),
+        <float (*)[WIDTH]>floats(layers["pieces"], ROWS * WIDTH),
         floats(layers["piece_bias"], WIDTH),
         <float (*)[HIDDEN]>floats(layers["hidden"], PRODUCTS * HIDDEN),
         floats(layers["hidden_bias"], HIDDEN),
@@ -70,15 +85,6 @@ cdef Dense find_layers(dict layers):
         floats(layers["bypass"], HIDDEN),
         floats(layers["output_bias"], 1),
     )
-
-
-cdef void transpose(Stage* stage) noexcept nogil:
-    cdef int row, column
-    for row in range(HIDDEN):
-        for column in range(PRODUCTS):
-            stage.hidden_transposed[row][column] = stage.dense.hidden[column][row]
-        for column in range(TAIL):
-            stage.tail_transposed[column][row] = stage.dense.tail[row][column]
 
 
 cdef inline float clip(float value, float high) noexcept nogil:
@@ -115,17 +121,23 @@ cdef class Model:
 
     cdef object arrays
     cdef Stage stages[MAX_STAGES]
+    cdef Workspace* space
     cdef int stage_count
     cdef uint8_t stage_table[STAGE_KEYS]
     cdef float* patterns
-    cdef uint16_t digits[KINDS * 64][PATTERNS]  # what a piece adds to each pattern's index
+    cdef uint16_t digits[ROWS][PATTERNS]  # what a piece adds to each pattern's index
     cdef int last_bit
     cdef bint mirrors
     cdef uint64_t random
+    cdef float pattern_rate
+    cdef float pattern_keep
 
     def __cinit__(self, layers, gradients, bytes stage_table, patterns, pattern_bits, int last_bit, bint mirrors):
         if not max(stage_table) < len(layers) <= MAX_STAGES:
             raise ValueError("the layers do not fit the stages")
+        self.space = <Workspace*>reserve(sizeof(Workspace))
+        if not self.space:
+            raise MemoryError("no memory for training")
         self.arrays = layers, gradients, patterns
         for dense, gradient in zip(layers, gradients):
             self.stages[self.stage_count].dense = find_layers(dense)
@@ -138,6 +150,13 @@ cdef class Model:
             for place, at in enumerate(bits):
                 self.digits[at][pattern] = 3**place
                 self.digits[64 + at][pattern] = 2 * 3**place
+
+    def __dealloc__(self):
+        release(self.space, sizeof(Workspace))
+
+    cdef inline int stage_of(self, const Record* record) noexcept nogil:
+        cdef Bits occupied = record.own | record.foe
+        return self.stage_table[stage_key(occupied, record.kings & occupied)]
 
     cdef inline void read(self, const Record* record, int mirror, Pass* work) noexcept nogil:
         cdef Bits pieces, on_board = ~<Bits>0 >> (63 - self.last_bit)  # A record comes from a file: trust nothing.
@@ -156,26 +175,27 @@ cdef class Model:
                 for pattern in range(PATTERNS):
                     indices[pattern] += self.digits[row][pattern]
         work.piece_count = total
-        work.stage = &self.stages[self.stage_table[stage_key(own | foe, record.kings & (own | foe))]]
         for pattern in range(PATTERNS):
             work.entries[pattern] = self.patterns + (pattern * PATTERN_ENTRIES + indices[pattern]) * HIDDEN
             prefetch(work.entries[pattern])
 
-    cdef inline float forward(self, Pass* work) noexcept nogil:
-        cdef const Dense* dense = &work.stage.dense
-        cdef const float* row
+    cdef inline float forward(self, const Dense* dense, Pass* work) noexcept nogil:
+        cdef const float* rows[65]
         cdef float sums[TILE]
         cdef float logit = dense.output_bias[0]
         cdef int view, tile, start, piece, index, pattern
         for view in range(2):
+            for piece in range(work.piece_count):
+                rows[piece] = dense.pieces[work.rows[view][piece]]
+            rows[work.piece_count] = NULL  # GCC would fuse the turns of a counted loop, and lose the vectors.
             for tile in range(WIDTH // TILE):
                 start = TILE * tile
                 for index in range(TILE):
                     sums[index] = dense.piece_bias[start + index]
-                for piece in range(work.piece_count):
-                    row = &dense.pieces[work.rows[view][piece]][start]
-                    for index in range(TILE):
-                        sums[index] += row[index]
+                piece = 0
+                while rows[piece]:
+                    add_scaled(sums, rows[piece] + start, 1, TILE)
+                    piece += 1
                 for index in range(TILE):
                     work.sums[view][start + index] = clip(sums[index], 1)
             for index in range(HALF):
@@ -198,11 +218,14 @@ cdef class Model:
             logit += work.hidden[index] * dense.bypass[index]
         return logit
 
-    cdef inline void backward_upper(self, const Pass* work, float error, float* hidden) noexcept nogil:
+    cdef inline void backward_upper(
+        self, const Stage* stage, const Pass* work, float logit, float* hidden
+    ) noexcept nogil:
         """From the output down to the hidden layer, whose gradient it leaves in `hidden`."""
-        cdef const Dense* dense = &work.stage.dense
-        cdef const Dense* gradient = &work.stage.gradient
+        cdef const Dense* dense = &stage.dense
+        cdef const Dense* gradient = &stage.gradient
         cdef float tail[TAIL]
+        cdef float error = 1 / (1 + expf(-logit)) - work.target
         cdef int index
         gradient.output_bias[0] += error
         add_scaled(gradient.output, work.tail, error, TAIL)
@@ -213,40 +236,104 @@ cdef class Model:
         for index in range(HIDDEN):
             add_scaled(gradient.tail[index], tail, work.active[index], TAIL)
             hidden[index] = 0
-        combine(hidden, work.stage.tail_transposed[0], tail, TAIL, HIDDEN, HIDDEN)
+        combine(hidden, self.space.tail_transposed[0], tail, TAIL, HIDDEN, HIDDEN)
         for index in range(HIDDEN):
             hidden[index] *= <float>((work.active[index] > 0) & (work.active[index] < 2))
             hidden[index] += error * dense.bypass[index]
 
-    cdef inline void backward(self, const Pass* work, float error, float pattern_rate, float keep) noexcept nogil:
-        cdef const Dense* gradient = &work.stage.gradient
+    cdef inline void backward(self, const Stage* stage, int place, float logit) noexcept nogil:
+        """Down to the sums. The two large layers take their gradients from the whole block."""
+        cdef Pass* work = &self.space.passes[place]
         cdef float hidden[HIDDEN]
         cdef float products[PRODUCTS]
-        cdef float sums[WIDTH]
-        cdef float low, high
+        cdef float low, high, keep = self.pattern_keep, rate = self.pattern_rate
         cdef float* entry
-        cdef int view, tile, index, piece, pattern
-        self.backward_upper(work, error, hidden)
-        add_scaled(gradient.hidden_bias, hidden, 1, HIDDEN)
+        cdef float* sums
+        cdef int view, tile, index, pattern
+        self.backward_upper(stage, work, logit, hidden)
+        add_scaled(stage.gradient.hidden_bias, hidden, 1, HIDDEN)
         # Few positions touch any one entry, so the patterns learn by plain descent, at once.
         for pattern in range(PATTERNS):
             entry = work.entries[pattern]
             for index in range(HIDDEN):
-                entry[index] = keep * entry[index] - pattern_rate * hidden[index]
-        for index in range(PRODUCTS):
-            add_scaled(gradient.hidden[index], hidden, work.products[index], HIDDEN)
+                entry[index] = keep * entry[index] - rate * hidden[index]
+        for index in range(HIDDEN):
+            self.space.hidden_errors[index][place] = hidden[index]
         memset(products, 0, sizeof(products))
         for tile in range(PRODUCTS // TILE):
             index = TILE * tile
-            combine(&products[index], &work.stage.hidden_transposed[0][index], hidden, HIDDEN, TILE, PRODUCTS)
+            combine(&products[index], &self.space.hidden_transposed[0][index], hidden, HIDDEN, TILE, PRODUCTS)
         for view in range(2):
+            sums = work.sums[view]
             for index in range(HALF):
-                low, high = work.sums[view][index], work.sums[view][HALF + index]
+                low, high = sums[index], sums[HALF + index]
                 sums[index] = products[view * HALF + index] * high * <float>((low > 0) & (low < 1))
                 sums[HALF + index] = products[view * HALF + index] * low * <float>((high > 0) & (high < 1))
-            add_scaled(gradient.piece_bias, sums, 1, WIDTH)
-            for piece in range(work.piece_count):
-                add_scaled(gradient.pieces[work.rows[view][piece]], sums, 1, WIDTH)
+        for index in range(work.piece_count):
+            for view in range(2):
+                self.space.users[work.rows[view][index]] |= <uint64_t>1 << (2 * place + view)
+
+    cdef inline void add_views(self, float* gradient, uint64_t views, int start) noexcept nogil:
+        """Adds a tile of the sums' gradients in those views of the block."""
+        cdef const float* sums
+        cdef float total[TILE]
+        cdef int index, view
+        for index in range(TILE):
+            total[index] = gradient[start + index]
+        while views:
+            view = lowest(views)
+            views &= views - 1
+            sums = &self.space.passes[view >> 1].sums[view & 1][start]
+            for index in range(TILE):
+                total[index] += sums[index]
+        for index in range(TILE):
+            gradient[start + index] = total[index]
+
+    cdef void learn_block(self, const Stage* stage, int size) noexcept nogil:
+        """Summing a tile at a time keeps the block in the nearest cache, and writes each gradient once."""
+        cdef Workspace* space = self.space
+        cdef int place, tile, start, row, unit
+        memset(space.users, 0, sizeof(space.users))
+        memset(space.hidden_errors, 0, sizeof(space.hidden_errors))
+        for place in range(size):
+            self.backward(stage, place, self.forward(&stage.dense, &space.passes[place]))
+        for tile in range(PRODUCTS // TILE):
+            start = TILE * tile
+            for unit in range(HIDDEN):
+                combine(
+                    &space.hidden_gradient[unit][start], &space.passes[0].products[start], space.hidden_errors[unit],
+                    BLOCK, TILE, sizeof(Pass) // sizeof(float),
+                )
+        for tile in range(WIDTH // TILE):
+            start = TILE * tile
+            self.add_views(stage.gradient.piece_bias, ~<uint64_t>0 >> (64 - 2 * size), start)
+            for row in range(ROWS):
+                if space.users[row]:
+                    self.add_views(stage.gradient.pieces[row], space.users[row], start)
+
+    cdef void learn_stage(self, int number, const Example* examples, size_t total) noexcept nogil:
+        cdef const Stage* stage = &self.stages[number]
+        cdef Workspace* space = self.space
+        cdef size_t index
+        cdef int unit, column, mirror, size = 0
+        for unit in range(HIDDEN):
+            for column in range(PRODUCTS):
+                space.hidden_transposed[unit][column] = stage.dense.hidden[column][unit]
+            for column in range(TAIL):
+                space.tail_transposed[column][unit] = stage.dense.tail[unit][column]
+        memset(space.hidden_gradient, 0, sizeof(space.hidden_gradient))
+        for index in range(total):
+            if examples[index].stage == number:
+                mirror = 7 if self.mirrors and next_random(&self.random) & 1 else 0
+                self.read(&examples[index].record, mirror, &space.passes[size])
+                space.passes[size].target = examples[index].target
+                size += 1
+            if size == BLOCK or (size and index == total - 1):
+                self.learn_block(stage, size)
+                size = 0
+        for unit in range(HIDDEN):
+            for column in range(PRODUCTS):
+                stage.gradient.hidden[column][unit] += space.hidden_gradient[unit][column]
 
     def learn(self, records, targets, batch, float pattern_rate, float pattern_decay):
         """Adds the gradient of the cross-entropy of the records numbered in `batch`, and moves the patterns."""
@@ -254,29 +341,29 @@ cdef class Model:
         cdef const Record* first = <Record*>contents(records, total * sizeof(Record), False)
         cdef const float* wanted = <float*>contents(targets, total * sizeof(float), False)
         cdef const uint64_t* chosen = <uint64_t*>contents(batch, size * sizeof(uint64_t), False)
-        cdef Pass work
+        cdef Scratch room = Scratch(size * sizeof(Example))
+        cdef Example* examples = <Example*>room.memory
         cdef int stage
-        cdef float error
         for index in range(size):
             if chosen[index] >= total:
                 raise IndexError("the batch names a record that is not there")
+        self.pattern_rate, self.pattern_keep = pattern_rate, 1 - pattern_rate * pattern_decay
         with nogil:
-            for stage in range(self.stage_count):
-                transpose(&self.stages[stage])
             for index in range(size):
                 ahead = chosen[min(index + LOOKAHEAD, size - 1)]
                 prefetch(first + ahead)
                 prefetch(wanted + ahead)
-                self.read(first + chosen[index], 7 if self.mirrors and next_random(&self.random) & 1 else 0, &work)
-                error = 1 / (1 + expf(-self.forward(&work))) - wanted[chosen[index]]
-                self.backward(&work, error, pattern_rate, 1 - pattern_rate * pattern_decay)
+                examples[index].record, examples[index].target = first[chosen[index]], wanted[chosen[index]]
+                examples[index].stage = self.stage_of(&examples[index].record)
+            for stage in range(self.stage_count):
+                self.learn_stage(stage, examples, size)
 
     def predict(self, records, logits):
         cdef size_t index, total = len(records)
         cdef const Record* first = <Record*>contents(records, total * sizeof(Record), False)
         cdef float* predicted = <float*>contents(logits, total * sizeof(float), True)
-        cdef Pass work
+        cdef Pass* work = self.space.passes
         with nogil:
             for index in range(total):
-                self.read(first + index, 0, &work)
-                predicted[index] = self.forward(&work)
+                self.read(first + index, 0, work)
+                predicted[index] = self.forward(&self.stages[self.stage_of(first + index)].dense, work)

@@ -9,12 +9,11 @@ from engine._network.architecture import PLAIN, Architecture, architecture_of
 from engine._network.layout import PATTERN_LAYER, STAGE_LAYERS, Layer, pattern_bits
 from engine._platform.processor import widest
 from engine.board import rule_set_for
+from engine.learn import _adam
 from engine.variants import Variant
 
 Floats = NDArray[np.float32]
 _ALIGNMENT = 16  # floats in a cache line
-_MOMENTUM, _VARIANCE_MOMENTUM = 0.9, 0.995
-_WEIGHT_DECAY = 0.01
 _PATTERN_RATE = 3.0  # times Adam's
 _PATTERN_DECAY = 0.001
 _INITIAL_SPREAD = {"pieces": 0.08, "hidden": 0.15, "tail": 0.25, "output": 0.2, "bypass": 0.2}
@@ -117,13 +116,7 @@ class Network:
         self._gradient.fill(1e-12)
         self._model.learn(records, targets, batch, _PATTERN_RATE * rate, _PATTERN_DECAY)
         self._steps += 1
-        gradient = self._gradient
-        self._mean += (1 - _MOMENTUM) * (gradient - self._mean)
-        self._variance += (1 - _VARIANCE_MOMENTUM) * (gradient * gradient - self._variance)
-        correction = math.sqrt(1 - _VARIANCE_MOMENTUM**self._steps) / (1 - _MOMENTUM**self._steps)
-        self._dense *= 1 - rate * _WEIGHT_DECAY
-        self._dense -= rate * correction * self._mean / (np.sqrt(self._variance) + 1e-4)
-        np.clip(self._dense, -self._dense_limits, self._dense_limits, out=self._dense)
+        _adam.step(self._dense, self._gradient, self._mean, self._variance, self._dense_limits, self._steps, rate)
         self._round()
 
     def logits(self, records: NDArray[np.void]) -> Floats:
