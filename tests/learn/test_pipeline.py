@@ -84,6 +84,7 @@ def test_mistakes_lose_nothing(tmp_path, capsys):
     assert "exists" in train()
     assert "holds games of american, not of russian" in train("--overwrite", "--variant", "russian")
     assert "the rate must be" in train("--overwrite", "--rate", "nan")
+    assert "the pattern pace must be from 0 to 10, not -1" in train("--overwrite", "--pattern-pace", "-1")
     chunk = next(games.glob("*.npy"))
     chunk.write_bytes(chunk.read_bytes()[:-7])
     assert "is damaged" in train("--overwrite")
@@ -118,6 +119,17 @@ def test_databases_overrule_the_games_and_teach_a_staged_network(tmp_path, monke
     assert run([*train, "--architecture", "staged", "--rate", "0.005"]) == 0
     assert Weights.read(tmp_path / "w").architecture.name == "staged"
     assert Engine(hash_mb=1, weights=tmp_path / "w").evaluate(Board(fen="W:WK14,K15:BK32")).value > 100
+
+
+@pytest.mark.parametrize(("pace", "patterns_move"), [("0", False), ("10", True)])
+def test_the_patterns_learn_at_their_own_pace(tmp_path, pace, patterns_move):
+    assert selfplay(tmp_path / "games", 60) == 0
+    assert run(["train", str(tmp_path / "games"), "-o", str(tmp_path / "w"), "--pattern-pace", pace]) == 0
+    before, after = (
+        weights.architecture.split(weights.payload)
+        for weights in (load_weights(engine.get_variant("american")), Weights.read(tmp_path / "w"))
+    )
+    assert (before[0] != after[0], before[1] != after[1]) == (True, patterns_move)
 
 
 def test_training_that_does_harm_warns(tmp_path, capsys):

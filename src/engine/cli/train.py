@@ -27,6 +27,9 @@ from engine.weights import Weights, load_weights
 @click.option("--epochs", type=click.IntRange(1, 10_000), default=2, show_default=True)
 @click.option("--rate", type=float, default=0.001, show_default=True, help="The peak learning rate.")
 @click.option(
+    "--pattern-pace", type=float, default=3.0, show_default=True, help="The patterns' rate, as a multiple of --rate."
+)
+@click.option(
     "--lookahead", type=float, default=0.8, show_default=True, help="0 fits search scores alone, 1 game results alone."
 )
 @click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
@@ -41,6 +44,7 @@ def command(
     endgames: int | None,
     epochs: int,
     rate: float,
+    pattern_pace: float,
     lookahead: float,
     seed: int,
     overwrite: bool,
@@ -55,7 +59,8 @@ def command(
     check_folder(output)
     variant, records = load_records(folders, variant)
     initial = None if start == "random" else load_weights(variant) if start == "shipped" else Weights.read(Path(start))
-    training = Training(variant, records, Settings(epochs, rate, lookahead, seed, architecture, endgames), initial)
+    settings = Settings(epochs, rate, lookahead, seed, architecture, endgames, pattern_pace)
+    training = Training(variant, records, settings, initial)
     started = time.perf_counter()
     reports = [training.report(0)]
     with progress_bar() as progress:

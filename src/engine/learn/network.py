@@ -14,7 +14,7 @@ from engine.variants import Variant
 
 Floats = NDArray[np.float32]
 _ALIGNMENT = 16  # floats in a cache line
-_PATTERN_RATE = 3.0  # times Adam's
+PATTERN_PACE = 3.0  # the patterns' usual rate, as a multiple of Adam's
 _PATTERN_DECAY = 0.001
 _INITIAL_SPREAD = {"pieces": 0.08, "hidden": 0.15, "tail": 0.25, "output": 0.2, "bypass": 0.2}
 _INITIAL_BIAS = {"piece_bias": 0.4, "hidden_bias": 0.3, "tail_bias": 0.2}
@@ -110,11 +110,18 @@ class Network:
         np.rint(self._rounded, out=self._rounded)
         self._rounded /= self._dense_ones
 
-    def learn(self, records: NDArray[np.void], targets: Floats, batch: NDArray[np.uint64], rate: float) -> None:
+    def learn(
+        self,
+        records: NDArray[np.void],
+        targets: Floats,
+        batch: NDArray[np.uint64],
+        rate: float,
+        pattern_pace: float = PATTERN_PACE,
+    ) -> None:
         """One step of AdamW on the records numbered in `batch`."""
         # The tiny start keeps the averages of unused weights from decaying into slow denormal numbers.
         self._gradient.fill(1e-12)
-        self._model.learn(records, targets, batch, _PATTERN_RATE * rate, _PATTERN_DECAY)
+        self._model.learn(records, targets, batch, pattern_pace * rate, _PATTERN_DECAY)
         self._steps += 1
         _adam.step(self._dense, self._gradient, self._mean, self._variance, self._dense_limits, self._steps, rate)
         self._round()

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from engine._network.architecture import ARCHITECTURES
 from engine.endgame import Database
 from engine.learn._targets import blend, scatter
-from engine.learn.network import Floats, Network
+from engine.learn.network import PATTERN_PACE, Floats, Network
 from engine.variants import Variant
 from engine.weights import Weights
 
@@ -20,6 +20,7 @@ _MIN_STEPS = 200  # an epoch over few records uses smaller batches to get this m
 _HELD_OUT_RUN = 2000  # neighbouring records are one game, so whole runs of them are held out
 _HELD_OUT_ONE_IN = 50
 _MAX_RATE = 0.05
+_MAX_PATTERN_PACE = 10
 _WARM_UP = 0.03
 _LEVEL_LOGIT = 0.5
 _TYPICAL_MAN_LOGIT = 2.0
@@ -32,6 +33,7 @@ class Settings(NamedTuple):
     seed: int = 1
     architecture: str | None = None  # or that of the starting weights
     endgames: int | None = None  # label endings from the user's databases, and add so many random ones
+    pattern_pace: float = PATTERN_PACE  # the patterns' rate, as a multiple of `rate`
 
 
 class Report(NamedTuple):
@@ -87,6 +89,8 @@ class Training:
             raise ValueError(f"training needs at least {MIN_RECORDS} positions, not {len(records)}")
         if not (0 < settings.rate <= _MAX_RATE and 0 <= settings.lookahead <= 1):
             raise ValueError(f"the rate must be above 0 and at most {_MAX_RATE}, and the lookahead from 0 to 1")
+        if not 0 <= settings.pattern_pace <= _MAX_PATTERN_PACE:
+            raise ValueError(f"the pattern pace must be from 0 to {_MAX_PATTERN_PACE}, not {settings.pattern_pace}")
         if start and start.variant.squares != variant.squares:
             raise ValueError(f"weights for {start.variant} cannot start {variant}, which has another board")
         records, self._targets = _labelled(variant, records, settings)
@@ -115,7 +119,8 @@ class Training:
                 step += 1
                 share = min(step / math.ceil(_WARM_UP * self.steps), 1 - (step - 1) / self.steps)
                 batch = self._training[start : start + self._batch]
-                self._network.learn(self._records, self._targets, batch, self._settings.rate * share)
+                rate = self._settings.rate * share
+                self._network.learn(self._records, self._targets, batch, rate, self._settings.pattern_pace)
                 on_step()
             yield self.report(epoch)
 
