@@ -55,7 +55,23 @@ PARAMETERS = tuple(
 )
 
 # Where a family of variants plays better with other values than the defaults.
-_BY_FAMILY: dict[str, dict[str, int]] = {"turkish": {"reduction_scale": 64, "double_margin": 60}}
+_BY_FAMILY: dict[str, dict[str, int]] = {
+    "american": {
+        "aspiration_window": 8,
+        "reverse_futility_margin": 20,
+        "reverse_futility_per_ply": 17,
+        "reverse_futility_growth": 56,
+        "futility_margin": 9,
+        "futility_per_ply": 13,
+        "sacrifice_margin": 108,
+        "sacrifice_per_ply": 75,
+        "reduction_base": 550,
+        "reduction_behind": 9,
+        "singular_margin": 9,
+        "double_margin": 22,
+    },
+    "turkish": {"reduction_scale": 64, "double_margin": 60},
+}
 
 
 def tuned_values(family: str) -> dict[str, int]:
