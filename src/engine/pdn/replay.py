@@ -7,6 +7,7 @@ from engine._board import Move
 from engine.board import Board
 from engine.errors import FenError, MalformedMoveError
 from engine.notation import fitting_moves, list_moves, refusal_reason, spell
+from engine.pdn._plain import push_plain
 from engine.pdn.dialects import Dialect
 from engine.pdn.game import Game, Node, Variation, taking_back
 from engine.pdn.syntax import BEFORE_FIRST_MOVE, MAX_PROBLEMS, Draft, DraftLine, Notes
@@ -95,23 +96,21 @@ class Replay:
         return [*routes, ()]
 
     def _play(self, line: DraftLine, board: Board, number: int, nodes: list[Node]) -> None:
-        """The reader's inner loop: a plain move takes no call into Python but the making of its node."""
         routes, notes, first_mover = self._routes(line), line.notes, board.variant.first_mover
+        noted = {0, *notes} if BEFORE_FIRST_MOVE in notes else notes
         plies_before = 2 * number + (board.turn is not first_mover)
         index, count = 0, len(line.moves)
         while index < count:
-            route, first = routes[index], index
-            found = board.moves_along(route)
-            index += 1
-            if len(found) != 1 or (routes[index] and routes[index][0] == route[-1]):
-                found, index = self._settle(board, line, routes, first)
-                if len(found) != 1:
-                    raise self._refusal(board, line.moves[first], found, (plies_before + len(nodes)) // 2)
+            if plain := push_plain(board, routes, index, noted):
+                nodes += map(Node, plain)
+                index += len(plain)
+                continue
+            first = index
+            found, index = self._settle(board, line, routes, first)
+            if len(found) != 1:
+                raise self._refusal(board, line.moves[first], found, (plies_before + len(nodes)) // 2)
             node = Node(found[0])
             nodes.append(node)
-            if not notes or (first not in notes and first and index == first + 1):
-                board.push(node.move)
-                continue
             setup = None
             for hop in range(first or BEFORE_FIRST_MOVE, index):
                 if hop in notes:

@@ -54,7 +54,8 @@ _TAG_VALUES = (
 )
 _KINDS = {
     # The commonest spellings come first, for speed.
-    "move": rf"[0-9][0-9][-x][0-9][0-9]?(?=\s[0-9])|[a-h][1-8][-x:][a-h][1-8](?=\s[0-9a-h])|(?!{_RESULT}){_MOVE}",
+    "move": r"(?:[0-9][0-9]|[3-9])[-x][0-9][0-9]?(?=\s[0-9])|[a-h][1-8](?:[-x:][a-h][1-8]){1,9}(?=\s[0-9a-h])"
+    rf"|(?!\[|{_RESULT}){_MOVE}",
     "result": _RESULT,
     "position": FEN_TEXT,
     "tag": rf"\[\s*(?P<name>[^\W\d][\w.-]{{0,80}}(?:{_FURTHER_WORDS}(?= *[{_QUOTES}]))?)\s*"
