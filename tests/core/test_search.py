@@ -17,7 +17,7 @@ SIGNATURES = {
     "turkish": 182009,
     "turkish-federation": 190411,
     "international": 119908,
-    "russian": 84038,
+    "russian": 68557,
     "brazilian": 78168,
     "italian": 92930,
     "spanish": 96457,
