@@ -18,7 +18,7 @@ SIGNATURES = {
     "turkish-federation": 190411,
     "international": 119908,
     "russian": 68557,
-    "brazilian": 78476,
+    "brazilian": 63728,
     "italian": 92930,
     "spanish": 96457,
     "czech": 100110,
