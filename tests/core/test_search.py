@@ -19,7 +19,7 @@ SIGNATURES = {
     "international": 119908,
     "russian": 68557,
     "brazilian": 63728,
-    "italian": 92930,
+    "italian": 75627,
     "spanish": 96457,
     "czech": 100110,
     "pool": 79980,
