@@ -22,7 +22,7 @@ SIGNATURES = {
     "italian": 75627,
     "spanish": 96457,
     "czech": 100110,
-    "pool": 79980,
+    "pool": 75036,
     "killer": 128120,
     "breakthrough": 94742,
     "antidraughts": 72990,
