@@ -20,7 +20,7 @@ SIGNATURES = {
     "russian": 68557,
     "brazilian": 63728,
     "italian": 75627,
-    "spanish": 96457,
+    "spanish": 118152,
     "czech": 100110,
     "pool": 75036,
     "killer": 128120,
