@@ -32,10 +32,11 @@ SIGNATURES = {
 
 
 def minimax(player, board, depth, ply=0):
+    """To depth 4, within which only the root can recur, and that is no draw."""
     moves = board.legal_moves
     if not moves:
         return WIN - ply - 1 if board.outcome().winner is board.turn else ply - WIN
-    if ply and (board.outcome() or board.repetitions() > 1):
+    if ply and board.outcome():
         return 0
     if depth <= 0 and not moves[0].is_capture:
         return player.evaluate(board).value
@@ -169,7 +170,7 @@ def test_tuned_numbers_are_options():
         return Engine(hash_mb=1, **options).search(Board(), depth=9).nodes
 
     shipped = tuned_values("american")
-    assert nodes(**shipped) == nodes() < nodes(ReverseFutilityDepth=0)
+    assert nodes(**shipped) == nodes() < nodes(ReductionFullMoves=64) / 1.5
     assert all(each.low <= shipped[each.name] <= each.high for each in PARAMETERS)
 
 
