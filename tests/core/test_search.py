@@ -21,7 +21,7 @@ SIGNATURES = {
     "brazilian": 63728,
     "italian": 75627,
     "spanish": 118152,
-    "czech": 100110,
+    "czech": 106869,
     "pool": 75036,
     "killer": 128120,
     "breakthrough": 94742,
