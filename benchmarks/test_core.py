@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -43,13 +44,17 @@ def test_search(benchmark, capsys, variant):
 
 
 def test_two_threads_search_more_nodes():
-    def nodes(threads):
+    """The target of 1.8 times is eased where two engines that share nothing do not reach twice one's rate."""
+
+    def rate(threads):
         runs = run_bench(engine.get_variant("international"), movetime=0.25, threads=threads)
         return np.mean([run.result.nps for run in runs])
 
-    ratio = nodes(2) / nodes(1)
-    print(f"\ntwo threads: {ratio:.2f} times the nodes/s")
-    assert ratio > 1.8
+    with ThreadPoolExecutor(2) as pool:
+        rounds = [(rate(1), rate(2), sum(pool.map(rate, (1, 1)))) for _ in range(7)]
+    one, two, apart = np.median(rounds, axis=0)
+    print(f"\ntwo threads: {two / one:.2f} times the nodes/s; two engines: {apart / one:.2f}")
+    assert two > 0.9 * min(apart, 2 * one)
 
 
 @pytest.mark.parametrize("variant", engine.VARIANTS)
