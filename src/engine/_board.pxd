@@ -1,3 +1,5 @@
+cimport cython
+
 from engine._bitboard cimport Geometry
 from engine._position cimport Move as CMove, Position
 from engine._rules cimport RuleSet, State
@@ -13,9 +15,17 @@ cdef class BoardCore:
     cdef CMove* played
     cdef readonly int ply
     cdef int capacity
+
+    @cython.final
     cdef State* state(self) except NULL
+
+    @cython.final
     cdef int reserve(self, int plies) except -1
+
+    @cython.final
     cdef int append(self, const CMove* move) except -1
+
+    @cython.final
     cdef int generate(self, CMove* moves) except -1
 
 cdef Move wrap_move(RuleSet rule_set, const Position* position, const CMove* move)

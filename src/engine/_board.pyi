@@ -1,10 +1,13 @@
 from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from typing_extensions import Self
 
 from engine._rules import RuleSet
 from engine.pieces import Color, Outcome
 from engine.variants import Variant
+
+_Board = TypeVar("_Board", bound=BoardCore)
 
 class Move:
     @property
@@ -66,3 +69,4 @@ class BoardCore:
     def root(self) -> Self: ...
 
 def unpack_runs(rule_set: RuleSet, runs: int) -> dict[Color, tuple[int, int]]: ...
+def with_fast_calls(subclass: type[_Board]) -> type[_Board]: ...

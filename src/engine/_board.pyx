@@ -1,7 +1,7 @@
 """Move and BoardCore: the parts of the Python API that programs call millions of times."""
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc, PyMem_Realloc
-from cpython.object cimport PyObject
+from cpython.object cimport PyObject, PyTypeObject
 from cpython.ref cimport Py_INCREF, Py_XDECREF
 from libc.string cimport memcpy
 
@@ -25,9 +25,13 @@ from engine._rules cimport (
 from engine.pieces import Color, Outcome
 
 cdef extern from "Python.h":
+    ctypedef struct PyMethodDef
     Py_ssize_t references "Py_REFCNT"(PyObject*)
     list new_list "PyList_New"(Py_ssize_t size)
     void fill_place "PyList_SET_ITEM"(list, Py_ssize_t index, object taken)
+    ctypedef struct PyMethodDescrObject:
+        PyMethodDef* d_method
+    object new_method "PyDescr_NewMethod"(PyTypeObject*, PyMethodDef*)
 
 cdef enum:
     SPARE_MOVES = 64
@@ -230,7 +234,7 @@ cdef class BoardCore:
 
     def __init__(self, RuleSet rule_set not None, int turn, Bits white, Bits black, Bits kings, runs=()):
         cdef Position position = Position(black if turn else white, white if turn else black, kings, turn, 0)
-        for color, (steps, square) in dict(runs).items():
+        for color, (steps, square) in dict(runs).items() if runs else ():
             if not (
                 rule_set.rules.generator.traits.limits_king_steps and 1 <= steps <= MAX_RUN and color in COLORS
                 and 1 <= square <= rule_set.variant.squares
@@ -249,11 +253,13 @@ cdef class BoardCore:
         PyMem_Free(self.states)
         PyMem_Free(self.played)
 
+    @cython.final
     cdef State* state(self) except NULL:
         if self.rule_set is None:
             raise TypeError("the board was never initialised")
         return &self.states[self.ply]
 
+    @cython.final
     cdef int reserve(self, int plies) except -1:
         cdef void* grown
         cdef size_t capacity = 2 * <size_t>plies + 14
@@ -269,13 +275,16 @@ cdef class BoardCore:
         self.capacity = capacity
         return 0
 
+    @cython.final
     cdef int append(self, const CMove* move) except -1:
-        self.reserve(self.ply + 1)
+        if self.ply + 1 >= self.capacity:
+            self.reserve(self.ply + 1)
         self.played[self.ply] = move[0]
         advance(&self.rule_set.rules, &self.states[self.ply], move, &self.states[self.ply + 1])
         self.ply += 1
         return 0
 
+    @cython.final
     cdef int generate(self, CMove* moves) except -1:
         cdef const Position* position = &self.state().position
         cdef int total = legal_moves(&self.rule_set.rules.generator, position, moves)
@@ -429,3 +438,13 @@ cdef class BoardCore:
         cdef BoardCore start = self.copy()
         start.ply = 0
         return start
+
+
+def with_fast_calls(type subclass not None):
+    """Python's shortcut for calling a compiled method works only if the object's own class holds it, not a base."""
+    if not issubclass(subclass, BoardCore):
+        raise TypeError("only a subclass of BoardCore can hold its methods")
+    for name in ("push", "is_game_over"):  # They have `binding(False)`, which makes them such descriptors.
+        method = BoardCore.__dict__[name]
+        setattr(subclass, name, new_method(<PyTypeObject*>subclass, (<PyMethodDescrObject*>method).d_method))
+    return subclass

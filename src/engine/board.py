@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Any
 
-from engine._board import BoardCore, Move
+from engine._board import BoardCore, Move, with_fast_calls
 from engine._rules import RuleSet
 from engine.errors import AmbiguousMoveError, IllegalMoveError
 from engine.fen import check_pieces, format_fen, parse_fen, parse_runs
@@ -38,11 +38,13 @@ def _bitboards(variant: Variant, pieces: Mapping[int, Piece]) -> tuple[int, int,
     return sides[0], sides[1], kings
 
 
-@cache
-def _start_bitboards(variant: Variant) -> tuple[int, int, int]:
-    return _bitboards(variant, {at: Piece(color, False) for color in Color for at in variant.start_squares(color)})
+@lru_cache(maxsize=64)
+def _start(variant: Variant, no_progress_moves: int | None) -> tuple[RuleSet, Color, int, int, int]:
+    pieces = {at: Piece(color, False) for color in Color for at in variant.start_squares(color)}
+    return rule_set_for(variant, no_progress_moves), variant.first_mover, *_bitboards(variant, pieces)
 
 
+@with_fast_calls
 class Board(BoardCore):
     """A game of one variant. `no_progress_moves` overrides the variant's count of idle moves to a draw."""
 
@@ -53,10 +55,10 @@ class Board(BoardCore):
     ) -> None:
         variant = get_variant(variant)
         if fen is None:
-            turn, bitboards, runs = variant.first_mover, _start_bitboards(variant), {}
-        else:
-            turn, pieces = parse_fen(variant, fen)
-            bitboards, runs = _bitboards(variant, pieces), parse_runs(variant, fen, pieces)
+            BoardCore.__init__(self, *_start(variant, no_progress_moves))
+            return
+        turn, pieces = parse_fen(variant, fen)
+        bitboards, runs = _bitboards(variant, pieces), parse_runs(variant, fen, pieces)
         super().__init__(rule_set_for(variant, no_progress_moves), turn, *bitboards, runs)
 
     @classmethod
