@@ -277,8 +277,7 @@ cdef class BoardCore:
 
     @cython.final
     cdef int append(self, const CMove* move) except -1:
-        if self.ply + 1 >= self.capacity:
-            self.reserve(self.ply + 1)
+        self.reserve(self.ply + 1)
         self.played[self.ply] = move[0]
         advance(&self.rule_set.rules, &self.states[self.ply], move, &self.states[self.ply + 1])
         self.ply += 1
