@@ -25,7 +25,7 @@ from engine._network.layout cimport (
     stage_key,
 )
 from engine._platform cimport inlining  # no-cython-lint
-from engine._platform.intrinsics cimport Bits, count, lowest, prefetch, require
+from engine._platform.intrinsics cimport Bits, count, lowest, require
 from engine._position cimport WHITE, Position
 
 cdef extern from "_network/vectors.h" nogil:
@@ -35,6 +35,7 @@ cdef extern from "_network/vectors.h" nogil:
         SHORTS "(int)(sizeof(ch_vector) / 2)"  # in a vector
         INTS "(int)(sizeof(ch_vector) / 4)"
         TILE "(sizeof(ch_vector) == 32 ? 18 : 9)"  # vectors that are summed together; LANES is a multiple of it
+        STRIP "9"  # of a tile. GCC unrolls no loop of more than 16 turns, and would leave the tile in memory.
     int32_t four_bytes "ch_four_bytes"(const void*) noexcept
     Vector repeat32 "ch_repeat32"(int32_t) noexcept
     Vector add16 "ch_add16"(Vector, Vector) noexcept
@@ -45,6 +46,7 @@ cdef extern from "_network/vectors.h" nogil:
     Vector clip32 "ch_clip32"(Vector, int low, int high) noexcept
     Vector multiply "ch_multiply"(Vector values, Vector weights) noexcept  # the two 16-bit products of each lane, added
     Vector widen "ch_widen"(const int16_t* shorts) noexcept  # to 32 bits
+    void narrow "ch_narrow"(int16_t* shorts, Vector) noexcept  # from 32 bits; the values must fit
     Vector product "ch_product"(Vector, Vector) noexcept  # of 16-bit lanes clipped to 0..255, scaled to 0..127
     Vector interleave "ch_interleave"(Vector even, Vector odd) noexcept  # as bytes
     # Into each lane, 16 bytes times its four weights in each of four vectors. For `small`, see Stage.
@@ -68,32 +70,41 @@ cdef inline Bits changes(const Sums* sums, Bits occupied, Bits black, Bits kings
     return (occupied ^ sums.occupied) | (black ^ sums.black) | (kings ^ sums.kings)
 
 
+cdef inline void copy_tile(Vector* target, const Vector* source) noexcept nogil:
+    cdef Py_ssize_t strip, index
+    for strip in range(TILE // STRIP):
+        for index in range(STRIP):
+            target[STRIP * strip + index] = source[STRIP * strip + index]
+
+
+cdef inline void apply_row(Vector* totals, const Vector* weights, bint adding) noexcept nogil:
+    cdef Py_ssize_t strip, index, at
+    for strip in range(TILE // STRIP):
+        for index in range(STRIP):
+            at = STRIP * strip + index
+            totals[at] = add16(totals[at], weights[at]) if adding else subtract16(totals[at], weights[at])
+
+
 cdef inline void update(const Stage* stage, const Sums* before, Sums* sums, const Position* position) noexcept nogil:
     cdef Bits occupied = position.own | position.foe, kings = position.kings
     cdef Bits black = position.foe if position.side == WHITE else position.own
     cdef Bits pieces, changed = changes(before, occupied, black, kings), since = changes(sums, occupied, black, kings)
-    cdef const Vector* weights
+    cdef Bits nearer = -<Bits>(count(since) < count(changed))  # a mask, since a branch would often be guessed wrong
     cdef Vector totals[TILE]
-    cdef Py_ssize_t tile, index
-    if count(since) < count(changed):
-        before, changed = sums, since
+    cdef Py_ssize_t tile
+    before = <const Sums*>(<size_t>before ^ (<size_t>before ^ <size_t>sums) & nearer)
+    changed ^= (changed ^ since) & nearer
     for tile in range(LANES // SHORTS // TILE):
-        for index in range(TILE):
-            totals[index] = (<const Vector*>before.lanes)[TILE * tile + index]
+        copy_tile(totals, <const Vector*>before.lanes + TILE * tile)
         pieces = changed & occupied
         while pieces:
-            weights = row(stage, lowest(pieces), black, kings) + TILE * tile
+            apply_row(totals, row(stage, lowest(pieces), black, kings) + TILE * tile, True)
             pieces &= pieces - 1
-            for index in range(TILE):
-                totals[index] = add16(totals[index], weights[index])
         pieces = changed & before.occupied
         while pieces:
-            weights = row(stage, lowest(pieces), before.black, before.kings) + TILE * tile
+            apply_row(totals, row(stage, lowest(pieces), before.black, before.kings) + TILE * tile, False)
             pieces &= pieces - 1
-            for index in range(TILE):
-                totals[index] = subtract16(totals[index], weights[index])
-        for index in range(TILE):
-            (<Vector*>sums.lanes)[TILE * tile + index] = totals[index]
+        copy_tile(<Vector*>sums.lanes + TILE * tile, totals)
     sums.occupied, sums.black, sums.kings = occupied, black, kings
 
 
@@ -135,13 +146,17 @@ cdef inline void weigh_products(const Stage* stage, const uint8_t* products, Vec
         weights += 4 * columns
 
 
+cdef inline Vector tail_pair(const Stage* stage, const int16_t* active, int pair, int column) noexcept nogil:
+    return multiply(repeat32(four_bytes(active + 2 * pair)), (<const Vector*>stage.tail[pair])[column])
+
+
 cdef inline Vector tail_column(const Stage* stage, const int16_t* active, int column) noexcept nogil:
     cdef Vector total = (<const Vector*>stage.tail_bias)[column], values
     cdef int pair
-    for pair in range(HIDDEN // 2):
-        values = repeat32(four_bytes(active + 2 * pair))
-        total = add32(total, multiply(values, (<const Vector*>stage.tail[pair])[column]))
-        pin(total)
+    for pair in range(0, HIDDEN // 2, 2):
+        values = add32(tail_pair(stage, active, pair, column), tail_pair(stage, active, pair + 1, column))
+        pin(values)
+        total = add32(total, values)
     return clip32(shift_right32(total, TAIL_SHIFT), 0, MAX_ACTIVATION)
 
 
@@ -152,36 +167,31 @@ cdef int evaluate(
     cdef const Stage* stage = &network.stages[number]
     cdef Sums* sums = &accumulator.by_stage[number][level % LEVELS]
     cdef Vector products[PRODUCTS >> 4]  # both sized for the narrowest vectors
-    cdef Vector active[HIDDEN >> 2]
+    cdef Vector totals[HIDDEN >> 2]
     cdef int16_t pattern_sums[HIDDEN]
-    cdef int16_t narrowed[HIDDEN]
+    cdef int16_t active[HIDDEN]
     cdef Vector values, logit = repeat32(0)
     cdef const uint16_t* indices = <const uint16_t*>&sums.lanes[2 * WIDTH + PATTERNS * position.side]
-    cdef Vector totals[HIDDEN >> 2]
-    cdef int pattern, column, unit, step
+    cdef int column, step
     pin_address(stage)
     pin_address(sums)
     update(stage, &accumulator.by_stage[number][(level - 1) % LEVELS], sums, position)
-    for pattern in range(PATTERNS):  # Most are far out in the cache, and arrive while the products are weighed.
-        prefetch(pattern_entry(network, indices, pattern))
     multiply_pairs(&sums.lanes[WIDTH * position.side], products)
     multiply_pairs(&sums.lanes[WIDTH * (position.side ^ 1)], products + WIDTH // SHORTS // 4)
     spill(products)
+    look_up_patterns(network, indices, pattern_sums)  # Most are far out in the cache, and arrive during the weighing.
     if stage.has_small_weights:
         weigh_products(stage, <const uint8_t*>products, totals, True)
     else:
         weigh_products(stage, <const uint8_t*>products, totals, False)
-    look_up_patterns(network, indices, pattern_sums)
     for column in range(HIDDEN // INTS):
         values = add32(totals[column], shift_left32(widen(pattern_sums + INTS * column), HIDDEN_WEIGHT_SHIFT))
         values = clip32(shift_right32(values, ACTIVATION_SHIFT), -4 * MAX_ACTIVATION, 4 * MAX_ACTIVATION)
         logit = add32(logit, multiply(values, (<const Vector*>stage.bypass)[column]))
-        active[column] = clip32(values, 0, MAX_ACTIVATION)
-    for unit in range(HIDDEN):
-        narrowed[unit] = four_bytes(<const uint8_t*>active + 4 * unit)
-    spill(narrowed)
+        narrow(active + INTS * column, clip32(values, 0, MAX_ACTIVATION))
+    spill(active)
     for column in range(TAIL // INTS):
-        values = tail_column(stage, narrowed, column)
+        values = tail_column(stage, active, column)
         logit = add32(logit, multiply(values, (<const Vector*>stage.output)[column]))
     step = (sum32(logit) + stage.output_bias) >> LOGIT_SHIFT
     return network.scores[max(0, min(step + <int>LOGIT_STEPS, <int>2 * LOGIT_STEPS))]

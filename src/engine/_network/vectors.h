@@ -121,6 +121,20 @@ static inline ch_vector ch_dot16(const uint8_t *inputs, const ch_vector *weights
     return sums;
 }
 
+static inline void ch_narrow(int16_t *shorts, ch_vector a) {
+#if defined(__AVX512VNNI__)
+    _mm256_storeu_si256((__m256i *)shorts, _mm512_cvtepi32_epi16(a));
+#elif defined(__AVX2__)
+    _mm_storeu_si128((__m128i *)shorts, _mm_packs_epi32(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1)));
+#elif defined(CH_OP)
+    _mm_storel_epi64((__m128i *)shorts, _mm_packs_epi32(a, a));
+#elif defined(CH_SHORTS)
+    vst1_s16(shorts, vmovn_s32(a));
+#else
+    for (int i = 0; i < 4; i++) shorts[i] = (int16_t)a.i32[i];
+#endif
+}
+
 static inline int32_t ch_sum32(ch_vector a) {
 #ifdef __AVX512VNNI__
     return _mm512_reduce_add_epi32(a);
