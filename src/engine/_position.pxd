@@ -34,7 +34,7 @@ cdef struct Move:
     uint8_t target
     uint8_t king  # 1 if the piece is a king after the move
     uint8_t number  # of a capture, its place in the generator's list; of a step, any marks
-    int32_t weight  # from a generator, the routes merged into this move; the search reuses it for ordering
+    int32_t weight  # from a generator, the routes merged into this move
 
 
 cdef inline void play(const Position* position, const Move* move, Position* after) noexcept nogil:

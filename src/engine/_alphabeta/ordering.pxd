@@ -93,17 +93,10 @@ cdef inline uint32_t rank_moves(Picker* picker) noexcept nogil:
 
 cdef inline uint32_t key_after(const uint32_t* keys, int total, uint32_t key) noexcept nogil:
     """Earlier keys wrap round to the greatest gaps, so nothing has to be moved or struck out."""
-    cdef uint32_t gaps[KEY_BLOCK]
     cdef uint32_t least = UINT32_MAX
-    cdef int lane
-    for lane in range(KEY_BLOCK):
-        gaps[lane] = keys[lane] + ~key
-    while total > KEY_BLOCK:
-        keys, total = keys + KEY_BLOCK, total - KEY_BLOCK
-        for lane in range(KEY_BLOCK):
-            gaps[lane] = min(gaps[lane], keys[lane] + ~key)
-    for lane in range(KEY_BLOCK):
-        least = min(least, gaps[lane])
+    cdef size_t index, blocks = (<size_t>total + KEY_BLOCK - 1) // KEY_BLOCK
+    for index in range(KEY_BLOCK * blocks):
+        least = min(least, keys[index] + ~key)
     return least - ~key
 
 

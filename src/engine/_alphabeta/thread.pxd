@@ -15,7 +15,7 @@ from engine._rules cimport Rules, State, no_move_verdict
 cdef enum:
     MAX_DEPTH = 100
     MAX_LINES = 256
-    CACHED_EVALUATIONS = 8192
+    CACHED_EVALUATIONS = 32768
     FIRST_POLL_NODES = 64
     POLL_NODES = 1024
     MAX_HISTORY = 1024  # earlier positions that the repetition scan looks at
