@@ -30,6 +30,11 @@ EXACT_PIECES = _code.EXACT_PIECES
 MAX_PIECES = _index.MAX_PIECES
 
 
+cdef inline int read_value(Stream* stream, uint64_t index) noexcept nogil:
+    cdef int symbol = read_symbol(stream, index)
+    return symbol if symbol == LOSS or symbol == WIN else _code.DRAW if symbol == DRAW_SYMBOL else UNKNOWN
+
+
 cdef int play_out(const Tables* tables, const Position* position, Move* moves, bint with_distance) noexcept nogil:
     """The code of a position with a capture. With so few pieces, one list has room for a whole line of play."""
     cdef int index, code, best = LOSS, total = tables.rules.generator.captures(position, moves)
@@ -64,10 +69,8 @@ cdef int look_up(const Tables* tables, const Position* position, Move* moves, bi
         if not table:
             return UNKNOWN
         index = index_of(tables.layout, &table.shape, &placement)
-        value = read_symbol(table.values[placement.side], index)
-        if value != LOSS and value != WIN:
-            return _code.DRAW if value == DRAW_SYMBOL else UNKNOWN
-        if not with_distance:
+        value = read_value(table.values[placement.side], index)
+        if not with_distance or (value != LOSS and value != WIN):
             return value
         if value == WIN or table.shape.pieces <= _code.EXACT_PIECES:
             distance = read_symbol(table.distances[placement.side], index)
@@ -106,26 +109,46 @@ cdef int probe_distance(const Tables* tables, const Position* position, Move* mo
     return look_up(tables, position, moves, True) if is_small(position) else UNKNOWN
 
 
-cdef void prefetch_values(const Tables* tables, const uint64_t* rows, int total) noexcept nogil:
+cdef inline Position position_in(const uint64_t* row) noexcept nogil:
+    return position_of(row[1], row[2], row[3], row[0])
+
+
+cdef inline signed char result_of(int code) noexcept nogil:
+    return -128 if code == UNKNOWN else 0 if code == _code.DRAW else 2 * code - 1
+
+
+cdef void probe_rows(
+    const Tables* tables, const uint64_t* rows, int total, Move* moves, signed char* results
+) noexcept nogil:
     """Asks for the memory of several checked rows together, so that the waits overlap."""
-    cdef const Stream* streams[GROUP]
+    cdef Stream* streams[GROUP]
     cdef uint64_t indices[GROUP]
+    cdef int stored[GROUP]
+    cdef int others[GROUP]
     cdef Position position
     cdef Placement placement
     cdef const Table* table
-    cdef int row, found = 0
+    cdef int row, at, found = 0
     for row in range(total):
-        position = position_of(rows[4 * row + 1], rows[4 * row + 2], rows[4 * row + 3], rows[4 * row])
-        if position.own and position.foe and is_small(&position) and not tables.rules.generator.can_capture(&position):
-            place(tables.layout, &position, &placement)
-            table = tables.by_material[placement.material]
-            if table:
-                streams[found] = table.values[placement.side]
-                indices[found] = index_of(tables.layout, &table.shape, &placement)
-                prefetch(&streams[found].extents[indices[found] // PAGE])
-                found += 1
-    for row in range(found):
-        prefetch_symbol(streams[row], indices[row])
+        position, table = position_in(rows + 4 * row), NULL
+        if position.own and position.foe and is_small(&position) and not is_drawn_outright(tables.rules, &position):
+            if not tables.rules.generator.can_capture(&position):
+                place(tables.layout, &position, &placement)
+                table = tables.by_material[placement.material]
+        if table:
+            streams[found], stored[found] = table.values[placement.side], row
+            indices[found] = index_of(tables.layout, &table.shape, &placement)
+            prefetch(&streams[found].extents[indices[found] // PAGE])
+            found += 1
+        else:
+            others[row - found] = row
+    for at in range(found):
+        prefetch_symbol(streams[at], indices[at])
+    for at in range(total - found):
+        position = position_in(rows + 4 * others[at])
+        results[others[at]] = result_of(probe_value(tables, &position, moves))
+    for at in range(found):
+        results[stored[at]] = result_of(read_value(streams[at], indices[at]))
 
 
 cdef int longest_distance(const Tables* tables, const Position* position) noexcept nogil:
@@ -177,10 +200,8 @@ cdef class Prober:
         cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
         cdef Move* moves = <Move*>room.memory
         cdef Py_ssize_t row
-        cdef Position position
         cdef Bits white, black, kings
         cdef const Bits* squares = &self.tables.layout.squares[0]
-        cdef int code
         if positions.shape[1] != 4 or positions.shape[0] != found.shape[0]:
             raise ValueError("positions must be rows of four numbers")
         with nogil:
@@ -191,9 +212,7 @@ cdef class Prober:
                     or (white & ~squares[0] | black & ~squares[1]) & ~kings
                 ):
                     raise ValueError(f"row {row} is not a position of this variant")
-            for row in range(positions.shape[0]):
-                if row % GROUP == 0:
-                    prefetch_values(&self.tables, &positions[row, 0], min(positions.shape[0] - row, <int>GROUP))
-                position = position_of(positions[row, 1], positions[row, 2], positions[row, 3], positions[row, 0])
-                code = probe_value(&self.tables, &position, moves)
-                found[row] = -128 if code == UNKNOWN else 0 if code == _code.DRAW else 2 * code - 1
+            row = 0
+            while row < found.shape[0]:
+                probe_rows(&self.tables, &positions[row, 0], min(found.shape[0] - row, <int>GROUP), moves, &found[row])
+                row += GROUP
