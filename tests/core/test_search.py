@@ -16,7 +16,7 @@ SIGNATURES = {
     "american": 76031,
     "turkish": 182009,
     "turkish-federation": 190411,
-    "international": 119908,
+    "international": 107013,
     "russian": 68557,
     "brazilian": 63728,
     "italian": 75627,
@@ -26,7 +26,7 @@ SIGNATURES = {
     "killer": 128120,
     "breakthrough": 94742,
     "antidraughts": 72990,
-    "frisian": 163271,
+    "frisian": 203625,
     "frysk": 41926,
 }
 
