@@ -229,6 +229,11 @@ cdef tuple colour_bitboards(const Position* position):
     return position.foe, position.own, position.kings
 
 
+cdef list moves_from(BoardCore board, int first):
+    cdef int at
+    return [wrap_move(board.rule_set, &board.states[at].position, &board.played[at]) for at in range(first, board.ply)]
+
+
 cdef class BoardCore:
     """A position with the moves that led to it. `engine.Board` adds text."""
 
@@ -327,7 +332,7 @@ cdef class BoardCore:
     @property
     def move_stack(self):
         """The moves played since the set-up position."""
-        return [wrap_move(self.rule_set, &self.states[ply].position, &self.played[ply]) for ply in range(self.ply)]
+        return moves_from(self, 0)
 
     @property
     def reversible_plies(self):
@@ -431,6 +436,18 @@ cdef class BoardCore:
         begin(bare.states, &self.state().position)
         bare.rule_set = self.rule_set
         return bare
+
+    def moves_since(self, BoardCore earlier not None):
+        """The moves that this game adds to an earlier copy of it, or None if that is not one."""
+        cdef int ply
+        if self.rule_set is None or earlier.rule_set is not self.rule_set or earlier.ply > self.ply:
+            return None
+        if not same_position(&earlier.states[0].position, &self.states[0].position):
+            return None
+        for ply in range(earlier.ply):
+            if not same_move(&earlier.played[ply], &self.played[ply]):
+                return None
+        return moves_from(self, earlier.ply)
 
     def root(self):
         """A board with the set-up position and no moves."""

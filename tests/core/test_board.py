@@ -33,6 +33,16 @@ def test_a_copy_has_the_history_and_is_independent(variant, clone):
     assert twin == Board(variant) == board.root() != board
 
 
+def test_moves_since_an_earlier_copy():
+    earlier = play(Board(), "9-13 22-18")
+    later = play(earlier.copy(), "12-16 24-20")
+    assert [str(move) for move in later.moves_since(earlier)] == ["12-16", "24-20"]
+    assert (later.moves_since(later), later.moves_since(Board())) == ([], later.move_stack)
+    others = [play(Board(), "9-13 22-17"), earlier.without_history(), Board("russian"), Board.__new__(Board)]
+    assert [later.moves_since(other) for other in others] == [None] * len(others)
+    assert earlier.moves_since(later) is None is Board.__new__(Board).moves_since(Board.__new__(Board))
+
+
 def test_a_copy_of_a_subclass_keeps_its_attributes():
     board = type("Named", (Board,), {})()
     board.name = "mine"

@@ -69,8 +69,12 @@ class HubPlayer(PipedPlayer):
         return f'pos pos={position} moves="{moves}"' if moves else f"pos pos={position}"
 
     def read_move(self, board: Board, answer: str) -> Move:
-        text = "".join(answer.split(None, 2)[1:2]) if self.version == 1 else parse_line(answer)[1].get("move", "")
-        return checked_move(board, text, self.dialect.parse_move)
+        return checked_move(board, self._move_and_reply(answer)[0], self.dialect.parse_move)
+
+    def _move_and_reply(self, answer: str) -> tuple[str, str]:
+        arguments = parse_line(answer)[1]
+        move = "".join(answer.split(None, 2)[1:2]) if self.version == 1 else arguments.get("move", "")
+        return move, arguments.get("ponder", "")
 
     def _start(self) -> None:
         self._launch()
@@ -158,8 +162,10 @@ class HubPlayer(PipedPlayer):
                 report = line
                 if request.on_thought:
                     request.on_thought(self._thought(line, channel.received_at - started, board))
-        move, last = self.read_move(board, line), self._thought(report, channel.received_at - started)
-        reply = expected_reply(board, move, parse_line(line)[1].get("ponder", ""), self.dialect.parse_move)
+        move_text, reply_text = self._move_and_reply(line)
+        move = checked_move(board, move_text, self.dialect.parse_move)
+        reply = expected_reply(board, move, reply_text, self.dialect.parse_move)
+        last = self._thought(report, channel.received_at - started)
         return PlayResult(move, last.seconds, last.score, last.depth, last.nodes, reply)
 
     def _thought(self, report: str, seconds: float, board: Board | None = None) -> Thought:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from engine._board import Move
 from engine.board import Board
@@ -71,6 +72,7 @@ class Dialect:
             squares = sorted(squares, key=lambda square: variant.coordinates(square)[::-1])
         self._squares = dict(enumerate(squares, 1))
         self._numbers = {square: number for number, square in self._squares.items()}
+        self._parse_squares = lru_cache(maxsize=1 << 12)(self._read_squares)
 
     def format_position(self, board: Board) -> str:
         pieces = board.pieces()
@@ -106,9 +108,9 @@ class Dialect:
         listed = " ".join(map(self.format_move, legal[:12])) + (" ..." if len(legal) > 12 else "")
         raise IllegalMoveError(f"illegal move {text}: the legal moves are {listed or 'none'}", board.fen())
 
-    def _parse_squares(self, text: str) -> list[int]:
+    def _read_squares(self, text: str) -> tuple[int, ...]:
         if len(text) <= MAX_MOVE_LENGTH and _MOVE.fullmatch(text):
-            squares = [self._squares.get(int(number), 0) for number in text.replace("-", "x").split("x")]
+            squares = tuple(self._squares.get(int(number), 0) for number in text.replace("-", "x").split("x"))
             if all(squares):
                 return squares
         raise MalformedMoveError(f"{quoted(text)} is not a move: write it like 32-28, or 28x19x23 with its victims")
