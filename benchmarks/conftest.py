@@ -1,6 +1,7 @@
 """Version 1.0.0, built from this repository's history, is the yardstick for the product and for the machine."""
 
 import os
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -54,9 +55,14 @@ def rates(release):
     return measure
 
 
-@pytest.fixture(scope="session")
-def slowness(rates):
-    """The factor by which this machine eases the targets in seconds. Today's code has no part in it."""
-    factor = max(1, REFERENCE_POSITIONS_A_SECOND / rates("batch", "international", 6)[0])
+@pytest.fixture
+def slowness(release):
+    """The factor by which this machine eases the targets in seconds. Today's code has no part in it.
+
+    A virtual machine's speed drifts from minute to minute, so it is measured just before each test.
+    """
+    with start(release) as old:
+        _, *times = [seconds(old, "batch", "international", part) for part in (0, *range(6))]  # The first warms up.
+    factor = max(1, REFERENCE_POSITIONS_A_SECOND * statistics.mean(times))
     print(f"\nthis machine takes {factor:.2f} times the reference machine's time")
     return factor

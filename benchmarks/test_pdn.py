@@ -39,7 +39,7 @@ def test_reading(benchmark, slowness, variant, tmp_path):
     path = tmp_path / "games.pdn"
     path.write_text(text, "utf-8")
     assert benchmark.pedantic(lambda: sum(len(game.nodes) for game in pdn.read(path)), rounds=5) == plies
-    benchmark.extra_info["plies_a_second"] = speed = round(plies / benchmark.stats["min"])  # as for `slowness`
+    benchmark.extra_info["plies_a_second"] = speed = round(plies / benchmark.stats["median"])
     print(f"\n{variant}: {speed:,} plies/s")
     assert speed >= PLIES_A_SECOND / slowness
 
