@@ -17,7 +17,7 @@ SIGNATURES = {
     "turkish": 182009,
     "turkish-federation": 190411,
     "international": 107013,
-    "russian": 68557,
+    "russian": 83_048,
     "brazilian": 63728,
     "italian": 75627,
     "spanish": 118152,
