@@ -16,7 +16,7 @@ SIGNATURES = {
     "american": 76031,
     "turkish": 182009,
     "turkish-federation": 190411,
-    "international": 107013,
+    "international": 103_534,
     "russian": 83_048,
     "brazilian": 63728,
     "italian": 75627,
