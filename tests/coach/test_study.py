@@ -57,7 +57,7 @@ def test_the_opening_is_named():
     ("variant", "fen", "reason"),
     [
         ("american", SHOT, "wins two men for one"),
-        ("international", "W:W16,45,50:B4,5,15", "king"),
+        ("international", "W:W11:B4,5,15,20,25", "is on its way to a king"),
     ],
 )
 def test_a_hint_says_what_is_true(variant, fen, reason):
