@@ -15,7 +15,7 @@ def speed_up(rates, capsys):
 
 
 def expect_a_miss(ratio, target, floor):
-    """For a target that has not been reached. Falling below the floor still fails."""
+    """For a target that some processors miss. Falling below the floor still fails."""
     assert ratio >= floor
     if ratio < target:
         pytest.xfail(f"{ratio:.2f} times, where the target is {target}: docs/speed.md says where the time goes")
