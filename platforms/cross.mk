@@ -5,6 +5,8 @@ CROSS_PYTHON := 3.11
 SOURCES := $(shell find src -type f ! -name '*.so' ! -name '*.pyc' ! -path '*.egg-info/*')
 # wine 8 lacks a function of the C library that NumPy 2 needs.
 CROSS_PACKAGES := numpy==1.26.4 hypothesis psutil pytest pytest-timeout pytest-xdist
+# Starting a process is so slow under wine and qemu that tests which start many outlast the usual limit.
+EMULATED_TIMEOUT := --timeout 1200
 
 # $(call cross_python,FOLDER,CONDA PLATFORM)
 define cross_python
@@ -33,7 +35,7 @@ test-windows windows-zip: SHELL := bash
 
 test-windows: $(WINDOWS)/.built
 	x86_64-w64-mingw32-gcc -shared -Isrc/engine/checkerboard tests/checkerboard/fickle.c -o $(WINDOWS)/fickle.dll
-	export FICKLE_DLL=$(WINDOWS)/fickle.dll; $(call WINDOWS_PYTHON,-m pytest -p no:cacheprovider $(JOBS) $(WITH_OTHER_PROGRAMS) $(TESTS))
+	export FICKLE_DLL=$(WINDOWS)/fickle.dll; $(call WINDOWS_PYTHON,-m pytest -p no:cacheprovider $(EMULATED_TIMEOUT) $(JOBS) $(WITH_OTHER_PROGRAMS) $(TESTS))
 
 windows-zip: $(WINDOWS)/.built
 	$(call WINDOWS_PYTHON,platforms/windows_zip.py dist)
@@ -58,7 +60,7 @@ ARM := $(CURDIR)/build/arm
 ARM_SITE := $(ARM)/python/lib/python$(CROSS_PYTHON)/site-packages
 
 test-arm: $(ARM)/.built
-	$(ARM)/python/bin/emulated -m pytest -p no:cacheprovider --timeout 1200 $(JOBS) $(or $(TESTS),tests/core)
+	$(ARM)/python/bin/emulated -m pytest -p no:cacheprovider $(EMULATED_TIMEOUT) $(JOBS) $(or $(TESTS),tests/core)
 
 # `emulated` passes for the interpreter itself, so that the processes which it starts are emulated too.
 $(ARM)/.ready: pyproject.toml | $(VENV)/.dev
