@@ -13,7 +13,7 @@ WIN = Score.from_win_in(1).value + 1
 # A change to the search or the weights changes these, and must come with a match that justifies it.
 Engine = partial(engine.Engine, endgame_pieces=0)  # Tables would answer the small endings in the search's place.
 SIGNATURES = {
-    "american": 76031,
+    "american": 69167,
     "turkish": 182009,
     "turkish-federation": 190411,
     "international": 103_534,
