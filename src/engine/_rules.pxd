@@ -30,6 +30,7 @@ cdef struct Rules:
     Generator generator
     bint no_move_wins
     int repetitions
+    bint repetition_draws
     int no_progress_plies
     int material_rule_count
     MaterialRule material_rules[MAX_MATERIAL_RULES]

@@ -15,6 +15,7 @@ cdef class RuleSet:
         self.no_progress_moves = no_progress_moves
         rules.generator = generator_for(variant)[0]
         rules.no_move_wins, rules.repetitions = variant.no_move_wins, variant.repetitions
+        rules.repetition_draws = variant.repetition_draws
         rules.no_progress_plies = 2 * no_progress_moves
         squares = rules.generator.geometry.squares
         for square in variant.squares_by_bit:
@@ -114,6 +115,6 @@ cdef int occurrences(const State* state) noexcept nogil:
 cdef int verdict(const Rules* rules, const State* state) noexcept nogil:
     if not can_move(rules, &state.position):
         return no_move_verdict(rules, &state.position)
-    if occurrences(state) >= rules.repetitions:
+    if rules.repetition_draws and occurrences(state) >= rules.repetitions:
         return DRAWN_BY_REPETITION
     return count_verdict(rules, state)

@@ -96,4 +96,6 @@ def _draws(variant: Variant) -> str:
     idle = f", or {variant.no_progress_moves} moves each with no capture and no man moved"
     text = f"The same position {_TIMES[variant.repetitions]}{idle if variant.no_progress_moves < NO_COUNT else ''}."
     endings = [f"{rule.reason} ({rule.moves} moves)" if rule.moves else rule.reason for rule in variant.material_rules]
+    if not variant.repetition_draws:
+        return f"Only in these endings: {'; '.join(endings)}."
     return f"{text} Also: {'; '.join(endings)}." if endings else text

@@ -13,7 +13,8 @@ from engine.threads import SIGNAL_POLL_SECONDS
 from engine.timing import Budget
 
 Listener = Callable[[SearchResult], object]
-LookUp = Callable[[Callable[[], bool]], SearchResult | None]  # It waits for tables while its argument says yes.
+Patience = Callable[[int], bool]  # whether to go on with the tables, after so many probes
+LookUp = Callable[[Patience], SearchResult | None]
 _FORCED_MOVE_DEPTH = 6  # enough for a score and a move to ponder on
 _PROOF_MARGIN = 4  # plies searched beyond a proven end, in case reductions hid a faster one
 
@@ -29,7 +30,8 @@ class Plan(NamedTuple):
     ponder: bool
     conclude: Callable[[SearchResult], SearchResult]  # has the last word on the move
     known: SearchResult | None = None  # an answer that needs no search
-    look_up: LookUp | None = None  # one that may need tables to be built first
+    look_up: LookUp | None = None  # one from tables, which may have to be built first
+    probes: int = 0  # the most for a proof from them, unless there is a time limit
     is_forced: bool = False  # the only move in a game, where the value is not worth any time
 
 
@@ -130,9 +132,11 @@ class Search:
         found = self._plan.look_up and self._plan.look_up(self._may_wait)
         return found._replace(seconds=time.perf_counter() - self._started) if found else None
 
-    def _may_wait(self) -> bool:
+    def _may_wait(self, probes: int) -> bool:
+        if self._plan.budget is None and probes >= self._plan.probes:
+            return False
         budget = self._plan.budget if self._on_clock else None
-        if budget and (self._plan.is_forced or time.perf_counter() - self._started >= budget.for_building):
+        if budget and (self._plan.is_forced or time.perf_counter() - self._started >= budget.for_tables):
             return False
         return not self._is_stopped
 

@@ -2,14 +2,14 @@
 
 import os
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine._alphabeta.oracle import OracleSource
 from engine._board import Move
 from engine.board import Board
-from engine.deepening import LookUp
+from engine.deepening import LookUp, Patience
 from engine.levels import LEVELS
 from engine.options import Value
 from engine.paths import data_home
@@ -24,6 +24,11 @@ if TYPE_CHECKING:
 
 def endgame_folder(variant: Variant) -> Path:
     return data_home() / "endgames" / variant.name
+
+
+def proof_probes(board: Board) -> int:
+    """What a search with no time limit may always spend on a proof from tables. No small ending is known to need more."""
+    return 10_000_000 if sum(board.material) <= MAX_PIECES else 200_000
 
 
 class Knowledge:
@@ -47,9 +52,11 @@ class Knowledge:
             from engine.book import find_book
 
             self._book = find_book(self._variant, str(options["book_file"]))
-        self.find_databases()
+        self.new_game()
 
-    def find_databases(self) -> None:
+    def new_game(self) -> None:
+        """Forgets its proofs, and takes up newly built databases."""
+        self._small_endings.forget()
         if self._pieces and os.path.isdir(folder := endgame_folder(self._variant)):
             from engine.endgame.advice import Adviser
 
@@ -59,9 +66,8 @@ class Knowledge:
         self._book, self._adviser, self._wants_book = None, None, False
         self._small_endings = SmallEndings(self._variant)
 
-    @property
-    def oracle(self) -> OracleSource | None:
-        return self._adviser.oracle if self._adviser else None
+    def oracle(self, board: Board) -> OracleSource | None:
+        return self._adviser.oracle(board) if self._adviser else None
 
     def from_book(self, board: Board, rng: random.Random) -> SearchResult | None:
         if self._book is None:
@@ -69,19 +75,28 @@ class Knowledge:
         line = self._book.choose(board, int(self._options["book_variety"]), int(self._options["book_ply"]), rng)
         return SearchResult(line.pv, line.score, (line,)) if line else None
 
-    def from_databases(self, board: Board, moves: Sequence[Move], line_count: int) -> SearchResult | None:
-        return self._adviser.advise(board, moves, line_count) if self._adviser else None
+    def has_table_for(self, board: Board, threads: int) -> bool:
+        return any(adviser.holds(board) for adviser in self._advisers(board, threads, lambda probes: True))
 
-    def small_ending(self, board: Board, moves: Sequence[Move], line_count: int, threads: int) -> LookUp | None:
-        if sum(board.material) > self._small_pieces:
+    def from_tables(self, board: Board, moves: Sequence[Move], line_count: int, threads: int) -> LookUp | None:
+        if sum(board.material) > max(self._small_pieces, self._adviser.pieces if self._adviser else 0):
             return None
         board = board.copy()  # The caller may go on with its own during a search.
 
-        def look_up(may_wait: Callable[[], bool]) -> SearchResult | None:
-            adviser = self._small_endings.adviser_for(board, threads, may_wait)
-            return adviser.advise(board, moves, line_count) if adviser else None
+        def look_up(patience: Patience) -> SearchResult | None:
+            answers = (
+                each.advise(board, moves, line_count, patience) for each in self._advisers(board, threads, patience)
+            )
+            return next(filter(None, answers), None)
 
         return look_up
+
+    def _advisers(self, board: Board, threads: int, patience: Patience) -> Iterator["Adviser"]:
+        """The user's databases first, since the tables of a small ending may have to be built."""
+        if self._adviser:
+            yield self._adviser
+        if sum(board.material) <= self._small_pieces:
+            yield from filter(None, [self._small_endings.adviser_for(board, threads, lambda: patience(0))])
 
     def take_notices(self) -> list[str]:
         notices = [str(fault) for fault in self._adviser.shelf.faults()] if self._adviser else []

@@ -29,7 +29,7 @@ class Level(NamedTuple):
     def choose(self, lines: Sequence[Line], rng: random.Random) -> Line:
         """One of the lines, which come best first."""
         best = lines[0].score
-        if not self.carelessness or best.is_proven:
+        if not self.carelessness or best.is_decisive:
             return lines[0]
         unwary = rng.random() < self.oversight
 

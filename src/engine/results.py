@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from engine._alphabeta.worker import KNOWN_WIN, WIN, WIN_WITH_DISTANCE
+from engine._alphabeta.worker import DECISIVE, PROVEN, WIN, WIN_WITH_DISTANCE
 from engine._board import Move
 
 
@@ -36,13 +36,18 @@ class Score(_Points):
 
     @property
     def is_proven(self) -> bool:
-        """Whether the search or a database has proved a win or a loss, of known length or not."""
-        return abs(self.value) >= KNOWN_WIN
+        """Whether a win or a loss is certain under the game's draw rules, be its length known or not."""
+        return abs(self.value) >= PROVEN
+
+    @property
+    def is_decisive(self) -> bool:
+        """Proven, or else likely: a win or a loss by the tables that a draw count has not been shown to allow."""
+        return abs(self.value) >= DECISIVE
 
     @property
     def expected(self) -> float:
         """The expected result, from 0 for a loss to 1 for a win. It undoes the evaluation's map from log-odds."""
-        if self.is_proven:
+        if self.is_decisive:
             return float(self.value > 0)
         half_logit = math.asinh(self.value / 100 * math.sinh(self.man_logit / 2))
         return 0.5 + 0.5 * math.tanh(half_logit)
@@ -51,9 +56,9 @@ class Score(_Points):
         return Score(-self.value).on_scale(self.man_logit)
 
     def __str__(self) -> str:
-        if not self.is_proven:
+        if not self.is_decisive:
             return f"{self.value / 100:+.2f}"
-        verdict = "win" if self.value > 0 else "loss"
+        verdict = ("" if self.is_proven else "likely ") + ("win" if self.value > 0 else "loss")
         return verdict if self.win_in is None else f"{verdict} in {abs(self.win_in)}"
 
 

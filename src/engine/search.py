@@ -13,7 +13,7 @@ from engine._board import Move
 from engine._network.evaluator import Evaluator
 from engine.board import Board
 from engine.deepening import Listener, Plan, Search
-from engine.knowledge import Knowledge
+from engine.knowledge import Knowledge, proof_probes
 from engine.levels import LEVELS
 from engine.limits import check_hash_size, check_range
 from engine.options import OPTIONS, TUNING_OPTIONS, Value, find_option
@@ -41,6 +41,7 @@ class Engine:
         self._lock = threading.RLock()
         self._search: Search | None = None
         self._closed = False
+        self._no_progress_moves: int | None = None  # in the last search
         self._workers: list[Worker] = []
         self._options: dict[str, Value] = {}
         defaults = {option.keyword: option.default for option in OPTIONS}
@@ -89,7 +90,7 @@ class Engine:
         """Forgets earlier searches, so that the next one repeats exactly, and takes up newly built databases."""
         with self._lock:
             self._check_idle()
-            self._knowledge.find_databases()
+            self._knowledge.new_game()
             self._table.clear()
             for worker in self._workers:
                 worker.forget()
@@ -108,9 +109,7 @@ class Engine:
         with self._lock:
             self._check_idle()
             self._check_board(board)
-            moves = board.legal_moves
-            look_up = self._knowledge.small_ending(board, moves, 1, len(self._workers))
-            return bool(self._knowledge.from_databases(board, moves, 1) or (look_up and look_up(lambda: True)))
+            return self._knowledge.has_table_for(board, len(self._workers))
 
     def search(
         self,
@@ -263,8 +262,11 @@ class Engine:
                 line = level.choose(result.lines, rng)
                 return as_asked(result._replace(pv=line.pv, score=line.score))
 
-            control, oracle, selective = Control(), self._knowledge.oracle, bool(options["selective"])
+            control, oracle, selective = Control(), self._knowledge.oracle(board), bool(options["selective"])
             tuned = {each.keyword: int(options[each.keyword]) for each in TUNING_OPTIONS if each.keyword in options}
+            if oracle and self._no_progress_moves not in (None, board.rule_set.no_progress_moves):
+                self._table.clear()  # Which of the tables' wins are proven depends on that count.
+            self._no_progress_moves = board.rule_set.no_progress_moves
             self._table.next_search()
             for worker in self._workers:
                 worker.prepare(
@@ -281,8 +283,9 @@ class Engine:
                 infinite,
                 ponder,
                 conclude,
-                known or self._knowledge.from_databases(board, moves, asked_lines),
-                self._knowledge.small_ending(board, moves, asked_lines, len(self._workers)),
+                known,
+                self._knowledge.from_tables(board, moves, asked_lines, len(self._workers)),
+                max(nodes or 0, proof_probes(board)),
                 is_forced=(in_game or clock is not None) and len(board.legal_moves) == 1,
             )
             listener = (lambda result: on_info(as_asked(result))) if on_info else None

@@ -44,6 +44,10 @@ class SmallEndings:
             self._builder.join(_POLL_SECONDS)
         return self._adviser
 
+    def forget(self) -> None:
+        if self._adviser:
+            self._adviser.forget()
+
     def _pause(self, *progress: object) -> None:
         if not self._is_awaited.wait(_ABANDON_SECONDS):
             raise _Abandoned

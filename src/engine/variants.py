@@ -86,6 +86,7 @@ class Variant:
     crowning_wins: bool = False
     no_move_wins: bool = False
     repetitions: int = 3  # of a position, to a draw
+    repetition_draws: bool = True  # If not, the search still shuns so many and a match adjudicates them, so games end.
     mirrored: bool = False  # the dark corner is at each player's right
     turned_numbers: bool = False  # square 1 is on White's side
     further_game_types: tuple[int, ...] = ()
@@ -173,6 +174,14 @@ class Variant:
 
 
 _LONE_KING_AGAINST_TWO = MaterialRule("lone king against one or two pieces", 5, 2, 3, lone_king=True)
+_LONE_KING_ON_LONG_DIAGONAL = MaterialRule(
+    "lone king on the long diagonal", 5, 4, 4, lone_king=True, on_long_diagonal=True
+)
+_LONE_KING_AGAINST_KINGS = MaterialRule("lone king against three or more kings", 15, 4, 32, lone_king=True, min_kings=3)
+_UNCHANGED_MATERIAL = (
+    MaterialRule("unchanged material with four or five pieces", 30, 4, 5, both_have_kings=True),
+    MaterialRule("unchanged material with six or seven pieces", 60, 6, 7, both_have_kings=True),
+)
 
 AMERICAN = Variant(
     "american",
@@ -233,10 +242,9 @@ BRAZILIAN = Variant(
     algebraic=True,
     material_rules=(
         _LONE_KING_AGAINST_TWO,
-        MaterialRule("lone king on the long diagonal", 5, 4, 4, lone_king=True, on_long_diagonal=True),
-        MaterialRule("lone king against three or more kings", 15, 4, 32, lone_king=True, min_kings=3),
-        MaterialRule("unchanged material with four or five pieces", 30, 4, 5, both_have_kings=True),
-        MaterialRule("unchanged material with six or seven pieces", 60, 6, 7, both_have_kings=True),
+        _LONE_KING_ON_LONG_DIAGONAL,
+        _LONE_KING_AGAINST_KINGS,
+        *_UNCHANGED_MATERIAL,
     ),
 )
 RUSSIAN = replace(
@@ -305,6 +313,13 @@ POOL = replace(
     first_mover=Color.BLACK,
     algebraic=False,
     majority_capture=False,
+    material_rules=(
+        _LONE_KING_AGAINST_TWO,
+        _LONE_KING_ON_LONG_DIAGONAL,
+        MaterialRule("three kings against one", 13, 4, 4, lone_king=True, min_kings=3),
+        replace(_LONE_KING_AGAINST_KINGS, min_pieces=5),
+        *_UNCHANGED_MATERIAL,
+    ),
     inference="rare",
 )
 # Moves cannot tell these three from International, since it allows every game of theirs.
@@ -329,6 +344,7 @@ FRISIAN = replace(
     weighs_kings=True,
     king_takes_first=True,
     limits_king_steps=True,
+    repetition_draws=False,
     inference="rare",
 )
 FRYSK = replace(FRISIAN, name="frysk", title="Frysk!", game_type=97, men=5, aliases=("frysk!",))

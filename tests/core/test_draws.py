@@ -111,3 +111,15 @@ def test_a_loss_outranks_a_count():
     board = play(Board("american", "B:WK11,K12,K15:BK8", no_progress_moves=1), "8-4")
     assert play(board.copy(), "12-16").outcome() == (None, "no progress")
     assert play(board, "12-8").outcome() == (Color.WHITE, "no legal move")
+
+
+@pytest.mark.parametrize("variant", ["frisian", "frysk"])
+def test_frisian_knows_no_draw_by_repetition(variant):
+    board = play(Board(variant, "W:WK26,K48:BK3,K25"), "26-31 3-8 31-26 8-3 " * 3)
+    assert (board.repetitions(), board.outcome()) == (4, None)
+
+
+@pytest.mark.parametrize(("variant", "plies"), [("pool", 26), ("brazilian", 30)])
+def test_pool_gives_three_kings_thirteen_moves(variant, plies):
+    board = wander(Board(variant, "W:WK29,K31,K32:BK2"), lambda move: move.origin != 29)
+    assert (board.ply, board.outcome().winner) == (plies, None)

@@ -2,7 +2,7 @@
 from libc.stdlib cimport abs
 from libc.string cimport memcpy, memset
 
-from engine._alphabeta.score cimport INFINITE, KNOWN_WIN, NO_SCORE
+from engine._alphabeta.score cimport DECISIVE, INFINITE, NO_SCORE
 from engine._alphabeta.search cimport search_root_move
 from engine._alphabeta.selectivity cimport Node, root_reduction
 from engine._alphabeta.thread cimport (
@@ -60,7 +60,7 @@ cdef int search_root(Thread* thread, int depth, int first, int alpha, int beta) 
         reduction = root_reduction(&thread.tuned, index - first, depth) if thread.selective else 0
         score = search_root_move(thread, &node, &thread.root_moves[index], reduction, index == first)
         if thread.aborted:
-            if index > first and best <= -KNOWN_WIN < thread.finished.score:  # Unlike the others, it may hold.
+            if index > first and best <= -DECISIVE < thread.finished.score:  # Unlike the others, it may hold.
                 line.moves[0], line.length = thread.root_moves[index], 1
                 promote(thread.root_moves, index, first)
             return 0
@@ -81,7 +81,7 @@ cdef void aspire(Thread* thread, int depth, int first) noexcept nogil:
     """Searches in a window around the last score, and widens it until the score falls inside."""
     cdef int alpha = -INFINITE, beta = INFINITE, score = thread.lines[first].score
     cdef int window = thread.tuned.aspiration_window
-    if depth >= thread.tuned.aspiration_depth and thread.lines[first].depth and abs(score) < KNOWN_WIN:
+    if depth >= thread.tuned.aspiration_depth and thread.lines[first].depth and abs(score) < DECISIVE:
         alpha, beta = score - window, score + window
     while True:
         score = search_root(thread, depth, first, alpha, beta)
@@ -99,7 +99,7 @@ cdef void keep_only_the_move(Thread* thread) noexcept nogil:
     cdef Line* line = &thread.lines[0]
     cdef const Line* finished = &thread.finished
     cdef int index
-    if finished.score >= KNOWN_WIN and line.score < finished.score:  # The proof belongs to the old move.
+    if finished.score >= DECISIVE and line.score < finished.score:  # The proof belongs to the old move.
         line[0] = finished[0]
         for index in range(thread.root_count):
             if same_move(&thread.root_moves[index], line.moves):

@@ -5,13 +5,16 @@ from libc.stdlib cimport abs
 
 from engine._alphabeta.ordering cimport KEY_BLOCK, Picker, next_move, note_tried, reward, start_picking, step_index
 from engine._alphabeta.score cimport (
+    DECISIVE,
     INFINITE,
-    KNOWN_WIN,
     MAX_PLY,
     NO_SCORE,
+    PROVEN,
+    PROVEN_WIN,
     WIN,
     WIN_WITH_DISTANCE,
     final_score,
+    is_likely,
     seen_from_root,
 )
 from engine._alphabeta.selectivity cimport is_far_above, is_futile_sacrifice, is_futile_step, reduction_for
@@ -92,7 +95,7 @@ cdef inline int enter(Thread* thread, const State* state, Move* moves, int ply) 
         return 0
     if count_verdict(&thread.rules, state) != PLAYING:
         return final_score(verdict_without_history(&thread.rules, state), ply)
-    if count(state.position.own | state.position.foe) <= thread.oracle.max_pieces:
+    if count(state.position.own | state.position.foe) <= thread.oracle.max_pieces and ply != thread.unprobed_ply:
         score = thread.oracle.probe(thread.oracle.context, &thread.rules, state, moves)
         if score != NO_SCORE:
             thread.oracle_hits += 1
@@ -147,7 +150,9 @@ cdef inline bint settles(const Thread* thread, const Node* node, Entry entry) no
 
 cdef inline int reach_of(Entry entry, int ply) noexcept nogil:
     """The plies that must be free of draws by a count for an entry's score to hold."""
-    return WIN - abs(entry.score) - ply - 1 if abs(entry.score) >= WIN_WITH_DISTANCE else entry.depth
+    if abs(entry.score) < PROVEN:
+        return entry.depth
+    return (WIN if abs(entry.score) >= WIN_WITH_DISTANCE else PROVEN_WIN) - abs(entry.score) - ply - 1
 
 
 cdef inline int search_child(
@@ -191,7 +196,7 @@ cdef inline int singular_extension(
     cdef int bound = entry.score - thread.tuned.singular_margin, score
     if node.depth < thread.tuned.singular_depth or entry.depth < node.depth - thread.tuned.singular_table_depth:
         return 0
-    if node.ply >= 2 * thread.root_depth or not entry.bound & LOWER or abs(entry.score) >= KNOWN_WIN:
+    if node.ply >= 2 * thread.root_depth or not entry.bound & LOWER or abs(entry.score) >= DECISIVE:
         return 0
     score = search_node(
         thread, state, moves, node.ply, (node.depth - 1) // 2, bound - 1, bound, node.cutting, entry.move
@@ -234,7 +239,7 @@ cdef inline Entry try_moves(
         score = search_child(thread, state + 1, moves + total, node, node.depth - 1 + extension, reduction, index == 0)
         extension = 0
         result.score = max(result.score, score)
-        may_prune = node.static_eval != NO_SCORE and result.score > -KNOWN_WIN
+        may_prune = node.static_eval != NO_SCORE and result.score > -DECISIVE
         if score > node.alpha and not thread.aborted:
             node.alpha = score
             result.move = move_code(move)
@@ -258,6 +263,15 @@ cdef inline int search(
     return search_node(thread, state, moves, ply, depth, alpha, beta, cutting, 0)
 
 
+cdef int seek_proof(Thread* thread, State* state, Move* moves, const Node* node, int likely) noexcept nogil:
+    """Searches on from a likely win or loss that does not cut off. Only a proof or a draw replaces its score."""
+    cdef int score, outer = thread.unprobed_ply
+    thread.unprobed_ply = node.ply
+    score = search_node(thread, state, moves, node.ply, node.depth, node.alpha, node.beta, node.cutting, 0)
+    thread.unprobed_ply = outer
+    return likely if is_likely(score) else score
+
+
 cdef int search_node(
     Thread* thread, State* state, Move* moves, int ply, int depth, int alpha, int beta, bint cutting, int excluded
 ) noexcept nogil:
@@ -268,6 +282,8 @@ cdef int search_node(
     cdef Entry entry
     score = enter(thread, state, moves, ply)
     if score != NO_SCORE:
+        if is_likely(score) and (score < beta if score > 0 else score > alpha):
+            return seek_proof(thread, state, moves, &node, score)
         return score
     if alpha >= WIN - ply - 1:  # A faster win is already known.
         return WIN - ply - 1
@@ -285,7 +301,7 @@ cdef int search_node(
     if total == NO_MOVES:
         return no_move_score(thread, state, ply)
     if not total:
-        if thread.selective and not node.principal and abs(beta) < KNOWN_WIN:
+        if thread.selective and not node.principal and abs(beta) < DECISIVE:
             node.static_eval = evaluate(thread, state, ply)
             if not excluded and is_far_above(&thread.tuned, &node):
                 if not is_threatened(&thread.rules.generator, &state.position):

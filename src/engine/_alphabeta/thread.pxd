@@ -48,6 +48,7 @@ cdef struct Thread:
     uint64_t oracle_hits
     int root_depth
     int seldepth
+    int unprobed_ply  # where the oracle has been asked already, or 0
     int damping  # what an evaluation loses for each idle ply, in 65,536ths
     bint aborted
     bint overflowed  # aborted by a position with more than MAX_MOVES moves

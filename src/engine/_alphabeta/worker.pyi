@@ -7,7 +7,10 @@ MAX_DEPTH: int
 MAX_LINES: int
 WIN: int
 WIN_WITH_DISTANCE: int
-KNOWN_WIN: int
+DECISIVE: int
+LIKELY_WIN: int
+PROVEN: int
+PROVEN_WIN: int
 
 class Control:
     def stop(self) -> None: ...

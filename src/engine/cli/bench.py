@@ -89,7 +89,7 @@ def _describe_engine(name: str, boards: Sequence[Board], attempts: Sequence[Atte
     done = [each for each in attempts if each.result]
     results = [each.result for each in done if each.result]
     unproven = [
-        each for each in done if each.result and not (each.result.score and each.result.score.is_proven)
+        each for each in done if each.result and not (each.result.score and each.result.score.is_decisive)
     ] or done
     depths = [each.result.depth for each in unproven if each.result and each.result.depth]
     counted = [each for each in results if each.nodes]

@@ -166,7 +166,7 @@ def _best_among(engine: Engine, board: Board, moves: list[Move], best: SearchRes
     """The best line among the moves, searched as deeply as the best move was, so that the scores compare."""
     nodes = max(best.nodes, _MIN_NODES) if effort.movetime is not None or effort.nodes else None
     # Beside a quick forced win, a slower one must get the chance to show itself.
-    depth = effort.depth if best.score.is_proven else max(1, best.depth)
+    depth = effort.depth if best.score.is_decisive else max(1, best.depth)
     return engine.search(board, depth=depth, nodes=nodes, multipv=1, searchmoves=moves).lines[0]
 
 

@@ -63,7 +63,7 @@ def _is_a_shot(board: Board, line: Line) -> bool:
 def gift(board: Board, played: Line, best: Line) -> str:
     """For a move that loses material for nothing, in a game so won that the expected result hardly moves."""
     side, after = board.turn, board.copy()
-    is_no_worse = played.score.is_proven or best.score.value - played.score.value < 2 * HALF_A_MAN
+    is_no_worse = played.score.is_decisive or best.score.value - played.score.value < 2 * HALF_A_MAN
     if is_no_worse or board.variant.no_move_wins:
         return ""
     if played.score.expected < 1 - STILL_ALIVE or len(played.pv) < 2 or not played.pv[1].is_capture:

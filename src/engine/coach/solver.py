@@ -7,20 +7,22 @@ from engine.board import Board
 from engine.coach.judge import Effort
 from engine.results import Line, Score
 from engine.search import Engine
+from engine.small_endings import MAX_PIECES
 
 _DECIDED, _LEVEL = 0.9, 0.55  # expected results
 _FEW_PIECES = 10  # With more, a level score says only that nothing was found.
+_UNHURRIED = Effort(None, 1, None)  # for a small ending, whose proofs take a few seconds at worst
 
 
 class Solution(NamedTuple):
     value: str  # "win", "draw", "loss" or "unknown", for the side to move
     proven: bool
-    keys: list[Line]  # best first; none if the value is unknown
+    keys: list[Line]  # best first; none if the value is unknown, and only proven ones if it is proven
     lines: list[Line]  # of every move
 
 
 def _value(score: Score, is_exact: bool, is_ending: bool) -> str:
-    if is_exact and not score.is_proven:
+    if is_exact and not score.is_decisive:
         return "draw"
     if max(score.expected, 1 - score.expected) >= _DECIDED:
         return "win" if score.value > 0 else "loss"
@@ -36,11 +38,15 @@ def solve(
             "draw" if outcome.winner is None else "win" if outcome.winner is board.turn else "loss", True, [], []
         )
     is_exact = engine.has_table_for(board)
-    result = Effort.of(movetime, depth, nodes).search(engine, board, MAX_LINES)
+    is_small = is_exact and sum(board.material) <= MAX_PIECES
+    result = (_UNHURRIED if is_small else Effort.of(movetime, depth, nodes)).search(engine, board, MAX_LINES)
     value = _value(result.score, is_exact, sum(board.material) <= _FEW_PIECES) if result.depth else "unknown"
 
-    def reaches_it(line: Line) -> bool:
-        return _value(line.score, is_exact, True) == value
+    def is_proven(score: Score) -> bool:
+        return score.is_proven or (is_exact and not score.is_decisive)
 
-    keys = [] if value == "unknown" else list(filter(reaches_it, result.lines))
-    return Solution(value, is_exact or result.score.is_proven, keys, list(result.lines))
+    def is_key(line: Line) -> bool:
+        return _value(line.score, is_exact, True) == value and is_proven(line.score) >= is_proven(result.score)
+
+    keys = [] if value == "unknown" else list(filter(is_key, result.lines))
+    return Solution(value, is_proven(result.score), keys, list(result.lines))

@@ -69,6 +69,13 @@ cdef inline int strength(int pieces, int kings) noexcept nogil:
     return 8 * pieces + kings
 
 
+cdef inline int material_of(const Position* position) noexcept nogil:
+    """Both sides have a piece, and there are at most MAX_PIECES."""
+    cdef int mover = strength(count(position.own), count(position.own & position.kings))
+    cdef int waiter = strength(count(position.foe), count(position.foe & position.kings))
+    return 64 * max(mover, waiter) + min(mover, waiter)
+
+
 cdef inline void place(const Layout* layout, const Position* position, Placement* placement) noexcept nogil:
     """Both sides have a piece, and there are at most MAX_PIECES."""
     cdef Bits own = position.own, foe = position.foe, kings = position.kings

@@ -29,4 +29,3 @@ cdef class Prober:
 # These return a code (see _code.pxd), or UNKNOWN if a table is missing or damaged. `moves` is room for MAX_MOVES.
 cdef int probe_value(const Tables* tables, const Position* position, Move* moves) noexcept nogil
 cdef int probe_distance(const Tables* tables, const Position* position, Move* moves) noexcept nogil
-cdef int longest_distance(const Tables* tables, const Position* position) noexcept nogil  # in the position's table

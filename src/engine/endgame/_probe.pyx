@@ -151,12 +151,6 @@ cdef void probe_rows(
         results[stored[at]] = result_of(read_value(streams[at], indices[at]))
 
 
-cdef int longest_distance(const Tables* tables, const Position* position) noexcept nogil:
-    cdef Placement placement
-    place(tables.layout, position, &placement)
-    return tables.by_material[placement.material].longest if tables.by_material[placement.material] else 0
-
-
 @cython.final
 cdef class StoredTable:
     """Keeps a Table and the buffers behind it alive."""

@@ -52,3 +52,5 @@ cdef class Encoder:
 
 cdef void prefetch_symbol(const Stream* stream, uint64_t index) noexcept nogil
 cdef int read_symbol(Stream* stream, uint64_t index) noexcept nogil  # or DAMAGED
+# The first place from `index` on whose symbol is at least `least` or is damaged, or else one from `end` on.
+cdef uint64_t find_symbol(Stream* stream, uint64_t index, uint64_t end, int least) noexcept nogil

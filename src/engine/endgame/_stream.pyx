@@ -137,6 +137,27 @@ cdef int read_symbol(Stream* stream, uint64_t index) noexcept nogil:
     return codebook.symbols[token[0]]
 
 
+cdef uint64_t find_symbol(Stream* stream, uint64_t index, uint64_t end, int least) noexcept nogil:
+    cdef const Codebook* codebook
+    cdef const uint8_t* page
+    cdef const uint16_t* offsets
+    cdef uint64_t start, stop, block_end
+    cdef int token
+    while index < end and trust(stream, index // PAGE):
+        codebook = <const Codebook*>stream.data
+        page = stream.data + acquire(&stream.extents[index // PAGE]) // PAGE_ROOM
+        offsets = <const uint16_t*>page + index % PAGE // BLOCK
+        start = index - index % BLOCK
+        block_end = start + BLOCK
+        for token in range(offsets[0], offsets[1]):
+            stop = start + codebook.lengths[page[token]] if token + 1 < offsets[1] else block_end
+            if stop > index and codebook.symbols[page[token]] >= least:
+                return max(start, index)
+            start = stop
+        index = block_end
+    return index
+
+
 def page_count(length):
     return (length + PAGE - 1) // PAGE
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from engine._board import Move
 from engine.board import Board
-from engine.endgame._play import Lookahead
+from engine.endgame._lookahead import TOO_LATE, UNSURE, Lookahead
 from engine.endgame._probe import DRAW, EXACT_PIECES, MAX_PIECES, Prober
 from engine.endgame.advice import best_line
 from engine.endgame.files import DatabaseError, Tally
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from engine.endgame.builder import Builder, Progress
 
-_ADJUDICATION_PROBES = 200_000
+_ADJUDICATION_PROBES = 1_000_000
 _MAX_LINE = 2000
 
 
@@ -110,13 +110,14 @@ class Database:
 
     def best_line(self, board: Board) -> list[Move]:
         """Best play to the end of the game, with no draw rule. Of a draw, one move that holds it."""
-        return best_line(self._shelf.prober, board, _MAX_LINE)
+        return best_line(self._shelf.prober, board.copy(), _MAX_LINE)
 
     def is_in_time(self, board: Board) -> bool | None:
-        """Whether a win or a loss comes about before a move count draws this game. None if that is unsure."""
-        lookahead = Lookahead(self._shelf.prober)
+        """Whether a win or a loss comes about before the draw rules end this game. None if that is unsure."""
+        lookahead = Lookahead(self._shelf.horizons(board.rule_set))
         lookahead.probes_left = _ADJUDICATION_PROBES
-        return lookahead.is_in_time(board)
+        timing = lookahead.timing(board)
+        return None if timing == UNSURE else timing != TOO_LATE
 
     def adjudicate(self, board: Board) -> Outcome | None:
         """How the game ends with perfect play under its draw rules, or None if the tables cannot tell."""

@@ -1,11 +1,14 @@
 """The table files of one folder, opened and joined to a prober."""
 
 import os
+from functools import cache, partial
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from engine._rules import RuleSet
 from engine.board import rule_set_for
 from engine.endgame._index import Indexer, Numbering
+from engine.endgame._lookahead import Horizons
 from engine.endgame._probe import DRAW, MAX_PIECES, Prober
 from engine.endgame.files import SUFFIX, DatabaseError, TableFile, open_table, table_path
 from engine.endgame.material import Material, materials
@@ -33,6 +36,7 @@ class Shelf:
         self.prober = Prober(self.indexer)
         self.files: dict[Material, TableFile] = {}
         self._refused: dict[Material, DatabaseError] = {}
+        self._horizons: dict[int, Horizons] = {}  # by the count of idle moves
         names = {name for name, _, _ in _listing(folder)}
         for material in materials(MAX_PIECES if names else 0, variant):
             if f"{material}{SUFFIX}" in names:
@@ -52,6 +56,19 @@ class Shelf:
         self.prober.add(Numbering(self.indexer, material), file.readers, min(max(longest, 2), DRAW))
         self.files[material] = file
         self._refused.pop(material, None)
+        self._horizons = {}
+
+    def horizons(self, rule_set: RuleSet) -> Horizons:
+        """How far each table's wins can be trusted under those draw rules."""
+        if rule_set.variant is not self.variant:
+            raise ValueError("the board is of another variant")
+        horizons = self._horizons.get(rule_set.no_progress_moves)
+        if horizons is None:
+            horizons, numbering = Horizons(self.prober, rule_set), cache(partial(Numbering, self.indexer))
+            for material in sorted(self.files, key=lambda each: (each.pieces, each.white_men + each.black_men)):
+                horizons.add(numbering(material), list(map(numbering, material.successors())))
+            self._horizons[rule_set.no_progress_moves] = horizons
+        return horizons
 
     def faults(self) -> list[DatabaseError]:
         """The files that were refused, and those found damaged since."""

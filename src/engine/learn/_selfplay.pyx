@@ -12,7 +12,7 @@ from engine._platform.buffer cimport contents
 from engine._platform.intrinsics cimport count, random_below, random_stream
 from engine._platform.scratch cimport Scratch
 from engine._position cimport Move, Position
-from engine._rules cimport LOST, PLAYING, WON, State, advance, begin, verdict
+from engine._rules cimport DRAWN_BY_REPETITION, LOST, PLAYING, WON, State, advance, begin, occurrences, verdict
 from engine.learn._endings cimport random_ending, random_square
 from engine.learn._record cimport BEST_PLAY, EXPLORATION, GAME_END, LOGIT_UNIT, MAX_RECORD_SCORE, Record
 
@@ -106,6 +106,8 @@ cdef int play_game(Player* player, const Position* start, Record* records) noexc
     begin(state, &position)
     for ply in range(min(<int>MAX_PLIES, <int>MAX_HISTORY)):
         ending = verdict(&thread.rules, state)
+        if occurrences(state) >= thread.rules.repetitions:  # even where the rules let the game go on
+            ending = DRAWN_BY_REPETITION
         if ending != PLAYING or state.counters.idle >= IDLE_PLIES or min(level, state.counters.idle) >= LEVEL_PLIES:
             break
         prepare(thread, state)

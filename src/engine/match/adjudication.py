@@ -1,4 +1,4 @@
-"""Ends a game early: by both engines' scores, by its length, or by the endgame databases."""
+"""Ends a game early: by both engines' scores, by its length or a repetition, or by the endgame databases."""
 
 from dataclasses import dataclass
 
@@ -49,6 +49,8 @@ class PositionJudge:
     def verdict(self, board: Board) -> Outcome | None:
         if self._database and (outcome := self._database.adjudicate(board)):
             return outcome
+        if board.repetitions() >= board.variant.repetitions:  # Where the rules allow it, the game might never end.
+            return Outcome(None, "adjudicated repetition")
         return Outcome(None, "move limit") if self._max_moves and board.ply >= 2 * self._max_moves else None
 
 
@@ -64,7 +66,7 @@ class ScoreJudge:
     def verdict(self, mover: Color, score: Score | None, ply: int) -> Outcome | None:
         """Takes the mover's score for the game's `ply`th ply."""
         if self._resign:
-            decisive = score is not None and (abs(score.value) >= self._resign.score or score.is_proven)
+            decisive = score is not None and (abs(score.value) >= self._resign.score or score.is_decisive)
             leader = (mover if score.value > 0 else mover.opponent) if score and decisive else None
             if leader is not self._leader:
                 self._leader, self._won_streaks = leader, [0, 0]

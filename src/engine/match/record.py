@@ -27,7 +27,7 @@ class Effort:
         self.time += time
         self.longest = max(self.longest, time)
         # A proven result is searched to any depth in no time, which says nothing of the engine.
-        if result.depth and 0 < result.depth < 10_000 and not (result.score and result.score.is_proven):
+        if result.depth and 0 < result.depth < 10_000 and not (result.score and result.score.is_decisive):
             self.depth_moves += 1
             self.depth += result.depth
         if result.nodes and 0 < result.nodes < 2**63:

@@ -84,9 +84,11 @@ def describe_judgement(board: Board, judgement: Judgement) -> Json:
 
 
 def _score_text(for_white: Score) -> str:
-    if not for_white.is_proven:
+    if not for_white.is_decisive:
         return str(for_white)
     side = "W" if for_white.value > 0 else "B"
+    if not for_white.is_proven:
+        return f"{side} should win"
     return f"{side} wins" if for_white.win_in is None else f"{side} in {(abs(for_white.win_in) + 1) // 2}"
 
 
