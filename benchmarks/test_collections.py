@@ -50,6 +50,7 @@ def test_indexing_and_searching(collection, slowness, monkeypatch, tmp_path):
 
 def test_rating(collection, capsys):
     status, seconds = timed("rate", lambda: run(["rate", str(collection), "--json"]))
+    _, reading = timed("check", lambda: run(["pdn", "check", str(collection), "--json"]))
     with capsys.disabled():
-        print(f"\nrate: {seconds:.1f} s")
-    assert not status and seconds < 15
+        print(f"\nrate: {seconds:.1f} s, pdn check: {reading:.1f} s")
+    assert not status and seconds < 1.3 * reading

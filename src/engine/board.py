@@ -58,7 +58,7 @@ class Board(BoardCore):
             BoardCore.__init__(self, *_start(variant, no_progress_moves))
             return
         turn, pieces = parse_fen(variant, fen)
-        bitboards, runs = _bitboards(variant, pieces), parse_runs(variant, fen, pieces)
+        bitboards, runs = _bitboards(variant, pieces), parse_runs(variant, fen, turn, pieces)
         super().__init__(rule_set_for(variant, no_progress_moves), turn, *bitboards, runs)
 
     @classmethod

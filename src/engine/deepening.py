@@ -130,7 +130,9 @@ class Search:
 
     def _look_up(self) -> SearchResult | None:
         found = self._plan.look_up and self._plan.look_up(self._may_wait)
-        return found._replace(seconds=time.perf_counter() - self._started) if found else None
+        if found is None:
+            return None
+        return found._replace(depth=min(found.depth, self._plan.depth), seconds=time.perf_counter() - self._started)
 
     def _may_wait(self, probes: int) -> bool:
         if self._plan.budget is None and probes >= self._plan.probes:

@@ -63,12 +63,14 @@ def has_runs(text: str) -> bool:
     return bool(_RUNS.search(text))
 
 
-def parse_runs(variant: Variant, text: str, pieces: Mapping[int, Piece]) -> dict[Color, tuple[int, int]]:
-    """As `Board.king_runs`, from a FEN that gave these pieces."""
+def parse_runs(variant: Variant, text: str, turn: Color, pieces: Mapping[int, Piece]) -> dict[Color, tuple[int, int]]:
+    """As `Board.king_runs`, from a FEN that gave this side to move and these pieces."""
     found, runs = variant.limits_king_steps and _RUNS.search(text), {}
     for color, (steps, square) in zip(_RUN_ORDER, (found.group(1, 2), found.group(3, 4)), strict=True) if found else ():
         if steps == "0" or Piece(color, False) not in pieces.values():
             continue
+        if square and color is turn and int(square) not in pieces:
+            continue  # lidraughts keeps the count of a king that has just been taken.
         if pieces.get(int(square or 0)) != Piece(color, True):
             raise FenError(f"bad FEN {quoted(text)}: its count of {color}'s king moves names no king of that side")
         runs[color] = int(steps), int(square)

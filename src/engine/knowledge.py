@@ -27,7 +27,7 @@ def endgame_folder(variant: Variant) -> Path:
 
 
 def proof_probes(board: Board) -> int:
-    """What a search with no time limit may always spend on a proof from tables. No small ending is known to need more."""
+    """What a search with no time limit may spend on a proof from tables. The longest small endings need 2 million."""
     return 10_000_000 if sum(board.material) <= MAX_PIECES else 200_000
 
 

@@ -9,7 +9,10 @@ _NO_WRAPPING = 1 << 20  # columns
 
 
 def shown(number: float | None, style: str, scale: float = 1) -> str:
-    return "-" if number is None else format(number * scale, style)
+    if number is None:
+        return "-"
+    text = format(number * scale, style)
+    return text if text.strip("-0.%") else format(0.0, style)  # never -0
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -90,6 +90,7 @@ class Variant:
     mirrored: bool = False  # the dark corner is at each player's right
     turned_numbers: bool = False  # square 1 is on White's side
     further_game_types: tuple[int, ...] = ()
+    borrowed_game_types: tuple[int, ...] = ()  # that other programs write for it, though they mean another variant
     variant_tag: bool = False  # whether its GameType needs a Variant tag beside it
     # Whether a record that does not name it is read as it: if it fits, if no usual variant fits, or never.
     inference: Literal["usual", "rare", "never"] = "usual"
@@ -230,6 +231,7 @@ INTERNATIONAL = Variant(
     size=10,
     men=20,
     no_progress_moves=25,
+    further_game_types=(99,),  # lidraughts' games from a set-up position
     material_rules=(_LONE_KING_AGAINST_TWO, MaterialRule("lone king against three pieces", 16, 4, 4, lone_king=True)),
 )
 BRAZILIAN = Variant(
@@ -323,7 +325,14 @@ POOL = replace(
     inference="rare",
 )
 # Moves cannot tell these three from International, since it allows every game of theirs.
-_UNCOUNTED = replace(INTERNATIONAL, no_progress_moves=NO_COUNT, material_rules=(), inference="never")
+_UNCOUNTED = replace(
+    INTERNATIONAL,
+    no_progress_moves=NO_COUNT,
+    material_rules=(),
+    further_game_types=(),
+    borrowed_game_types=(20, 99),
+    inference="never",
+)
 KILLER = replace(_UNCOUNTED, name="killer", title="Killer draughts", stops_behind_king=True, variant_tag=True)
 BREAKTHROUGH = replace(
     _UNCOUNTED, name="breakthrough", title="Breakthrough draughts", game_type=96, aliases=("bt",), crowning_wins=True
@@ -347,7 +356,9 @@ FRISIAN = replace(
     repetition_draws=False,
     inference="rare",
 )
-FRYSK = replace(FRISIAN, name="frysk", title="Frysk!", game_type=97, men=5, aliases=("frysk!",))
+FRYSK = replace(
+    FRISIAN, name="frysk", title="Frysk!", game_type=97, men=5, aliases=("frysk!",), borrowed_game_types=(20, 40, 99)
+)
 
 VARIANTS = {
     variant.name: variant

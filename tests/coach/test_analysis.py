@@ -142,7 +142,9 @@ def test_ctrl_c_keeps_the_finished_games(tmp_path, monkeypatch, capsys, concurre
     (tmp_path / "in.pdn").write_text("".join(f'[Event "{event}"] {GAME}' for event in "abc"))
     (tmp_path / "out.pdn").write_text(f'[Event "older"] {GAME}')
     press_ctrl_c_in(monkeypatch, slow)
-    status = run(f"analyse in.pdn --depth 2 --hash 1 --concurrency {concurrency} -o out.pdn --html out.html".split())
+    status = run(
+        f"analyse in.pdn --depth 2 --hash 1 --concurrency {concurrency} -o out.pdn --html out.html --overwrite".split()
+    )
     assert (status, [game.tags["Event"] for game in pdn.read("out.pdn")]) == (130, kept)
     if kept == ["older"]:
         assert sorted(path.name for path in tmp_path.iterdir()) == ["in.pdn", "out.pdn"]

@@ -119,7 +119,7 @@ DIAGRAM = ["diagram", "--moves", "32-28", "--arrow", "19-23=red", "--size", "123
 
 
 def test_a_diagram_as_svg(capsys, tmp_path):
-    assert run([*DIAGRAM, str(tmp_path / "a.svg")]) == 0
+    assert run([*DIAGRAM, str(tmp_path / "a.svg")]) == 0 and "international" in capsys.readouterr().err
     picture = ElementTree.parse(tmp_path / "a.svg").getroot()
     assert "50" in picture.itertext() and any("red" in each.attrib.values() for each in picture.iter())
     assert ".svg or .png" in refused(capsys, *DIAGRAM, tmp_path / "a.jpg")

@@ -54,7 +54,10 @@ def test_fens_and_moves():
 def test_game_files():
     for rng, variant in rounds(200):
         text = pdn.write_game(pdn.Game.from_board(random_game(variant, rng.random(), 30), {"Event": "fuzz"}))
-        for game in pdn.read(io.BytesIO(mutated(text.encode(), rng))):
+        data = mutated(text.encode(), rng)
+        with suppress(ValueError):  # It may no longer be text.
+            pdn.decode(data)
+        for game in pdn.read(io.BytesIO(data), encoding="latin-1"):
             if not game.errors:
                 assert_playable(game.end_board())
 

@@ -1,5 +1,6 @@
 """No interruption, second run or full disk may cost what has been computed or played."""
 
+import json
 import signal
 import subprocess
 import sys
@@ -74,8 +75,9 @@ def test_an_analysis_goes_on_where_it_was_stopped(tmp_path, games, ending):
         wait_until(lambda: games_begun(tmp_path / "parts.pdn") >= 3)
         getattr(first, ending)()
         first.wait()
-    assert "Going on after" in crownhead(*arguments("parts")).stderr
-    assert crownhead(*arguments("whole")).returncode == 0
+    parts, whole = (crownhead(*arguments(name), "--json") for name in ("parts", "whole"))
+    assert "Going on after" in parts.stderr and whole.returncode == 0
+    assert json.loads(parts.stdout)["analyses"] == json.loads(whole.stdout)["analyses"]
     for kind in ("pdn", "html"):
         assert (tmp_path / f"parts.{kind}").read_bytes() == (tmp_path / f"whole.{kind}").read_bytes()
     assert len(list(tmp_path.glob("*.*"))) == 5

@@ -26,7 +26,7 @@ def test_a_slip_is_refused_before_any_work(line, message, tmp_path, monkeypatch,
     ("line", "work", "ending"),
     [
         ("selfplay games", "engine.learn.selfplay.self_play", "again"),
-        ("book --file new.book --fresh", "engine.learn.book.BookBuilder.grow", "again without --fresh"),
+        ("book --file new.book --fresh", "engine.learn.book.BookBuilder.grow", "again without --overwrite"),
         ("endgame build --pieces 2", "engine.cli.endgame._showing_progress", "again"),
     ],
 )

@@ -1,10 +1,15 @@
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+
 import pytest
-from support import random_game, refused, report
+from support import crownhead, random_game, refused, report
 
 import engine
 from engine import pdn
 from engine.library import Collection, search
-from engine.library.index import index_path
+from engine.paths import data_home
 
 GAMES = """
 [White "Baliakin, Aleksej"] [Black "Łukasz Woźniak"] [Result "2-0"] 1. 32-28 18-23 2. 31-27 *
@@ -15,7 +20,8 @@ GAMES = """
 
 
 @pytest.fixture
-def path(tmp_path):
+def path(tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("CROWNHEAD_HOME", str(tmp_path_factory.mktemp("home")))
     (tmp_path / "club.pdn").write_text(GAMES, encoding="utf-8")
     return tmp_path / "club.pdn"
 
@@ -49,7 +55,7 @@ def test_a_changed_file_or_a_damaged_index_is_indexed_again(capsys, path):
     assert report(capsys, "games", path)["games"] == 4
     path.write_text(2 * GAMES, encoding="utf-8")
     assert report(capsys, "games", path)["games"] == 8
-    index_path(path).write_bytes(b"not a database" * 100)
+    indexes()[0].write_bytes(b"not a database" * 100)
     assert report(capsys, "games", path)["games"] == 8
 
 
@@ -80,3 +86,42 @@ def test_a_book_from_games(capsys, path, filters, first, replies):
     with engine.Engine("international", book=True, book_file=str(path.with_name("club.book"))) as player:
         result = player.search(engine.Board("international"))
     assert (str(result.move) in first, result.nodes) == (True, 0)
+
+
+def indexes():
+    return sorted((data_home() / "library").iterdir())
+
+
+def test_damage_anywhere_in_an_index_is_mended(path):
+    def findings():
+        with closing(Collection(path)) as games:
+            return search([games], engine.Board("international"), "Ann"), games.text(3)
+
+    expected = findings()
+    for place in range(0, indexes()[0].stat().st_size, 1021):
+        (index,) = indexes()
+        data = index.read_bytes()
+        index.write_bytes(data[:place] + b"\x55" * 300 + data[place + 300 :])
+        assert findings() == expected
+
+
+def test_a_killed_indexing_leaves_nothing_for_long(path):
+    script = "import os, sys, engine.library as l; l.Collection(sys.argv[1], on_game=lambda n: os._exit(0))"
+    subprocess.run([sys.executable, "-c", script, shutil.copy(path, path.with_name("other.pdn"))], check=True)
+    (left,) = indexes()
+    Collection(path).close()
+    assert len(indexes()) == 1 and not left.exists()
+
+
+def test_an_index_in_use_does_not_stand_in_the_way_of_a_new_one(path):
+    with closing(Collection(path)) as held:
+        path.write_text(2 * GAMES, encoding="utf-8")
+        with closing(Collection(path)) as fresh:
+            assert (len(fresh), held.entry(4).white) == (8, "Ann")
+
+
+def test_a_book_takes_untagged_games_for_the_named_variant_or_says_what_it_inferred(capsys, path):
+    path.write_text("1. c3-d4 f6-g5 1-1\n" * 3)
+    arguments = ("book", "--from", path, "--overwrite", "--file")
+    assert report(capsys, *arguments, path.with_name("a"), "--variant", "brazilian")["variant"] == "brazilian"
+    assert "3 games as russian" in crownhead(*arguments, path.with_name("b")).stderr

@@ -49,7 +49,7 @@ def test_tournaments(capsys, options, games):
     assert [engine["name"] for engine in report["engines"]] == ["deep", "shallow #2", "shallow #3"]
     assert [engine["games"] for engine in report["engines"]] == games
     assert sum(engine["wins"] - engine["losses"] for engine in report["engines"]) == 0
-    assert sum(engine["rating"] for engine in report["engines"]) == pytest.approx(0, abs=1e-6)
+    assert report["engines"][0]["rating"] is None and "deep won every game" in report["notes"][0]
     assert run(["match", *arguments]) == 0
     row = next(line for line in capsys.readouterr().out.splitlines() if re.match(r"\d deep ", line))
     assert "{wins}/{draws}/{losses}".format(**report["pairings"][0]) in row

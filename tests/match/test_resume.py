@@ -63,12 +63,13 @@ def test_a_file_saved_again_on_windows_resumes(capsys, tmp_path):
     ("options", "cause"),
     [
         ("", "--resume to go on"),
-        ("--resume --seed 1", "different settings (openings or seed)"),
-        ("--resume --variant russian", "variant"),
-        ("--resume --engine depth=2", "engines"),
-        ("--resume --sprt 0,5", "(format)"),
-        ("--resume --max-moves 99", "(adjudication)"),
-        ("--resume --margin 3", "(margin or timeouts)"),
+        ("--resume --seed 1", "a different --seed,"),
+        ("--resume --variant russian", "a different --variant\n"),
+        ("--resume --engine depth=2", "a different --engine\n"),
+        ("--resume --sprt 0,5", "a different --sprt\n"),
+        ("--resume --ponder", "a different --ponder\n"),
+        ("--resume --max-moves 99", "a different --max-moves\n"),
+        ("--resume --margin 3", "a different --margin\n"),
         ("--resume --games 1", "beyond --games 1"),
         ("--overwrite --engine cmd=no-such-program", "cannot start"),
     ],
@@ -89,7 +90,7 @@ def test_a_refusal_leaves_the_file_alone(capsys, tmp_path, options, cause):
         (lambda text: text + text, "round 1 is there twice"),
         (lambda text: text.replace(b"*", b"", 1), "game 1: it has no end"),
         (lambda text: text.replace(b'[Round "2"]', b'[Round "x"]'), "game 2: its Round"),
-        (lambda text: text.replace(b'Settings "1 ', b'Settings "2 '), "another version"),
+        (lambda text: text.replace(b'Settings "2 ', b'Settings "3 '), "later version"),
     ],
 )
 def test_other_files_are_not_resumed(capsys, tmp_path, damage, cause):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.match.ratings import rate
+from engine.match.ratings import rating_list
 from engine.match.sprt import MAX_ELO, Sprt
 from engine.match.statistics import estimate, score_from_elo
 
@@ -94,16 +94,11 @@ def test_ratings_recover_the_true_strengths():
         return 100_000 - wins, 0, wins
 
     for pairings in ([(0, 1), (0, 2), (0, 3)], [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)]):
-        ratings = rate(4, {pairing: games(*pairing) for pairing in pairings})
-        assert [rating.elo for rating in ratings] == pytest.approx(true, abs=0.1)
+        ratings = rating_list({(str(first), str(second)): games(first, second) for first, second in pairings})
+        assert [rating.rating for rating in ratings] == pytest.approx(true, abs=0.1)
 
 
 def test_two_ratings_share_the_elo_of_the_match():
-    counts = [34, 54, 63, 64, 75]
-    assert rate(2, {(0, 1): counts})[0] == pytest.approx((55.58 / 2, 27.65 / 2), abs=0.1)
-
-
-def test_perfect_scores_have_finite_ratings():
-    ratings = rate(3, dict.fromkeys([(0, 1), (0, 2), (1, 2)], (0, 0, 0, 0, 1000)))
-    assert 2000 > ratings[0].elo > ratings[1].elo > ratings[2].elo > -2000
-    assert all(0 < rating.error < 2000 for rating in ratings)
+    games = [340, 540, 630]
+    best, match = rating_list({("a", "b"): games})[0], estimate(games)
+    assert (2 * best.rating, 2 * best.rating_error) == pytest.approx((match.elo, match.elo_error), abs=0.1)

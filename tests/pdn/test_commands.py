@@ -66,7 +66,7 @@ def test_an_output_never_overwrites_the_input(file, tmp_path, command):
 
 
 def test_a_failed_conversion_leaves_the_old_output(file, tmp_path):
-    done = crownhead("pdn", "convert", "-", "-o", file, input="Dear diary\n")
+    done = crownhead("pdn", "convert", "-", "-o", file, "--overwrite", input="Dear diary\n")
     assert (done.returncode, done.stderr) == (1, "crownhead: standard input holds no games\n")
     assert file.read_text("utf-8") == GAMES and list(tmp_path.iterdir()) == [file]
 

@@ -1,5 +1,6 @@
 """One file, saved in the ways that people and their editors save it."""
 
+import gzip
 import io
 import re
 
@@ -61,9 +62,28 @@ def test_typing(pattern, replacement, encoding):
     assert games(re.sub(pattern, replacement, LATIN).encode(encoding)) == games(LATIN.encode())
 
 
-def test_joined_files_keep_each_its_own_encoding():
-    data = LATIN.encode("latin-1") + CYRILLIC.encode("utf-8-sig") + CYRILLIC.encode("cp1251")
-    assert list(pdn.read(io.BytesIO(data))) == list(pdn.read_text(LATIN + 2 * CYRILLIC))
+@pytest.mark.parametrize(
+    ("code_page", "names"),
+    [
+        ("cp1254", ["Şahin", "Ali Öztürk", "Doğan", "Murat Kaya"]),
+        ("cp1252", ["Tsjêbbe", "Jelle Wiersma", "Sjoerd Couperus", "Marten Walinga"]),
+        ("cp1252", ["François", "Hélène", "Arnaud", "Rémi"]),
+        *((code_page, ["Чижов", "Шварцман", "Иванов", "Ли"]) for code_page in ("cp866", "koi8-r", "cp1251")),
+    ],
+)
+@pytest.mark.parametrize("plain_games", [0, 20_000])
+def test_a_few_names_show_the_code_page(code_page, names, plain_games):
+    pairs = zip(names, names[1:] + names[:1], strict=True)
+    text = "1. 32-28 19-23 *\n" * plain_games
+    text += "".join(
+        f'[White "{white}"]\n[Black "{black}"]\n1. 32-28 19-23 2. 28x19 14x23 *\n\n' for white, black in pairs
+    )
+    assert pdn.decode(text.encode(code_page)) == text
+
+
+def test_a_file_that_changes_its_encoding_further_on_is_refused():
+    with pytest.raises(ValueError, match=r"not in the encoding utf-8.*--encoding"):
+        pdn.decode(CYRILLIC.encode() * 2000 + CYRILLIC.encode("cp1251"))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1251"])
@@ -74,4 +94,4 @@ def test_characters_and_line_ends_that_straddle_chunks(encoding):
 
 def test_an_archive_is_refused():
     with pytest.raises(ValueError, match="not text"):
-        list(pdn.read(io.BytesIO(b"PK\x03\x04rest")))
+        list(pdn.read(io.BytesIO(gzip.compress(LATIN.encode(), mtime=0))))

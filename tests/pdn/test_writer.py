@@ -71,7 +71,7 @@ def test_mutated_files_read_and_what_was_read_can_be_written(seed):
             syntax = bytes([rng.choice(b'(){}[]"*/%$-x.\\\n0129')])
             patch = rng.choice([b"", rng.randbytes(2), syntax, data[other : other + 30]])
             data = data[:at] + patch + data[at + rng.choice([0, 1, 20]) :]
-        for game in pdn.read(io.BytesIO(data)):
+        for game in pdn.read(io.BytesIO(data), encoding="latin-1"):
             assert all(1 <= error.line <= len(data.splitlines()) + 1 for error in game.errors)
             text = pdn.write_game(game)
             (again,) = pdn.read_text(text)

@@ -88,7 +88,7 @@ def test_the_coach_warns_and_undo_reopens_a_lost_game(tmp_path):
 def test_save_replaces_no_file_of_others(tmp_path):
     (tmp_path / "crownhead-1.pdn").write_text("mine", encoding="utf-8")
     shown = play(tmp_path, lines=["save crownhead-1.pdn", "save no/such.pdn", "save", "11-15", "save"])
-    assert "already exists" in shown
+    assert "exists: choose another name" in shown
     assert "Not saved" in shown
     assert (tmp_path / "crownhead-1.pdn").read_text(encoding="utf-8") == "mine"
     assert [len(game.moves) for game in engine.pdn.read(tmp_path / "crownhead-2.pdn")] == [2]

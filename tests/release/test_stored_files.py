@@ -82,4 +82,20 @@ def test_pickles():
     assert {"pv": list(map(str, result.pv)), "score": result.score.value} == EXPECTED["search"]
     assert clock == engine.Clock(1, 2, 3)
     assert (game.tags["Event"], game.end_board()) == ("Pickled", board)
-    assert "28x19" in pdn.write_game(game)
+    assert "28x19" in pdn.write_game(game) and not game.guessed
+
+
+def test_a_tuning_resumes(tmp_path, reported):
+    path = Path(shutil.copy(DATA / "tune.jsonl", tmp_path))
+    tune = ("tune", "--parameter", "FutilityMargin=60,0,200", "--depth", 1, "--state", path, "--resume")
+    assert reported(*tune, "--games", 6)["games"] == 6
+    assert path.read_bytes().startswith((DATA / "tune.jsonl").read_bytes())
+    assert run([*map(str, tune), "--games", "8", "--seed", "1"]) == 1
+
+
+def test_an_unfinished_analysis_goes_on(tmp_path, reported):
+    folder = Path(shutil.copytree(DATA / "analysis", tmp_path / "analysis"))
+    before = (folder / "out.pdn").read_bytes()
+    found = reported("analyse", folder / "in.pdn", "--depth", 1, "--concurrency", 1, "-o", folder / "out.pdn")
+    assert len(found["analyses"]) == len(list(pdn.read(folder / "out.pdn"))) == 2
+    assert (folder / "out.pdn").read_bytes().startswith(before)

@@ -156,7 +156,7 @@ def test_a_pasted_position_or_game_finds_its_variant(client, text, query, varian
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("", "no FEN or game"), ("W:W99:B1", "99"), ("1. 99-98", "line 1"), (b"PK\x03\x04", "not text")],
+    [("", "no FEN or game"), ("W:W99:B1", "99"), ("1. 99-98", "line 1"), (b"PK\x03\x04\x14\0\x08\0", "not text")],
 )
 def test_what_holds_no_game_is_refused(client, content, cause):
     assert cause in imported(client, content)

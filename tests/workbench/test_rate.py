@@ -1,12 +1,17 @@
 import json
 import math
+import sys
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pytest
-from support import refused, report
+from support import crownhead, refused, report
 
-from engine.workbench.ratings import rating_list
+from engine.match.ratings import rating_list
+from engine.tables import shown
+
+SAVED = Path(__file__).parents[1] / "pdn/saved"
 
 
 def games(path, *results):
@@ -54,3 +59,50 @@ def test_perfect_scores_and_strangers_are_explained(capsys, tmp_path):
     found = report(capsys, "rate", path)
     assert [each["name"] for each in found["engines"] if each["rating"] is None] == ["Ed"]
     assert "Ed won every game" in found["notes"][0] and "2 groups never met" in found["notes"][1]
+
+
+def scores(found):
+    return {each["name"]: (each["wins"] + each["draws"] / 2) / each["games"] for each in found["engines"]}
+
+
+def test_a_result_out_of_two_is_whites_first_and_the_inference_is_told(capsys):
+    found = report(capsys, "rate", SAVED / "results-only.pdn")
+    assert scores(found) == {"Ann": 0.75, "Ben": 0.25} and "international" in found["notes"][0]
+    assert found["inferred"] == report(capsys, "pdn", "check", SAVED / "results-only.pdn")["inferred"]
+    assert found["engines"][0]["rating"] == pytest.approx(190.8 / 2, abs=0.1)
+
+
+@pytest.mark.parametrize("tag", ["", '[GameType "31"]'])
+def test_a_winner_that_nothing_shows_is_asked_for(capsys, tmp_path, tag):
+    (tmp_path / "a.pdn").write_text(f'{tag}[White "Ann"] [Black "Ben"] [Result "1-0"] 1-0')
+    assert "--variant" in refused(capsys, "rate", tmp_path / "a.pdn")
+    for variant, score in (("russian", 1), ("american", 0)):
+        assert scores(report(capsys, "rate", tmp_path / "a.pdn", "--variant", variant))["Ann"] == score
+
+
+def test_a_pipe_and_untidy_tags_lose_no_game(tmp_path):
+    text = games(tmp_path / "a.pdn", *[("Ann", "Ben", "1-1")] * 100).read_text().replace('"]\n', '"] \n')
+    for name in ["-"] + ["/dev/stdin"] * (sys.platform == "linux"):
+        assert json.loads(crownhead("rate", name, "--json", input=text).stdout)["games"] == 100
+
+
+@pytest.mark.parametrize(
+    "unplayed",
+    [
+        '[Black "Ben"] [Result "2-0"] [Termination "unplayed"] *',
+        '[Black "Ben"] [Result "2-0"] [Termination "Abandoned"] 1. 32-28 *',
+        '[Black "Ben"] [Result "2-0"] {Forfeit} *',
+        '[Black "BYE"] [Result "2-0"] *',
+        '[Black "Ben"] [Result "0-0"] *',
+    ],
+)
+def test_games_that_were_never_played_are_left_out(capsys, tmp_path, unplayed):
+    path = games(tmp_path / "a.pdn", ("Ann", "Ben", "1-1"))
+    path.write_text(f'{path.read_text()}[White "Ann"] {unplayed}')
+    found = report(capsys, "rate", path)
+    assert (found["games"], found["notes"]) == (1, ["Left out 1 game never played."])
+
+
+def test_a_rating_of_zero_has_no_sign():
+    assert "-0 " not in crownhead("rate", SAVED / "three-players.pdn").stdout
+    assert [shown(number, style) for number, style in ((-0.2, ".0f"), (-0.2, "+.0f"), (-1, ".0f"))] == ["0", "+0", "-1"]

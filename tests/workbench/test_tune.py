@@ -27,9 +27,9 @@ def test_resuming_takes_the_same_path(capsys, tmp_path):
     whole = report(capsys, "tune", *OWN, "--state", state), state.read_bytes()
     state.write_bytes(b"".join(whole[1].splitlines(keepends=True)[:4])[:-5])
     assert (report(capsys, "tune", *OWN, "--state", state, "--resume"), state.read_bytes()) == whole
-    assert json.loads(whole[1].splitlines()[0])["version"] == 1
+    assert json.loads(whole[1].splitlines()[0])["version"] == 2
     assert "--resume" in refused(capsys, "tune", *OWN, "--state", state)
-    assert "another engine" in refused(capsys, "tune", *OWN, "--state", state, "--resume", "--seed", 1)
+    assert "a different --seed" in refused(capsys, "tune", *OWN, "--state", state, "--resume", "--seed", 1)
 
 
 @pytest.mark.parametrize(

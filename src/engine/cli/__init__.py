@@ -22,6 +22,18 @@ _JOBS = {
 COMMANDS = tuple(name for names in _JOBS.values() for name in names)
 
 
+def _refuse_repeats(command: click.Command, args: list[str]) -> None:
+    """Click would keep an option's last value, and drop the others without a word."""
+    context = click.Context(command, resilient_parsing=True)
+    _, rest, given = command.make_parser(context).parse_args(list(args))
+    for option in given:
+        is_harmless = isinstance(option, click.Option) and option.is_flag and not option.secondary_opts
+        if given.count(option) > 1 and not (option.multiple or is_harmless):
+            raise click.UsageError(f"{max(option.opts, key=len)} can be given only once")
+    if isinstance(command, click.Group) and rest and (subcommand := command.get_command(context, rest[0])):
+        _refuse_repeats(subcommand, rest[1:])
+
+
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -40,6 +52,10 @@ class _LazyGroup(click.Group):
                 commands = {name.ljust(width): self.get_command(ctx, name) for name in names}
                 room = formatter.width - width - 6
                 formatter.write_dl([(name, each.get_short_help_str(room)) for name, each in commands.items() if each])
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _refuse_repeats(self, args)
+        return super().parse_args(ctx, args)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -43,14 +43,16 @@ from engine.limits import MAX_HASH_MB, MAX_THREADS
 @click.option("--html", type=OUTPUT_FILE, help="Write a page with graphs and diagrams.")
 @click.option("--game", type=click.IntRange(min=1), metavar="N", help="Analyse only the file's Nth game.")
 @click.option("--concurrency", type=click.IntRange(1, MAX_THREADS), help="Games at a time. [default: one a core]")
-@click.option("--fresh", is_flag=True, help="Start again instead of going on with an interrupted analysis.")
+@click.option(
+    "--overwrite", "--fresh", is_flag=True, help="Replace the outputs, even those of an interrupted analysis."
+)
 @encoding_option
 @json_option
 def command(file: str | None, fen: str | None, moves: str | None, **options: Any) -> int:
     """Judge every move of the games in FILE, or show the best lines of positions."""
     if (file is None) == (fen is None and moves is None):
         raise click.UsageError("give either a FILE of games or a position with --fen or --moves")
-    unused = ("multipv", "infinite") if file else ("output", "html", "game", "concurrency", "fresh", "encoding")
+    unused = ("multipv", "infinite") if file else ("output", "html", "game", "concurrency", "overwrite", "encoding")
     for name in unused:
         if options.pop(name):
             raise click.UsageError(f"--{name} is for {'a position, given with --fen' if file else 'a FILE of games'}")

@@ -14,17 +14,15 @@ from typing import IO, Any
 import click
 
 from engine import pdn
+from engine.cli.analyse_output import Output
 from engine.cli.analyse_position import line_json
 from engine.cli.common import (
     Interrupted,
     ending_gently,
     progress_bar,
 )
-from engine.cli.outputs import Output
 from engine.cli.records import (
-    STANDARD_STREAM,
     Census,
-    check_outputs,
     counted,
     say,
 )
@@ -32,6 +30,7 @@ from engine.coach import Analysis, JudgedMove, PlayerSummary, analyse_games
 from engine.coach.report import SUMMARY_COLUMNS, page_foot, page_game, page_head, summary_row
 from engine.jobs import usable_cores
 from engine.limits import MAX_THREADS
+from engine.outputs import STANDARD_STREAM, check_outputs
 from engine.pdn import Game, write_game
 from engine.tables import aligned
 from engine.variants import Variant
@@ -101,20 +100,20 @@ def analyse_file(
     html: str | None,
     game: int | None,
     concurrency: int | None,
-    fresh: bool,
+    overwrite: bool,
     as_json: bool,
 ) -> int:
     if not (output or html or as_json):
         output = STANDARD_STREAM
     names = [name for name in (output, html) if name]
-    check_outputs([file], names + [STANDARD_STREAM] * as_json)
+    check_outputs([file], names + [STANDARD_STREAM] * as_json, may_exist=True)  # Output knows one to go on with.
     census, to_stderr = Census(as_json=as_json, err=True), STANDARD_STREAM in names
     concurrency = concurrency or max(1, min(MAX_THREADS, usable_cores()) // threads)
     with ending_gently(), ExitStack() as stack:
         source = _Source(file, _rereadable(file, stack), variant, encoding, game)
         source.survey(census)
         outputs = [
-            stack.enter_context(closing(Output(name, source.fingerprint(limits), fresh, *parts)))
+            stack.enter_context(closing(Output(name, source.fingerprint(limits), overwrite, *parts)))
             for name, parts in (
                 (output, ("", lambda analysis, number: write_game(analysis.annotated()))),
                 (html, (html and page_head(), page_game, page_foot)),
@@ -141,6 +140,12 @@ class _Run:
     def __init__(self, source: _Source, outputs: list[Output], spool: IO[str] | None) -> None:
         self._source, self._outputs, self._spool = source, outputs, spool
         behind = min(outputs, key=lambda each: each.done, default=None)
+        if spool and behind and behind.done:
+            if all(behind.saved_reports()):
+                for report in behind.saved_reports():
+                    self._report(report)
+            else:
+                behind = None  # Those games are analysed again, for the report alone.
         self._first = self.done = behind.done if behind else 0
         self.players: dict[str, PlayerSummary] = behind.saved_players() if behind else {}
         self.remarks: list[str] = []
@@ -187,14 +192,16 @@ class _Run:
     def _take(self, analysis: Analysis, is_in_turn: bool) -> None:
         analysis.add_to(self.players)
         self.done += 1
-        self._to_outputs(lambda output: output.add(analysis, self.done, is_in_turn))
-        if self._spool:
-            self._spool.write(
-                ", " * (self.done > self._first + 1) + json.dumps(_analysis_json(analysis), allow_nan=False)
-            )
+        report = _analysis_json(analysis)
+        self._to_outputs(lambda output: output.add(analysis, report, self.done, is_in_turn))
+        self._report(report)
         if self._source.games == 1:
             marked = [f"{move.text} {move.judgement.reason}" for move in analysis.moves if move.judgement.mark]
             self.remarks = [f"Opening: {analysis.opening}"] * bool(analysis.opening) + marked + analysis.line_texts()
+
+    def _report(self, report: object) -> None:
+        if self._spool:
+            self._spool.write(", " * bool(self._spool.tell()) + json.dumps(report, allow_nan=False))
 
     def _to_outputs(self, act: Callable[[Output], object]) -> None:
         """One that fails is dropped, and the other goes on."""

@@ -8,10 +8,19 @@ from click.core import ParameterSource
 
 from engine.bench import DEFAULT_DEPTH, Run, positions, run_bench
 from engine.board import Board
-from engine.cli.common import console, json_option, print_json, progress_bar, threads_option, variant_option
+from engine.cli.common import (
+    console,
+    json_option,
+    overwrite_option,
+    print_json,
+    progress_bar,
+    threads_option,
+    variant_option,
+)
 from engine.cli.engines import engines_option, limits_of, nodes_option, search_all
 from engine.cli.plots import plot_option, plotting
-from engine.cli.records import GAME_FILE, encoding_option, read_games, say
+from engine.cli.records import GAME_FILE, encoding_option, read_all, say
+from engine.outputs import check_outputs
 from engine.protocols.spec import EngineSpec, Limits
 from engine.tables import aligned, shown
 from engine.text import printable
@@ -71,7 +80,7 @@ def _plot(path: Path, times: Mapping[str, Sequence[float]]) -> None:
 def _read_positions(file: str, variant: Variant | None, encoding: str | None) -> list[tuple[str, Board]]:
     """A game's set-up position if it has one, and otherwise its last."""
     boards = []
-    for number, game in enumerate(read_games([file], variant, encoding), 1):
+    for number, game in enumerate(read_all(file, variant, encoding), 1):
         if game.errors:
             raise ValueError(str(game.errors[0]))
         board = game.board() if game.tags.get("FEN") else game.end_board()
@@ -146,6 +155,7 @@ def _bench_engines(
 @click.option("--positions", "file", type=GAME_FILE, help="A file of FENs or games, instead of the built-in positions.")
 @encoding_option
 @plot_option("Draw depth against time in this file.")
+@overwrite_option
 @json_option
 def command(
     variant: Variant | None,
@@ -158,9 +168,11 @@ def command(
     file: str | None,
     encoding: str | None,
     plot: Path | None,
+    overwrite: bool,
     as_json: bool,
 ) -> None:
     """Measure depth and speed on fixed positions: ours in every variant, or any engines' side by side."""
+    check_outputs([file], [plot], may_exist=overwrite)
     limits = limits_of(movetime, depth, nodes)
     named = _read_positions(file, variant, encoding) if file else []
     if engines or nodes:

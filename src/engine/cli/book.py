@@ -12,12 +12,13 @@ from engine.jobs import usable_cores
 from engine.learn.book import BookBuilder
 from engine.locks import exclusively
 from engine.match.openings import load_openings
+from engine.outputs import check_outputs
 from engine.text import printable
-from engine.variants import Variant
+from engine.variants import DEFAULT_VARIANT, Variant, get_variant
 
 
 @click.command()
-@variant_option()
+@variant_option(default=None)
 @click.option(
     "--file",
     "path",
@@ -49,12 +50,12 @@ from engine.variants import Variant
     "--max-plies", type=click.IntRange(1, 1000), default=30, show_default=True, help="With --from: the depth."
 )
 @encoding_option
-@click.option("--fresh", is_flag=True, help="Start again instead of adding to the book that is there.")
+@click.option("--overwrite", "--fresh", is_flag=True, help="Replace the book that is there, instead of adding to it.")
 @click.option("--show", is_flag=True, help="Build nothing, and list the book's moves.")
 @click.option("--fen", help="Show this position instead of the start.")
 @json_option
 def command(
-    variant: Variant,
+    variant: Variant | None,
     path: Path | None,
     positions: int,
     nodes: int,
@@ -65,30 +66,33 @@ def command(
     min_score: int,
     max_plies: int,
     encoding: str | None,
-    fresh: bool,
+    overwrite: bool,
     show: bool,
     fen: str | None,
     as_json: bool,
 ) -> None:
     """Build an opening book with Crownhead's own search, or from games."""
     if show or fen is not None:
-        _show(Board(variant, fen), path, as_json)
+        _show(Board(variant or DEFAULT_VARIANT, fen), path, as_json)
         return
-    path = path or own_book_path(variant)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock = exclusively(Path(f"{os.path.realpath(path)}.lock"), f"another run is building {path}")
-    started, before = time.perf_counter(), 0
     if sources and openings:
         raise click.UsageError("--openings guides a search, and cannot go with --from")
-    if sources:
-        with lock:
-            book = _from_games(sources, variant, encoding, path, fresh, (min_games, min_score / 100, max_plies))
-    else:
-        with lock, resumable(" without --fresh" * fresh), progress_bar() as bar:
-            builder = BookBuilder(variant, path, fresh=fresh, ballots=_ballots(variant, openings, encoding))
-            before = len(builder)
-            task = bar.add_task("positions", total=positions, completed=before)
-            book = builder.grow(positions, nodes, threads, lambda done: bar.update(task, completed=done))
+    started, before = time.perf_counter(), 0
+    book = _from_games(sources, variant, encoding, (min_games, min_score / 100, max_plies)) if sources else None
+    variant = book.variant if book else variant or DEFAULT_VARIANT
+    path = path or own_book_path(variant)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with exclusively(Path(f"{os.path.realpath(path)}.lock"), f"another run is building {path}"):
+        check_outputs([*sources, *openings], [path], may_exist=overwrite or not book)
+        if book:
+            check_replaceable(path)
+            book.write(path)
+        else:
+            with resumable(" without --overwrite" * overwrite), progress_bar() as bar:
+                builder = BookBuilder(variant, path, fresh=overwrite, ballots=_ballots(variant, openings, encoding))
+                before = len(builder)
+                task = bar.add_task("positions", total=positions, completed=before)
+                book = builder.grow(positions, nodes, threads, lambda done: bar.update(task, completed=done))
     total, size, seconds = len(book.records), path.stat().st_size, time.perf_counter() - started
     plies = 1 + max(record.ply for record in book.records.values())
     if as_json:
@@ -107,23 +111,14 @@ def _ballots(variant: Variant, sources: tuple[str, ...], encoding: str | None) -
 
 
 def _from_games(
-    sources: tuple[str, ...],
-    variant: Variant,
-    encoding: str | None,
-    path: Path,
-    fresh: bool,
-    filters: tuple[int, float, int],
+    sources: tuple[str, ...], variant: Variant | None, encoding: str | None, filters: tuple[int, float, int]
 ) -> Book:
+    """In the variant of the first game, if none is named."""
     from engine.cli.collections import opened
     from engine.library.book import Filters, book_from
 
-    check_replaceable(path)
-    if path.exists() and not fresh:
-        raise ValueError(f"{path} exists: name another --file, or pass --fresh to replace it")
-    with opened(map(Path, sources), None, encoding) as collections:
-        book = book_from(collections, variant, Filters(*filters))
-    book.write(path)
-    return book
+    with opened(map(Path, sources), variant, encoding) as collections:
+        return book_from(collections, variant or get_variant(collections[0].entry(1).variant), Filters(*filters))
 
 
 def _show(board: Board, path: Path | None, as_json: bool) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from engine.cli.common import progress_bar, progress_task
-from engine.cli.records import counted, say
+from engine.cli.records import counted, say, tell_inferred
 from engine.library import Collection
 from engine.variants import Variant
 
@@ -29,6 +29,7 @@ def opened(files: Iterable[Path], variant: Variant | None, encoding: str | None)
                     f"warning: {path} has errors in {bad}, found only as far as legal: see `crownhead pdn check`",
                     err=True,
                 )
+            tell_inferred(path, collection.inferred)
             collections.append(collection)
         yield collections
 

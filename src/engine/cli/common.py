@@ -1,13 +1,11 @@
 """Options and output that the commands share."""
 
-import os
 import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -53,14 +51,7 @@ def threads_option(default: int = 1) -> Callable[[Command], Command]:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
-
-
-def check_folder(output: Path) -> None:
-    """Refuses an output before the work that would fill it."""
-    if not output.parent.is_dir():
-        raise click.UsageError(f"cannot write {output}: its folder does not exist")
-    if not output.exists() and not os.access(output.parent, os.W_OK):
-        raise click.UsageError(f"cannot write {output}: its folder is read-only")
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace an output file that exists.")
 
 
 @contextmanager

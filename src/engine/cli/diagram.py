@@ -2,10 +2,11 @@ from pathlib import Path
 
 import click
 
-from engine.cli.common import check_folder, variant_option
+from engine.cli.common import overwrite_option, variant_option
 from engine.cli.positions import given_board, moves_option
+from engine.cli.records import say, writing
 from engine.errors import how_to_install
-from engine.paths import replacing
+from engine.outputs import check_outputs
 from engine.svg import GREEN, board_svg
 from engine.variants import Variant
 
@@ -36,6 +37,7 @@ def _png(svg: str) -> bytes:
 @click.option("--numbers/--no-numbers", default=True, show_default=True, help="Name the squares.")
 @click.option("--flip", is_flag=True, help="Put Black at the bottom.")
 @click.option("--size", type=click.IntRange(16, 8000), default=400, show_default=True, help="In pixels.")
+@overwrite_option
 def command(
     fen: str | None,
     moves: str | None,
@@ -45,17 +47,16 @@ def command(
     numbers: bool,
     flip: bool,
     size: int,
+    overwrite: bool,
 ) -> None:
     """Draw a position as SVG or PNG."""
     if output != Path("-") and output.suffix.lower() not in (".svg", ".png"):
         raise click.BadParameter("the file's name must end in .svg or .png", param_hint="--output")
-    board, _ = given_board(variant, fen, moves)
+    check_outputs([], [output], may_exist=overwrite)
+    board, inferred = given_board(variant, fen, moves)
     drawn = [(route, color or GREEN) for route, _, color in (arrow.partition("=") for arrow in arrows)]
     svg = board_svg(board, arrows=drawn, numbers=numbers, flipped=flip, size=size)
-    if output == Path("-"):
-        click.echo(svg)
-        return
-    check_folder(output)
-    picture = _png(svg) if output.suffix.lower() == ".png" else svg.encode("utf-8")
-    with replacing(output) as file:
-        file.write(picture)
+    with writing(output) as write:
+        write(_png(svg) if output.suffix.lower() == ".png" else svg + "\n" * (output == Path("-")))
+    if inferred:
+        say(f"note: inferred the variant, {board.variant}; --variant names another", err=True)

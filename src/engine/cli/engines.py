@@ -41,5 +41,7 @@ def search_all(specs: Sequence[EngineSpec], boards: Sequence[Board], limits: Lim
                 found[-1].append(attempt)
                 if attempt.fault:
                     say(f"position {len(found[-1])}: {attempt.fault}", err=True)
+                elif attempt.result and any(attempt.result.overruns(spec.limits or limits)):
+                    say(f"warning: position {len(found[-1])}: {attempt.engine} went past its limit", err=True)
                 show(sum(map(len, found)), attempt.engine)
     return dict(zip(told_apart([each[0].engine for each in found]), found, strict=True))

@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -5,10 +6,11 @@ import click
 
 from engine.board import Board
 from engine.cli.collections import COLLECTION, opened
-from engine.cli.common import json_option, print_json, variant_option
+from engine.cli.common import json_option, overwrite_option, print_json, variant_option
 from engine.cli.positions import given_board, moves_option
-from engine.cli.records import OUTPUT_FILE, STANDARD_STREAM, check_outputs, counted, encoding_option, say, writing
+from engine.cli.records import OUTPUT_FILE, counted, encoding_option, say, writing
 from engine.library import Collection, Entry, Findings, search
+from engine.outputs import STANDARD_STREAM, check_outputs
 from engine.pdn.writer import move_text
 from engine.pieces import Color
 from engine.tables import aligned
@@ -53,6 +55,7 @@ def _print(found: Findings, board: Board, total: int) -> None:
 @variant_option(default=None)
 @click.option("--limit", type=click.IntRange(0), default=20, show_default=True, help="Games to list.")
 @click.option("-o", "--output", type=OUTPUT_FILE, help="Copy all the games that match to this file.")
+@overwrite_option
 @encoding_option
 @json_option
 def command(
@@ -63,24 +66,29 @@ def command(
     variant: Variant | None,
     limit: int,
     output: str | None,
+    overwrite: bool,
     encoding: str | None,
     as_json: bool,
 ) -> None:
     """Search collections by position or player, and show what was played next."""
-    check_outputs(map(str, files), [output, STANDARD_STREAM] if output else [])
+    check_outputs(files, [output, output and STANDARD_STREAM], may_exist=overwrite)
     with opened(files, variant, encoding) as collections:
         board = _board(collections, variant, fen, moves)
         wanted = None if fen is None and moves is None else board
         found = search(collections, wanted, player, limit)._replace(moves=search(collections, board, player, 0).moves)
+        if output and not found.games:
+            raise ValueError(f"no game matches, so {output} was not written")
         if output:
             with writing(output) as write:
                 for each in collections:
                     for number in each.matches(wanted, player)[0]:
                         write(f"{each.text(int(number)).strip()}\n\n")
-        total = sum(map(len, collections))
+        total, inferred = sum(map(len, collections)), sum((each.inferred for each in collections), Counter())
     if as_json:
         tallies = [each._asdict() | {"move": str(each.move)} for each in found.moves]
         report = {"games": found.games, "searched": total, "variant": board.variant.name, "fen": board.fen()}
-        print_json(report | {"moves": tallies, "matches": [entry._asdict() for entry in found.entries]})
+        print_json(
+            report | {"inferred": inferred, "moves": tallies, "matches": [entry._asdict() for entry in found.entries]}
+        )
     else:
         _print(found, board, total)

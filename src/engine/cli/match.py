@@ -45,11 +45,7 @@ def command(as_json: bool, by_opening: bool, **options: Any) -> None:
     running = {key: options.pop(key) for key in ("pdn", "resume", "overwrite", "concurrency", "cluster", "log")}
     if running["pdn"] == Path("-"):
         raise click.UsageError("--pdn needs a file, since a match resumes from it; it cannot be standard output")
-    if running["log"] and running["pdn"] and running["log"].resolve() == running["pdn"].resolve():
-        raise click.UsageError("--log and --pdn name the same file")
     match = Match(MatchSettings(limits=limits, **options))
-    if match.schedule.warning:
-        click.echo(f"crownhead: warning: {match.schedule.warning}", err=True)
     try:
         _play(match, running)
     except KeyboardInterrupt:
@@ -79,4 +75,7 @@ def _play(match: Match, running: dict[str, Any]) -> None:
             llr = f"  LLR {match.llr:.2f}" if match.settings.sprt else ""
             show_progress(match.standings.games, score_line(describe_tally(match.standings.totals[0])) + llr)
 
-        match.play(on_game=show, **running)
+        def warn(warning: str) -> None:
+            progress.console.print(printable(f"crownhead: warning: {warning}"), soft_wrap=True)
+
+        match.play(on_game=show, on_warning=warn, **running)

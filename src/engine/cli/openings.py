@@ -2,10 +2,11 @@ from pathlib import Path
 
 import click
 
-from engine.cli.common import check_folder, json_option, print_json, progress_bar, variant_option
+from engine.cli.common import json_option, overwrite_option, print_json, progress_bar, variant_option
+from engine.cli.records import writing
 from engine.match.generation import generate_openings
 from engine.match.openings import HEADER
-from engine.paths import replacing
+from engine.outputs import check_outputs
 from engine.variants import Variant
 
 
@@ -17,7 +18,7 @@ from engine.variants import Variant
 @click.option("--max-score", type=click.IntRange(0), default=60, help="The largest advantage allowed; a man is 100.")
 @click.option("--seed", type=int, default=0, help="The same seed gives the same set.")
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
-@click.option("--overwrite", is_flag=True, help="Replace the file if it exists.")
+@overwrite_option
 @json_option
 def command(
     variant: Variant,
@@ -31,10 +32,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Generate varied, playable openings for `match --openings`."""
-    if output and output.exists() and not overwrite:
-        raise click.UsageError(f"{output} exists: add --overwrite to replace it")
-    if output:
-        check_folder(output)
+    check_outputs([], [output], may_exist=overwrite)
     plies = plies or variant.men // 2
     with progress_bar() as progress:
         task = progress.add_task("openings", total=count)
@@ -53,8 +51,8 @@ def command(
     lines = [" ".join(opening.moves) for opening in openings]
     text = "\n".join([HEADER, f"# crownhead openings {recipe}", *lines, ""])
     if output:
-        with replacing(output) as file:
-            file.write(text.encode("utf-8"))
+        with writing(output) as write:
+            write(text)
     if as_json:
         print_json({"variant": variant.name, "count": len(lines), "openings": lines})
     elif not output:

@@ -4,8 +4,9 @@ from pathlib import Path
 import click
 
 from engine.cli import records
-from engine.cli.common import json_option, print_json, variant_option
-from engine.cli.records import STANDARD_STREAM, Census, check_outputs, counted, read_games, say, writing
+from engine.cli.common import json_option, overwrite_option, print_json, variant_option
+from engine.cli.records import Census, counted, read_games, say, writing
+from engine.outputs import STANDARD_STREAM, check_outputs
 from engine.pdn import Game, fens, game_json, write_game
 from engine.pdn.tags import ResultStyle
 from engine.variants import Variant
@@ -27,7 +28,7 @@ def command() -> None:
 def check(files: tuple[str, ...], variant: Variant | None, encoding: str | None, as_json: bool) -> int:
     """Play through every game, and report the bad ones.
 
-    A FILE of - is standard input. A game with no GameType is read as --variant, or else as the variant that fits.
+    A FILE of - is standard input. A game with no known GameType is read as --variant, or else as the variant that fits.
     """
     census = Census(as_json=as_json, err=False)
     empty_files = 0
@@ -59,6 +60,7 @@ def check(files: tuple[str, ...], variant: Variant | None, encoding: str | None,
 @click.option("--captures", type=click.Choice(["short", "full"]), default="short", show_default=True)
 @click.option("--final", is_flag=True, help="With --to fen, write only each game's last position.")
 @click.option("--keep-bad", is_flag=True, help="With --to pdn, keep bad games, their unread moves as a comment.")
+@overwrite_option
 @records.encoding_option
 @json_option
 def convert(
@@ -69,6 +71,7 @@ def convert(
     captures: str,
     final: bool,
     keep_bad: bool,
+    overwrite: bool,
     encoding: str | None,
     as_json: bool,
 ) -> int:
@@ -80,7 +83,9 @@ def convert(
     form = form or (suffix if suffix in _FORMATS else "jsonl" if suffix in ("json", "ndjson") else "pdn")
     if (final and form != "fen") or (keep_bad and form != "pdn"):
         raise click.UsageError("--final needs --to fen" if final and form != "fen" else "--keep-bad needs --to pdn")
-    check_outputs(files, [output, STANDARD_STREAM] if output and as_json else [output or STANDARD_STREAM])
+    check_outputs(
+        files, [output, STANDARD_STREAM] if output and as_json else [output or STANDARD_STREAM], may_exist=overwrite
+    )
     census = Census(as_json=as_json, err=True)
     held: list[str] = []
     styled = ResultStyle()
@@ -97,6 +102,8 @@ def convert(
         print_json(census.report() | {"left_out": left_out} | ({} if output else {"text": "".join(held)}))
     else:
         say(census.summary() + (f"; left out {counted(left_out, 'bad game')}" if left_out else ""), err=True)
+    if output and left_out == census.games:
+        raise ValueError(f"no game is good, so {output} was not written; --keep-bad writes the bad ones")
     return census.exit_status
 
 

@@ -20,7 +20,7 @@ from engine.errors import IllegalMoveError, MalformedMoveError, quoted
 from engine.levels import DEFAULT_OPPONENT, LEVELS
 from engine.limits import check_seconds
 from engine.notation import list_moves
-from engine.paths import replacing
+from engine.outputs import refuse_to_replace, writing
 from engine.pieces import Color, Outcome
 from engine.search import Engine
 from engine.text import printable
@@ -252,11 +252,11 @@ class _Session:
         else:
             numbered = (Path(f"crownhead-{number}.pdn") for number in count(1))
             path = self._saved_to[-1] if self._saved_to else next(each for each in numbered if not each.exists())
-        if path.exists() and path not in self._saved_to:
-            raise ValueError(f"{path} already exists; choose another name")
+        if path not in self._saved_to:
+            refuse_to_replace(path, "choose another name")
         games = self._games()
-        with replacing(path) as file:
-            file.write("".join(map(pdn.write_game, games)).encode("utf-8"))
+        with writing(path) as write:
+            write("".join(map(pdn.write_game, games)))
         self._saved_to.append(path)
         self._say(f"Saved {len(games)} {'game' if len(games) == 1 else 'games'} to {path}.")
 

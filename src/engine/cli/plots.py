@@ -1,5 +1,6 @@
 """The `--plot` of a command."""
 
+import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -8,7 +9,8 @@ from typing import Any
 
 import click
 
-from engine.cli.common import Command, check_folder
+from engine.cli.common import Command
+from engine.cli.records import writing
 from engine.errors import how_to_install
 
 _FORMATS = (".png", ".svg", ".pdf")
@@ -19,8 +21,6 @@ def _check(context: click.Context, option: click.Parameter, path: Path | None) -
         raise click.BadParameter(f"the file's name must end in one of {', '.join(_FORMATS)}", param_hint="--plot")
     if path and not find_spec("matplotlib"):
         raise click.ClickException(f"--plot needs Matplotlib: {how_to_install('matplotlib')}")
-    if path:
-        check_folder(path)
     return path
 
 
@@ -37,4 +37,7 @@ def plotting(path: Path, rows: int = 1, height: float = 4.5) -> Iterator[Any]:
     with rc_context({"text.parse_math": False, "axes.grid": True, "grid.alpha": 0.3}):
         figure = Figure(figsize=(7, min(height * rows, 200)), layout="constrained")
         yield figure.subplots(rows, sharex=True, squeeze=False)[:, 0]
-        figure.savefig(path, dpi=150)
+        picture = io.BytesIO()
+        figure.savefig(picture, dpi=150, format=path.suffix[1:].lower())
+    with writing(path) as write:
+        write(picture.getvalue())

@@ -1,14 +1,16 @@
-from collections.abc import Sequence
-from pathlib import Path
+import os
+import sys
+from collections.abc import Iterator, Sequence
 
 import click
 
 from engine.cli.common import json_option, print_json, variant_option
-from engine.cli.records import counted, encoding_option, say
+from engine.cli.records import GAME_FILE, counted, encoding_option, say
+from engine.match.ratings import Entry, Pairings, explain, rating_list
+from engine.outputs import STANDARD_STREAM
 from engine.protocols.numbers import parse_real
 from engine.tables import aligned, shown
 from engine.variants import Variant
-from engine.workbench.ratings import Entry, Pairings, explain, rating_list
 from engine.workbench.results import Results
 
 _CROSS_TABLE_PLAYERS = 12
@@ -38,23 +40,33 @@ def _table(entries: Sequence[Entry], pairings: Pairings) -> list[str]:
     return aligned(rows)
 
 
+def _notes(results: Results) -> Iterator[str]:
+    for reason, games in results.skipped.items():
+        yield f"Left out {counted(games, 'game')} {reason}."
+    for name, games in results.inferred.items():
+        yield f"Inferred the variant {name} for {counted(games, 'game')}; --variant names another."
+    if results.without_moves and results.with_moves:
+        yield f"Counted {counted(results.without_moves, 'game')} with a result and no moves."
+    if results.bad_games:
+        yield f"Counted {counted(results.bad_games, 'game')} with errors: see `crownhead pdn check`."
+
+
 @click.command()
-@click.argument(
-    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=GAME_FILE)
 @click.option("--anchor", metavar="NAME[=ELO]", help="Fix this player's rating, at 0 unless given, and not the mean.")
 @variant_option(default=None)
 @encoding_option
 @json_option
 def command(
-    files: tuple[Path, ...], anchor: str | None, variant: Variant | None, encoding: str | None, as_json: bool
+    files: tuple[str, ...], anchor: str | None, variant: Variant | None, encoding: str | None, as_json: bool
 ) -> None:
     """Make a rating list from PDN files, or from reports of `match --json`."""
     results = Results()
-    for path in {path.resolve(): path for path in files}.values():
-        results.read(path, variant, encoding)
-    pairings = dict(results.pairings)
-    notes = [f"Left out {counted(games, 'game')} {reason}." for reason, games in results.skipped.items()]
+    for name in {os.path.realpath(name): name for name in files}.values():
+        is_piped = name == STANDARD_STREAM
+        with open(sys.stdin.fileno() if is_piped else name, "rb", closefd=not is_piped) as file:
+            results.read(file, "standard input" if is_piped else name, variant, encoding)
+    pairings, notes = dict(results.pairings), list(_notes(results))
     if not pairings:
         raise ValueError(" ".join(["there is no game to rate.", *notes]))
     entries = rating_list(pairings, _anchor(anchor, pairings) if anchor else None)
@@ -64,7 +76,8 @@ def command(
             {"engine": first, "opponent": second, "wins": wins, "draws": draws, "losses": losses}
             for (first, second), (losses, draws, wins) in pairings.items()
         ]
-        print_json({"games": games, "engines": [each._asdict() for each in entries], "pairings": cross, "notes": notes})
+        report = {"games": games, "inferred": results.inferred, "engines": [each._asdict() for each in entries]}
+        print_json(report | {"pairings": cross, "notes": notes})
         return
     for line in (counted(games, "game"), *_table(entries, pairings), *notes):
         say(line)

@@ -1,23 +1,20 @@
 """What the commands that read game files share: inputs, safe outputs and what they say of the games."""
 
-import os
-import stat
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
-from engine import pdn
-from engine.cli.common import check_folder, ending_gently
-from engine.paths import replacing
+from engine import outputs, pdn
+from engine.cli.common import ending_gently
+from engine.outputs import STANDARD_STREAM
 from engine.pdn.decoding import check_encoding
 from engine.text import printable
 from engine.variants import Variant
 
-STANDARD_STREAM = "-"
 GAME_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
 OUTPUT_FILE = click.Path(dir_okay=False, allow_dash=True)
 _LISTED_PROBLEMS = 10_000  # of each kind in JSON, which must hold them in memory
@@ -29,7 +26,7 @@ encoding_option = click.option(
     help="The text's encoding, such as cp1250.  [default: detected]",
 )
 
-Write = Callable[[str], object]
+Write = Callable[[str | bytes], object]
 
 
 class NoGamesError(ValueError):
@@ -45,34 +42,28 @@ def read_games(files: Iterable[str], variant: Variant | None, encoding: str | No
             raise NoGamesError(f"{'standard input' if file == STANDARD_STREAM else file} holds no games")
 
 
-def _identity(file: str, standard_stream: int) -> object:
-    """Equal for two names of one regular file, whether it exists yet or not."""
-    try:
-        status = os.fstat(standard_stream) if file == STANDARD_STREAM else os.stat(file)
-    except OSError:
-        return os.path.normcase(os.path.realpath(file))
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else object()
-
-
-def check_outputs(inputs: Iterable[str], outputs: Sequence[str]) -> None:
-    read, written = {_identity(file, 0) for file in inputs}, [_identity(file, 1) for file in outputs]
-    for file, identity in zip(outputs, written, strict=True):
-        name = "standard output" if file == STANDARD_STREAM else file
-        if identity in read:
-            raise click.UsageError(f"{name} is also the input: write to another file")
-        if written.count(identity) > 1 or outputs.count(file) > 1:
-            raise click.UsageError(f"{name} is named for two outputs")
+def read_all(file: str, variant: Variant | None, encoding: str | None) -> list[pdn.Game]:
+    """And says which variants it inferred."""
+    games = list(read_games([file], variant, encoding))
+    tell_inferred(file, Counter(game.variant.name for game in games if game.inferred))
+    return games
 
 
 @contextmanager
-def writing(file: str) -> Iterator[Write]:
-    """Writes UTF-8. A file is replaced only once the new one is whole."""
-    if file == STANDARD_STREAM:
-        yield lambda text: click.echo(text.encode("utf-8"), nl=False)
+def writing(file: str | Path) -> Iterator[Write]:
+    """To a file that `check_outputs` has passed, or to standard output."""
+    if str(file) == STANDARD_STREAM:
+        yield lambda data: click.echo(data.encode("utf-8") if isinstance(data, str) else data, nl=False)
         return
-    check_folder(Path(file))
-    with ending_gently(), replacing(Path(file)) as stream:
-        yield lambda text: stream.write(text.encode("utf-8"))
+    with ending_gently(), outputs.writing(file) as write:
+        yield write
+
+
+def tell_inferred(file: object, inferred: Mapping[str, int]) -> None:
+    """`inferred` counts the games of each variant."""
+    if inferred:
+        readings = ", ".join(f"{counted(games, 'game')} as {name}" for name, games in inferred.items())
+        say(f"note: {file}: inferred the variant, and read {readings}; --variant names another", err=True)
 
 
 def say(text: str, *, err: bool = False) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from engine.cli.common import threads_option, variant_option
-from engine.cli.records import GAME_FILE
+from engine.cli.records import GAME_FILE, encoding_option
 from engine.errors import how_to_install
 from engine.levels import LEVELS
 from engine.limits import check_seconds
@@ -43,6 +43,7 @@ def _listen(host: str, port: int | None) -> socket.socket:
     help="Most seconds for a move or a hint.",
 )
 @click.option("--games", multiple=True, type=GAME_FILE, metavar="FILE", help="A collection for the opening explorer.")
+@encoding_option
 @threads_option()
 def command(
     variant: Variant | None,
@@ -52,6 +53,7 @@ def command(
     no_browser: bool,
     movetime: float,
     games: tuple[str, ...],
+    encoding: str | None,
     threads: int,
 ) -> None:
     """Play and analyse on a board in the browser."""
@@ -65,7 +67,7 @@ def command(
             f"serve needs {error.name}: {how_to_install('msgspec', 'starlette', 'uvicorn')}"
         ) from None
     movetime = check_seconds("--movetime", movetime)
-    with opened(map(Path, games), None, None) as collections, _listen(host, port) as listener:
+    with opened(map(Path, games), variant, encoding) as collections, _listen(host, port) as listener:
         settings = Settings(variant, level, movetime, threads, host, collections)
         name = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(host, host)
         url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/"

@@ -42,11 +42,11 @@ def _lines(board: Board, solution: Solution, given: Move | None) -> Iterator[str
 
 def _problems(
     file: str, variant: Variant | None, encoding: str | None, census: Census
-) -> Iterator[tuple[int, Board, Move | None]]:
+) -> Iterator[tuple[int, Board, bool, Move | None]]:
     for number, game in enumerate(read_games([file], variant, encoding), 1):
         census.count(game)
         if game.nodes or not game.errors:
-            yield number, game.board(), game.nodes[0].move if game.nodes else None
+            yield number, game.board(), game.inferred, game.nodes[0].move if game.nodes else None
 
 
 @click.command()
@@ -74,16 +74,21 @@ def command(
     if (file is None) == (fen is None and moves is None):
         raise click.UsageError("give either a FILE of problems or a position with --fen")
     limits, census, reports = limits_of(**given), Census(as_json=False, err=True), []
-    for number, board, key in (
-        _problems(file, variant, encoding, census) if file else [(0, given_board(variant, fen, moves)[0], None)]
+    for number, board, inferred, key in (
+        _problems(file, variant, encoding, census) if file else [(0, *given_board(variant, fen, moves), None)]
     ):
         with Engine(board.variant, threads=threads) as engine:
             solution = solve(engine, board, movetime=limits.movetime, depth=limits.depth, nodes=limits.nodes)
         if as_json:
-            reports.append(({"number": number} if file else {}) | _describe(board, solution, key))
+            reports.append(
+                ({"number": number} if file else {}) | {"inferred": inferred} | _describe(board, solution, key)
+            )
             continue
         verdict, *rest = _lines(board, solution, key)
-        for line in (f"{f'{number}. ' * bool(file)}{board.fen()} ({board.variant}): {verdict}", *rest):
+        for line in (
+            f"{f'{number}. ' * bool(file)}{board.fen()} ({board.variant}{', inferred' * inferred}): {verdict}",
+            *rest,
+        ):
             say(line)
     if as_json:
         print_json({"positions": len(reports), "problems": reports} if file else reports[0])

@@ -8,7 +8,7 @@ from engine._board import Move
 from engine.board import Board
 from engine.cli.common import json_option, print_json, variant_option
 from engine.cli.engines import engines_option, limits_of, nodes_option, search_all
-from engine.cli.records import GAME_FILE, encoding_option, read_games, say
+from engine.cli.records import GAME_FILE, encoding_option, read_all, say
 from engine.protocols.spec import EngineSpec
 from engine.tables import aligned, shown
 from engine.variants import Variant
@@ -18,7 +18,7 @@ Problem = tuple[int, Board, Move]  # its place in the file, its position and its
 
 
 def _problems(file: str, variant: Variant | None, encoding: str | None) -> Iterator[Problem]:
-    for number, game in enumerate(read_games([file], variant, encoding), 1):
+    for number, game in enumerate(read_all(file, variant, encoding), 1):
         if game.nodes:
             yield number, game.board(), game.nodes[0].move
         else:

@@ -4,7 +4,8 @@ from pathlib import Path
 import click
 
 from engine._network.architecture import ARCHITECTURES
-from engine.cli.common import check_folder, json_option, print_json, progress_bar, variant_option
+from engine.cli.common import json_option, overwrite_option, print_json, progress_bar, variant_option
+from engine.outputs import check_outputs
 from engine.text import printable
 from engine.variants import Variant
 from engine.weights import Weights, load_weights
@@ -33,7 +34,7 @@ from engine.weights import Weights, load_weights
     "--lookahead", type=float, default=0.8, show_default=True, help="0 fits search scores alone, 1 game results alone."
 )
 @click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
-@click.option("--overwrite", is_flag=True, help="Replace the output file if it exists.")
+@overwrite_option
 @json_option
 def command(
     folders: tuple[Path, ...],
@@ -54,9 +55,7 @@ def command(
     from engine.learn.records import load_records
     from engine.learn.train import Settings, Training
 
-    if output.exists() and not overwrite:
-        raise ValueError(f"{output} exists: name another file, or pass --overwrite")
-    check_folder(output)
+    check_outputs([path for folder in folders for path in folder.glob("*.npy")], [output], may_exist=overwrite)
     variant, records = load_records(folders, variant)
     initial = None if start == "random" else load_weights(variant) if start == "shipped" else Weights.read(Path(start))
     settings = Settings(epochs, rate, lookahead, seed, architecture, endgames, pattern_pace)

@@ -9,6 +9,7 @@ from engine.cli.match_options import game_options, take_limits
 from engine.cli.plots import plot_option, plotting
 from engine.cli.records import say
 from engine.match import MatchSettings
+from engine.outputs import check_outputs
 from engine.text import printable
 from engine.workbench.tuning import Parameter, Tuning, Verdict
 
@@ -61,7 +62,7 @@ def _run(tuning: Tuning, running: dict[str, Any]) -> None:
 @game_options
 @click.option("--state", type=click.Path(dir_okay=False, path_type=Path), help="Keep each pair's result in this file.")
 @click.option("--resume", is_flag=True, help="Go on with the tuning in the state file.")
-@click.option("--overwrite", is_flag=True, help="Replace the state file if it exists.")
+@click.option("--overwrite", is_flag=True, help="Replace the state file and the plot if they exist.")
 @plot_option("Draw each parameter's path in this file.")
 @json_option
 def command(
@@ -71,6 +72,9 @@ def command(
     limits = take_limits(options)
     running = {key: options.pop(key) for key in ("state", "resume", "overwrite", "concurrency", "cluster")}
     tuning = Tuning(MatchSettings([engine] * 2, limits=limits, **options), list(map(Parameter.parse, parameters)), rate)
+    check_outputs(
+        [*tuning.settings.input_files, running["state"]], [plot], may_exist=running["overwrite"] or running["resume"]
+    )
     _run(tuning, running)
     best = tuning.best()
     pasted = " ".join(shlex.quote(f"option.{name}={value}") for name, value in best.items())

@@ -1,8 +1,10 @@
 """Asks a collection's index which games reach a position or have a player, and what was played next."""
 
+import json
 import os
 import threading
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -63,7 +65,8 @@ class Collection:
     ) -> None:
         self.path, self._lock = Path(path), threading.Lock()
         self._index = open_index(self.path, None if variant is None else get_variant(variant), encoding, on_game)
-        ((self.bad_games, leads),) = self._rows("SELECT bad_games, leads FROM about")
+        ((self.bad_games, inferred, leads),) = self._rows("SELECT bad_games, inferred, leads FROM about")
+        self.inferred: Counter[str] = Counter(json.loads(inferred))  # the games whose variant was, by its name
         self._leads = np.frombuffer(leads, np.int8)  # by game number
 
     def __len__(self) -> int:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from engine.locks import try_lock
 from engine.match.transcript import EVENT
+from engine.outputs import refuse_to_replace
 from engine.paths import naming
 
 _FIRST_LINE = f'[Event "{EVENT}"]'.encode()
@@ -28,9 +29,12 @@ class Archive:
         if not try_lock(self._file):
             self._file.close()
             raise ValueError(f"another match is writing to {path}")
-        if not may_exist and path.stat().st_size:
+        try:
+            if not may_exist:
+                refuse_to_replace(path, "add --resume to go on with its match, or --overwrite to replace it")
+        except ValueError:
             self._file.close()
-            raise ValueError(f"{path} exists: add --resume to go on with its match, or --overwrite to replace it")
+            raise
 
     def read_tags(self) -> Iterator[dict[str, str]]:
         """The tags of each whole game, which is then kept. A last game that a kill cut short is dropped.

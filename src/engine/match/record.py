@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from engine.pieces import Outcome
 from engine.protocols.player import PlayResult
+from engine.protocols.spec import Limits
 
 CRASH, STALL, TIME_FORFEIT, ILLEGAL_MOVE = FORFEITS = ("crash", "stall", "time forfeit", "illegal move")
 
@@ -20,8 +21,13 @@ class Effort:
     depth: int = 0
     node_time: int = 0  # of the moves that came with a node count
     nodes: int = 0
+    past_depth: int = 0  # moves that went past the limit
+    past_nodes: int = 0
 
-    def count(self, result: PlayResult) -> None:
+    def count(self, result: PlayResult, limits: Limits) -> None:
+        too_deep, too_many_nodes = result.overruns(limits)
+        self.past_depth += too_deep
+        self.past_nodes += too_many_nodes
         time = round(result.seconds * 1e6)
         self.moves += 1
         self.time += time

@@ -150,7 +150,7 @@ class _Game:
             board.push(result.move)
             self.results.append(result)
             if not forced:
-                self.efforts[self.active].count(result)
+                self.efforts[self.active].count(result, self._sides[self.active].spec.limits)
                 verdict = self._score_judge.verdict(self.active, result.score, board.ply)
             if self._settings.ponder and result.ponder:
                 self._let_ponder(self.active, result.ponder)

@@ -9,15 +9,18 @@ from typing import Any
 
 from engine.jobs import run_jobs
 from engine.match.archive import Archive
+from engine.match.fingerprint import Fingerprint
 from engine.match.record import GameRecord
 from engine.match.referee import Referee
-from engine.match.report import describe_openings, describe_results, describe_sprt
+from engine.match.report import describe_openings, describe_results, describe_sprt, overrun_warnings
 from engine.match.schedule import Schedule
 from engine.match.settings import MatchSettings
 from engine.match.standings import Standings
-from engine.match.transcript import FINGERPRINT_TAG, check_fingerprint, fingerprint, read_record
+from engine.match.transcript import FINGERPRINT_TAG, VERSION_TAG, read_record
+from engine.outputs import check_outputs
 from engine.paths import naming
 from engine.protocols.errors import EngineError
+from engine.version import __version__
 
 
 @contextmanager
@@ -43,11 +46,24 @@ class Match:
         self.standings = Standings(settings)
         self.llr = 0.0
         self._seconds = 0.0
+        self._versions: set[str] = set()  # of Crownhead, in the saved games
 
     @property
     def finished(self) -> bool:
         decided = self.settings.sprt and self.settings.sprt.verdict(self.llr)
         return bool(decided) or self.standings.games == len(self.schedule)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What makes the figures so far less than they seem."""
+        found = [*filter(None, [self.schedule.warning]), *overrun_warnings(self.settings, self.standings)]
+        others = sorted(self._versions - {__version__})
+        if others and any(spec.protocol is None for spec in self.settings.players):
+            found.append(
+                f"the saved games were played by Crownhead {' and '.join(others)}, and any new ones by this version,"
+                " so the built-in engines may not be the same throughout"
+            )
+        return found
 
     def play(
         self,
@@ -59,21 +75,28 @@ class Match:
         cluster: str | None = None,
         on_game: Callable[[GameRecord], object] = lambda record: None,
         log: str | os.PathLike[str] | None = None,
+        on_warning: Callable[[str], object] = lambda warning: None,
     ) -> dict[str, Any]:
-        """Plays the games that are left and returns the report. `on_game` gets each game once it is saved."""
+        """Plays the games that are left and returns the report. `on_game` gets each game once it is saved.
+
+        `on_warning` gets the warnings that are known before the first of them.
+        """
         if self.standings.games:
             raise RuntimeError("this Match has been played: resume it with a new one")
         if resume and (overwrite or pdn is None):
             raise ValueError("--resume needs the match's --pdn file, and cannot go with --overwrite")
         started = time.perf_counter()
-        marker = fingerprint(self.settings, self.schedule.openings)
+        check_outputs(self.settings.input_files, [pdn, log], may_exist=True)  # The archive guards itself; a log grows.
+        marker = Fingerprint(self.settings, self.schedule.openings)
         with ExitStack() as stack:
             archive = None if pdn is None else Archive(Path(pdn), may_exist=resume or overwrite)
             if archive:
                 stack.enter_context(closing(archive))
             played = self._restore(archive, marker, pdn) if archive and resume else set()
+            for warning in self.warnings:
+                on_warning(warning)
             write_log = stack.enter_context(_logging(log))
-            referee = Referee(self.settings, marker if archive else None, self.standings.names, log is not None)
+            referee = Referee(self.settings, marker.text() if archive else None, self.standings.names, log is not None)
             fixtures = () if self.finished else self.schedule.fixtures(played)
             for record in stack.enter_context(run_jobs(referee, fixtures, workers=concurrency, cluster=cluster)):
                 if archive:
@@ -89,7 +112,7 @@ class Match:
 
     def report(self, *, by_opening: bool = False) -> dict[str, Any]:
         """What `crownhead match --json` prints."""
-        settings, warning = self.settings, self.schedule.warning
+        settings = self.settings
         return {
             "variant": settings.rules.name,
             "finished": self.finished,
@@ -98,7 +121,7 @@ class Match:
             "openings": len(self.schedule.openings),
             **describe_results(settings, self.standings),
             "sprt": settings.sprt and describe_sprt(settings.sprt, self.llr),
-            "warnings": [warning] if warning else [],
+            "warnings": self.warnings,
             **({"by_opening": describe_openings(self.standings)} if by_opening else {}),
         }
 
@@ -107,11 +130,16 @@ class Match:
         if sprt:
             self.llr = sprt.llr(tally.pairs if sprt.counts_pairs else tally.games)
 
-    def _restore(self, archive: Archive, marker: str, name: object) -> set[int]:
-        played: set[int] = set()
+    def _restore(self, archive: Archive, marker: Fingerprint, name: object) -> set[int]:
+        played, checked = set[int](), set[str]()
         try:
             for tags in archive.read_tags():
-                check_fingerprint(tags.get(FINGERPRINT_TAG), marker)
+                if FINGERPRINT_TAG not in tags:
+                    raise ValueError("it was not written by `crownhead match`")
+                if tags[FINGERPRINT_TAG] not in checked:
+                    marker.check(tags[FINGERPRINT_TAG])
+                    checked.add(tags[FINGERPRINT_TAG])
+                self._versions.add(tags.get(VERSION_TAG, "1.1.0 or earlier"))
                 record = read_record(self.settings.rules, tags)
                 if record.number in played:
                     raise ValueError(f"round {record.number} is there twice")

@@ -7,6 +7,7 @@ from engine.levels import FULL_STRENGTH
 from engine.match.openings import Opening, load_openings
 from engine.match.settings import DEFAULT_GAMES, MAX_GAMES, MatchSettings
 from engine.pieces import Color
+from engine.protocols.clients import check_game
 from engine.protocols.spec import EngineSpec
 
 _REPEATABLE_OPTIONS = {"threads": ("1",), "level": (FULL_STRENGTH.name,), "book": ("false", "off", "no", "0")}
@@ -41,6 +42,9 @@ class Schedule:
         if skipped >= len(openings):
             raise ValueError(f"the first opening cannot be number {skipped + 1}: there are {len(openings)}")
         self.openings = openings[skipped:] + openings[:skipped]
+        for opening in (each for each in openings if each.fen and settings.rules.limits_king_steps):
+            for spec in settings.players:
+                check_game(spec, opening.board(settings.rules))
         self._distinct_games = 2 * len(self.openings)
         steady = [_is_deterministic(spec) and not settings.ponder for spec in settings.players]
         self._repeats = any(steady[first] and steady[second] for first, second in self._pairings)

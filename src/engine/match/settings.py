@@ -1,5 +1,6 @@
 """Everything that decides which games a match plays, and how."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -87,6 +88,16 @@ class MatchSettings:
             replace(spec, name=name, limits=spec.limits or self.limits or DEFAULT_LIMITS)
             for spec, name in zip(specs, told_apart([spec.name for spec in specs]), strict=True)
         )
+
+    @property
+    def input_files(self) -> list[str]:
+        """The openings, and any file that an engine's command or options name."""
+        named = [
+            os.path.join(spec.directory or "", word)
+            for spec in self.players
+            for word in (*spec.command, *spec.options.values())
+        ]
+        return list(filter(os.path.isfile, [*self.openings, *named]))
 
     @cached_property
     def pairings(self) -> tuple[tuple[int, int], ...]:

@@ -23,7 +23,7 @@ def summarise(report: Report) -> str:
     games = f"{report['games']} game{'s' * (report['games'] != 1)}"
     lines = [f"{who}: {games} of {get_variant(report['variant']).title}"]
     if report["games"]:
-        lines += _duel(report) if len(engines) == 2 else ["", *_cross_table(report), ""]
+        lines += _duel(report) if len(engines) == 2 else ["", *_cross_table(report), *report["notes"], ""]
         lines += [f"Endings: {_counted(report['terminations'])}", "", *_effort_table(engines)]
     if report.get("by_opening"):
         lines += ["", *_opening_table(report["by_opening"], engines[0]["name"])]
@@ -52,7 +52,9 @@ def _cross_table(report: Report) -> list[str]:
     for pairing in report["pairings"]:
         cells[pairing["engine"], pairing["opponent"]] = "{wins}/{draws}/{losses}".format(**pairing)
         cells[pairing["opponent"], pairing["engine"]] = "{losses}/{draws}/{wins}".format(**pairing)
-    ranked = sorted(report["engines"], key=lambda engine: -(engine["rating"] or 0))
+    ranked = sorted(report["engines"], key=lambda engine: -(engine["score"] or 0))
+    if all(engine["group"] == 1 for engine in ranked):
+        ranked.sort(key=lambda engine: -engine["rating"])
     rows = [["Engine", "Elo", "+/-", "Games", "Score", *(f"W/D/L v {rank + 1}" for rank in range(len(ranked)))]]
     for rank, engine in enumerate(ranked, 1):
         rating = [shown(engine["rating"], "+.0f"), shown(engine["rating_error"], ".0f")]

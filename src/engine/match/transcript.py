@@ -1,13 +1,11 @@
 """A match game as PDN, with tags that hold all that a resumed match needs to know of it."""
 
-import hashlib
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 
 from engine import pdn
 from engine.board import Board
-from engine.match.openings import Opening
 from engine.match.record import Effort, GameRecord
 from engine.match.schedule import Fixture
 from engine.match.settings import MatchSettings
@@ -16,36 +14,11 @@ from engine.protocols.player import PlayResult
 from engine.protocols.spec import Limits, TimeControl
 from engine.results import Score
 from engine.variants import Variant
+from engine.version import __version__
 
 EVENT = "Crownhead match"
 FINGERPRINT_TAG = "MatchSettings"
-_FORMAT = "1"
-_PARTS = ("variant", "engines", "limits", "openings or seed", "format", "margin or timeouts", "adjudication")
-
-
-def fingerprint(settings: MatchSettings, openings: Sequence[Opening]) -> str:
-    """The format's version and a short hash for each of _PARTS. It leaves out the number of games, which may grow."""
-    specs = settings.players
-    parts = (
-        (settings.rules.name, settings.no_progress_moves),
-        [(s.name, s.command, s.protocol, s.directory, s.host, s.port, sorted(s.options.items())) for s in specs],
-        [limits_text(spec.limits) for spec in specs],
-        [tuple(opening) for opening in openings],
-        (settings.pairings, settings.sprt and astuple(settings.sprt), *["ponder"] * settings.ponder),
-        (settings.margin, settings.stall_timeout),
-        ([rule and astuple(rule) for rule in (settings.resign, settings.draw)], settings.max_moves, settings.endgames),
-    )
-    return " ".join([_FORMAT, *(hashlib.sha256(ascii(part).encode()).hexdigest()[:6] for part in parts)])
-
-
-def check_fingerprint(found: str | None, expected: str) -> None:
-    if found == expected:
-        return
-    version, *hashes = (found or "").split(" ")
-    if version != _FORMAT or len(hashes) != len(_PARTS):
-        raise ValueError("it was written by another version" if found else "it was not written by `crownhead match`")
-    changed = [part for part, old, new in zip(_PARTS, hashes, expected.split()[1:], strict=True) if old != new]
-    raise ValueError(f"it was played with different settings ({'; '.join(changed)})")
+VERSION_TAG = "Crownhead"
 
 
 def limits_text(limits: Limits) -> str:
@@ -85,6 +58,7 @@ def write_transcript(
         **{f"{color}Limits": limits_text(spec.limits) for color, spec in specs.items()},
         **{f"{color}Effort": " ".join(map(str, astuple(record.efforts[color]))) for color in Color},
         FINGERPRINT_TAG: marker,
+        VERSION_TAG: __version__,
     }
     game = pdn.Game.from_board(board, tags)
     for node, result in zip(game.nodes[len(fixture.opening.moves) :], results, strict=True):

@@ -1,36 +1,23 @@
-"""Turns a text file's bytes into text, whichever program and code page saved it."""
+"""Turns a text file's bytes into text."""
 
 import codecs
 import io
-import json
 import os
 import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import IO
 
 from engine.errors import quoted
 
-_CHUNK = 1 << 16
-_NOT_TEXT = (
-    b"PK\x03\x04",
-    b"\x1f\x8b",
-    b"7z\xbc\xaf",
-    b"Rar!\x1a",
-    b"\xfd7zXZ",
-    b"%PDF-",
-    b"\x89PNG",
-    b"\xff\xd8\xff",
-    b"GIF8",
-)
+_CHUNK = 1 << 18
 # Where draughts is played. A few names are too little text to choose among all that chardet knows.
-_CANDIDATES = ("utf-8", "utf-8-sig", "cp1250", "cp1251", "cp1252", "cp1254")
-_GAME_START = re.compile(rb'(?<=[^\]\s])\s+(?=(?:\xef\xbb\xbf)?\[[^"\]\n]{1,80}")')
-_CUT = re.compile(rb"(?s).*\n\r?\n|.*[\r\n]|.*[\x00-\x7f]|.*(?=[\xc0-\xff])")  # the last place that splits the least
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1254 cp1257 cp866 koi8-r"
+# Moves and the marks around them are in no language, and would drown the names.
+_MOVES = re.compile(rb"(?:[\x1a-\x40\[\]{}\s]|\b[a-jx]\d|\0{4,}|(?<![\x80-\xff])[\xa0\xd7](?=[ -~]))+")
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
-    """Text with plain line ends. Without an `encoding`, each game's is detected."""
+    """Text with plain line ends. Without an `encoding`, it is detected."""
     return "".join(text_chunks(io.BytesIO(data), encoding=encoding))
 
 
@@ -49,49 +36,30 @@ def check_encoding(name: str) -> str:
 
 
 def text_chunks(stream: IO[bytes] | IO[str], name: str = "the file", encoding: str | None = None) -> Iterator[str]:
-    """The stream's text, a piece at a time."""
-    first, newlines = stream.read(_CHUNK), io.IncrementalNewlineDecoder(None, translate=True)
-    chunks = chain([first], iter(lambda: stream.read(_CHUNK), first[:0]))
+    """The stream's text, a piece at a time. The first piece that is not plain ASCII decides the encoding."""
+    newlines, decoder = io.IncrementalNewlineDecoder(None, translate=True), None
     try:
-        for text in chunks if isinstance(first, str) else _decoded(first, chunks, name, encoding):  # type: ignore[arg-type]
-            yield newlines.decode(text)
+        while chunk := stream.read(_CHUNK) + stream.readline(_CHUNK):  # type: ignore[operator]
+            if isinstance(chunk, bytes):
+                if not decoder and (encoding or not chunk.isascii() or b"\0" in chunk):
+                    encoding = check_encoding(encoding or _detect(chunk, name))
+                    decoder = codecs.getincrementaldecoder(encoding)()
+                chunk = decoder.decode(chunk) if decoder else chunk.decode("ascii")
+            yield newlines.decode(chunk)
+        yield newlines.decode(decoder.decode(b"", True) if decoder else "", final=True)
     except UnicodeError as error:
-        raise ValueError(f"{name} is not in the encoding {encoding}: {error}") from None
-    yield newlines.decode("", final=True)
+        raise ValueError(
+            f"{name} is not in the encoding {encoding}, so name its own with --encoding: {error}"
+        ) from None
 
 
-def _decoded(first: bytes, chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[str]:
-    if first.startswith(_NOT_TEXT):
-        raise ValueError(f"{name} is not text: unpack or export it first")
-    if encoding:
-        return codecs.iterdecode(chunks, check_encoding(encoding))
-    form = json.detect_encoding(first)  # UTF-16 and UTF-32 hold for a whole file, and hide where its games begin.
-    if not form.startswith("utf-8"):
-        return codecs.iterdecode(chunks, form, "replace")
-    return map(_decode_games, _whole_lines(chunks))
-
-
-def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    rest = b""
-    for chunk in chunks:
-        cut = _CUT.match(chunk) if len(chunk) == _CHUNK else None
-        end = cut.end() if cut else len(chunk)
-        yield rest + chunk[:end]
-        rest = chunk[end:]
-    yield rest
-
-
-def _decode_games(data: bytes) -> str:
-    """Collections are joined from many files, so each game may have a code page of its own."""
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        starts = [0, *(match.end() for match in _GAME_START.finditer(data))]
-        return "".join(_decode_game(data[start:end]) for start, end in zip(starts, [*starts[1:], None], strict=True))
-
-
-def _decode_game(data: bytes) -> str:
+def _detect(data: bytes, name: str) -> str:
     import chardet
 
-    telling = b" ".join(line for line in data.splitlines() if not line.isascii())  # Moves are in no language.
-    return data.decode(chardet.detect(telling, include_encodings=_CANDIDATES)["encoding"] or "utf-8", "replace")
+    words, candidates = _MOVES.sub(b" ", data), _ENCODINGS.split()
+    encoding = chardet.detect(words, max_bytes=len(data), prefer_superset=True, include_encodings=candidates)[
+        "encoding"
+    ]
+    if encoding is None:
+        raise ValueError(f"{name} is not text: unpack or export it first")
+    return encoding

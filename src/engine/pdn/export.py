@@ -19,9 +19,11 @@ def game_json(game: Game, *, full_captures: bool = False) -> dict[str, object]:
 
 def fens(game: Game) -> Iterator[str]:
     """The first position, and the one after each move of the main line."""
-    for board, _ in game.walk():
+    board = game.board()
+    yield board.fen()
+    for node in game.nodes:
+        board = node.play(board)
         yield board.fen()
-    yield game.end_board().fen()
 
 
 def _filled(**fields: object) -> dict[str, object]:

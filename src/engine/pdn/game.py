@@ -4,16 +4,17 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from engine._board import Move
 from engine.board import Board
-from engine.pdn.tags import player_name
+from engine.pdn.tags import first_movers_lead, player_name
 from engine.pieces import Color
 from engine.variants import AMERICAN, Variant
 
 FORCED = 7  # the numeric annotation glyph
 _COMMAND = re.compile(r"\[%(\w+)([^\[\]]*)\]")
+_READING = re.compile(r"([wWbB]?)([\d:.]+)")  # one time, or both sides' as in w1:29:46 B1:29:40
 _TIME = re.compile(r"(?:(\d{1,6}):)?(\d{1,6}):(\d{1,2}(?:\.\d+)?)")
 
 
@@ -62,8 +63,8 @@ class Node:
     def clock(self) -> float | None:
         """The seconds left on the mover's clock."""
         commands = self.commands
-        both = {each[0].lower(): each[1:] for each in commands.get("clock", "").split()}  # as in w1:29:46 B1:29:40
-        time = _TIME.fullmatch(commands.get("clk") or both.get("wb"[self.move.color], ""))
+        readings = _READING.findall(f"{commands.get('clk', '')} {commands.get('clock', '')}")
+        time = _TIME.fullmatch(next((time for side, time in readings if side.lower() in "wb"[self.move.color]), ""))
         return None if time is None else 3600 * int(time[1] or 0) + 60 * int(time[2]) + float(time[3])
 
     def play(self, board: Board) -> Board:
@@ -98,6 +99,11 @@ class Game:
     inferred: bool = field(default=False, compare=False)  # neither a tag nor the caller named the variant
     errors: list[Problem] = field(default_factory=list, compare=False)
     warnings: list[Problem] = field(default_factory=list, compare=False)  # these leave the main line whole
+    guessed: bool = field(default=False, compare=False)  # nothing shows the variant, or even who moves first
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        """A stored pickle may lack the newer fields."""
+        Game.__init__(self, **state[1])
 
     @classmethod
     def from_board(cls, board: Board, tags: Mapping[str, str] | None = None) -> "Game":
@@ -112,6 +118,12 @@ class Game:
     def moves(self) -> list[Move]:
         return [node.move for node in self.nodes]
 
+    @property
+    def white_lead(self) -> int | None:
+        """By the Result tag: 1 if White won, -1 if Black did, 0 for a draw, and otherwise None."""
+        lead = first_movers_lead(self.tags.get("Result", ""))
+        return lead if lead is None or self.variant.first_mover is Color.WHITE else -lead
+
     def board(self) -> Board:
         """The position before the first move. Raises FenError for a game whose FEN was refused."""
         return Board(self.variant, self.tags.get("FEN") or None)
@@ -124,10 +136,10 @@ class Game:
         return board
 
     def walk(self) -> Iterator[tuple[Board, Node]]:
-        """Each node of the main line with the position before it. The board moves on: copy it to keep it."""
+        """Each node of the main line with the position before it."""
         board = self.board()
         for node in self.nodes:
-            yield board, node
+            yield board.copy(), node
             board = node.play(board)
 
     def player(self, color: Color) -> str:

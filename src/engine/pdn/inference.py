@@ -2,23 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from engine.board import Board
 from engine.errors import FenError, MalformedMoveError, quoted
-from engine.pdn.dialects import DIALECTS, Dialect
+from engine.pdn.dialects import DIALECTS, Dialect, lettered_dialects, recoloured_dialects
 from engine.pdn.game import Game
 from engine.pdn.replay import Replay
 from engine.pdn.syntax import Draft
-from engine.pdn.tags import game_type, variants_of_type
+from engine.pdn.tags import game_type, is_out_of_two, stated_start, variants_of_type
 from engine.pdn.writer import comment_text
-from engine.variants import AMERICAN, VARIANTS, Variant, get_variant
+from engine.pieces import Color
+from engine.variants import DEFAULT_VARIANT, INTERNATIONAL, VARIANTS, Variant, get_variant
 
 _SURVEY_GAMES = 50
-_HOPELESS = 3  # votes behind, at which a variant is no longer tried
-_ALL = tuple(VARIANTS.values())
-_INFERABLE = tuple(each for each in _ALL if each.inference != "never")
+_HOPELESS = 3  # votes behind, at which a dialect is no longer tried
+_INFERABLE = tuple(each for each in VARIANTS.values() if each.inference != "never")
 
 
 def games_of(drafts: Iterator[Draft], variant: Variant | None) -> Iterator[Game]:
@@ -48,67 +48,89 @@ class _Jury:
 
     def __init__(self, given: Variant | None) -> None:
         self._given = given
-        self._votes: Counter[Variant] = Counter()
+        self._votes: Counter[Dialect] = Counter()
         self._admitted = {each for each in VARIANTS.values() if each.inference == "usual"}
         self._ranking = list(DIALECTS)
         self._ranked: dict[tuple[Variant, ...], list[Dialect]] = {}  # the ranking among some variants
+        self._overruled: set[tuple[Variant, Variant]] = set()
         self.has_heard = False
 
     def hear(self, draft: Draft) -> bool:
-        """Counts the variants that the game fits. True while the file's variant is still in doubt."""
+        """Counts the dialects that the game fits. True while the file's variant is still in doubt."""
         variants = self._possible_variants(draft)
-        if len(variants) > 1:
-            self.has_heard = True
+        self.has_heard |= len(variants) > 1
+        if len(variants) > 1 and _shows_squares(draft):
             lowest = max(self._votes.values(), default=0) - _HOPELESS
-            hopeful = (each for each in DIALECTS if each.variant in variants and self._votes[each.variant] > lowest)
-            fitting = {each.variant for each in hopeful if _fits(draft, each)}
-            if all(each.inference != "usual" for each in fitting):
-                self._admitted |= fitting
+            hopeful = (each for each in DIALECTS if each.variant in variants and self._votes[each] > lowest)
+            fitting = [each for each in hopeful if _fits(draft, each)]
+            if all(each.variant.inference != "usual" for each in fitting):
+                self._admitted.update(each.variant for each in fitting)
             self._vote(fitting)
         leader = self._ranking[0]
 
         def is_beaten(rival: Dialect) -> bool:
             # One game settles it for the variant that we prefer anyway. Against it, one game might be a misprint.
             needed = 1 if DIALECTS.index(leader) < DIALECTS.index(rival) else 2
-            return self._votes[leader.variant] - self._votes[rival.variant] >= needed
+            return self._votes[leader] - self._votes[rival] >= needed
 
-        rivals = {each.variant: each for each in reversed(DIALECTS) if each.variant is not leader.variant}
-        return self.has_heard and not all(map(is_beaten, rivals.values()))
+        return self.has_heard and not all(is_beaten(each) for each in DIALECTS if each.variant is not leader.variant)
 
-    def _vote(self, variants: set[Variant]) -> None:
-        self._votes.update(variants)
+    def _vote(self, dialects: Sequence[Dialect]) -> None:
+        self._votes.update(dialects)
         self._ranked = {}
-        self._ranking = sorted(DIALECTS, key=lambda each: -self._votes[each.variant] * (each.variant in self._admitted))
+        self._ranking = sorted(DIALECTS, key=lambda each: -self._votes[each] * (each.variant in self._admitted))
+
+    def _names(self, draft: Draft) -> list[Variant]:
+        return [each for each in (_named_variant(draft.tags.get("Variant", "")), self._given) if each]
 
     def _possible_variants(self, draft: Draft) -> tuple[Variant, ...]:
         number = game_type(draft.tags)
-        variants = _ALL if number is None else variants_of_type(number)
-        if len(variants) < 2:
-            return variants
-        for named in (draft.tags.get("Variant") and _named_variant(draft.tags["Variant"]), self._given):
-            if named and named in variants:
+        typed = () if number is None else variants_of_type(number)
+        for named in self._names(draft):
+            if not typed or named in typed or number in named.borrowed_game_types:
                 return (named,)
-        return _INFERABLE if number is None else tuple(each for each in variants if each in _INFERABLE)
+        return _INFERABLE if number is None else tuple(each for each in typed if each in _INFERABLE) or typed
 
     def read(self, draft: Draft) -> Game:
         variants = self._possible_variants(draft)
         if not variants:
-            return _unsupported(draft, self._given or AMERICAN)
+            return _unsupported(draft)
         if variants not in self._ranked:
             self._ranked[variants] = [dialect for dialect in self._ranking if dialect.variant in variants]
-        game = self._first_fit(draft, self._ranked[variants])
+        dialects = self._ranked[variants]
+        if len(variants) == 1:
+            dialects = [*dialects, *lettered_dialects(variants[0])]
+        elif not _shows_squares(draft) and _is_out_of_two(draft):
+            dialects = [each for each in dialects if each.variant.first_mover is Color.WHITE]
+        leader, start = dialects[0], stated_start(draft.tags)
+        if start and start[0] is not leader.variant.first_mover:
+            dialects = [*(each for variant in variants for each in recoloured_dialects(variant, start[1])), *dialects]
+        game = self._first_fit(draft, dialects, may_vote=len(variants) > 1)
         game.inferred = len(variants) > 1
+        game.guessed = game.inferred and not (
+            _shows_squares(draft) or self._votes[leader] or _is_out_of_two(draft) or game_type(draft.tags)
+        )
+        self._tell_of_overruled_name(draft, game)
         return game
 
-    def _first_fit(self, draft: Draft, dialects: list[Dialect]) -> Game:
+    def _tell_of_overruled_name(self, draft: Draft, game: Game) -> None:
+        """Once a file, for each pair of variants."""
+        for named in self._names(draft):
+            if named is not game.variant and (named, game.variant) not in self._overruled:
+                self._overruled.add((named, game.variant))
+                tag = "Variant" if _named_variant(draft.tags.get("Variant", "")) is game.variant else "GameType"
+                message = f"games with this {tag} are read as {game.variant}, and not as {named}"
+                game.warnings.append(draft.problem(draft.tag_places[tag], message))
+
+    def _first_fit(self, draft: Draft, dialects: list[Dialect], may_vote: bool) -> Game:
         failures = {}
         for dialect in dialects:
             replay = Replay(draft, dialect)
             # With no moves to say otherwise, a bad position is a mistake and not another variant's.
             if replay.fits or (not draft.main.moves and _position_is_on_board(draft, dialect)):
-                leader = dialects[0].variant
-                if dialect.variant is not leader and self._votes[dialect.variant] == self._votes[leader]:
-                    self._vote({dialect.variant})
+                breaks_a_tie = dialect is not dialects[0] and self._votes[dialect] == self._votes[dialects[0]]
+                if may_vote and breaks_a_tie:
+                    self._vote([dialect])
                 return replay.game
             failures[dialect] = replay.game
         game = failures[max(failures, key=lambda each: (len(failures[each].nodes), _words_on_board(draft, each)))]
@@ -118,6 +140,14 @@ class _Jury:
                 message=f"{error.message} (no supported variant fits; {game.variant} comes closest)"
             )
         return game
+
+
+def _shows_squares(draft: Draft) -> bool:
+    return bool(draft.main.moves or draft.tags.get("FEN"))
+
+
+def _is_out_of_two(draft: Draft) -> bool:
+    return is_out_of_two(draft.tags.get("Result", ""))
 
 
 def _fits(draft: Draft, dialect: Dialect) -> bool:
@@ -137,16 +167,22 @@ def _words_on_board(draft: Draft, dialect: Dialect) -> int:
 
 
 def _named_variant(text: str) -> Variant | None:
-    """From a tag such as `American/English` or `Russian draughts`."""
-    for word in re.findall(r"[\w-]+", text)[:4]:
+    """From a tag such as `American/English`, `Russian draughts` or `American pool checkers`."""
+    found = []
+    for word in re.findall(r"[\w-]+", text[:200])[:4]:
         with suppress(ValueError):
-            return get_variant(word)
-    return None
+            found.append(get_variant(word))
+    return min(found, key=lambda each: each in (DEFAULT_VARIANT, INTERNATIONAL), default=None)
 
 
-def _unsupported(draft: Draft, variant: Variant) -> Game:
+def _unsupported(draft: Draft) -> Game:
     supported = ", ".join(map(str, sorted({each.game_type for each in VARIANTS.values()})))
-    message = f"no supported variant fits GameType {quoted(draft.tags['GameType'])}: the known types are {supported}"
+    message = (
+        f"no supported variant fits GameType {quoted(draft.tags['GameType'])}: the known types are {supported};"
+        " if it is one of those games, name it with --variant"
+    )
     problem = draft.problem(draft.tag_places["GameType"], message)
-    body = comment_text(draft.text[draft.main.start : draft.main.end])
-    return Game(variant, draft.tags, comment=body, errors=[*draft.errors, problem], warnings=draft.warnings)
+    body, out_of_two = comment_text(draft.text[draft.main.start : draft.main.end]), _is_out_of_two(draft)
+    game = Game(INTERNATIONAL if out_of_two else DEFAULT_VARIANT, draft.tags, comment=body, guessed=not out_of_two)
+    game.errors, game.warnings = [*draft.errors, problem], draft.warnings
+    return game

@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 from collections.abc import Iterator
 from itertools import tee
 from typing import IO
@@ -14,7 +13,6 @@ from engine.pdn.syntax import MAX_GAME_CHARACTERS, Draft
 from engine.pdn.tokens import NEXT_GAME
 from engine.variants import Variant, get_variant
 
-_NEXT_TAGS = re.compile(r'\n(?<!\]\n)(?=\[\w+ ")')
 _OVERLAP = 200  # characters kept when text is passed over, in case the next game begins among them
 
 
@@ -40,16 +38,6 @@ def read_with_text(
 def read_text(text: str, variant: str | Variant | None = None) -> Iterator[Game]:
     """Like `read`, for PDN or a bare list of moves in a string."""
     return read(io.StringIO(text), variant)
-
-
-def game_texts(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[str]:
-    """The file cut before each set of tags: far quicker than `read`, for those who want no moves."""
-    with open(path, "rb") as stream:
-        window = _Window(text_chunks(stream, os.fspath(path), encoding))
-        while window.fill():
-            found = _NEXT_TAGS.search(window.text, window.place)
-            start, window.place = window.place, found.end() if found else len(window.text)
-            yield window.text[start : window.place]
 
 
 def _drafts(source: str | os.PathLike[str] | IO[bytes] | IO[str], encoding: str | None) -> Iterator[Draft]:

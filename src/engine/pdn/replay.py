@@ -11,6 +11,7 @@ from engine.pdn._plain import push_plain
 from engine.pdn.dialects import Dialect
 from engine.pdn.game import Game, Node, Variation, taking_back
 from engine.pdn.syntax import BEFORE_FIRST_MOVE, MAX_PROBLEMS, Draft, DraftLine, Notes
+from engine.pdn.tags import stated_start, with_colors_swapped
 from engine.pdn.tokens import Token
 from engine.pdn.writer import comment_text, move_label
 
@@ -41,9 +42,12 @@ class Replay:
         game.errors, game.warnings = list(draft.errors), list(draft.warnings)
         main = self._line(draft.main, None, first_number)
         game.nodes, game.comment = main.nodes, main.comment
+        fen = game.tags.get("FEN", "")
+        if dialect.swaps_colors and _calls_first_mover_otherwise(game, dialect.own_fen(fen) != fen):
+            game.tags = with_colors_swapped(game.tags)
         if main.setup:
             game.tags["FEN"] = main.setup
-        elif fen := game.tags.get("FEN"):
+        elif fen:
             game.tags["FEN"] = dialect.own_fen(fen)
         if not game.nodes:
             game.first_number = 1
@@ -181,6 +185,18 @@ class Replay:
             return f"it names a square that is not on the board of {board.variant.title}; legal moves: {legal}"
 
 
+def _calls_first_mover_otherwise(game: Game, fen_says_so: bool) -> bool:
+    start = stated_start(game.tags)
+    return fen_says_so or (start is not None and start[0] is not game.variant.first_mover)
+
+
+def _by_victims(board: Board, route: tuple[int, ...]) -> list[Move]:
+    """Some dama programs write a capture as its start and then its victims."""
+    if not (route and board.variant.orthogonal):
+        return []
+    return [move for move in board.legal_moves if (move.origin, *move.captured) == (route[0], *sorted(route[1:]))]
+
+
 def _readings(board: Board, routes: Routes, index: int) -> tuple[list[Move], int]:
     """The legal moves that fit the route, joined with those after it if a chain is written hop by hop."""
     route = chain = routes[index]
@@ -190,4 +206,4 @@ def _readings(board: Board, routes: Routes, index: int) -> tuple[list[Move], int
         end += 1
     if chain is not route and (found := fitting_moves(board, chain)):
         return found, end
-    return fitting_moves(board, route), index + 1
+    return fitting_moves(board, route) or _by_victims(board, route), index + 1

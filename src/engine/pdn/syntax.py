@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from engine.errors import quoted
 from engine.notation import plain_text
 from engine.pdn.game import FORCED, Problem
-from engine.pdn.tags import first_movers_lead, tag_name, tag_text
+from engine.pdn.tags import PLAYER_TAGS, first_movers_lead, tag_name, tag_text
 from engine.pdn.tokens import NUMBERED_MOVE, SIGNS, TOKEN, WORDS_ABOVE_TAGS, Token
 from engine.pdn.writer import comment_text
 
@@ -15,6 +15,7 @@ MAX_NESTING = 100
 MAX_PROBLEMS = 10  # reported for one game
 BEFORE_FIRST_MOVE = -1
 _LONGEST_TITLE = 200
+_LONGEST_HEADER = 40  # tags that are looked ahead
 _GLYPHS = SIGNS | {"*": FORCED}
 _STARTS_OF_GAMES = ("tag", "broken_tag", "stray", "position")
 _ESCAPE = re.compile(r'\\(["\\])')
@@ -23,6 +24,15 @@ _RESULT_PART = re.compile(r"1/2|\u00bd|0\.5|[012]")
 
 def _is_dashes(text: str) -> bool:
     return bool(text) and not plain_text(text).strip("- ")
+
+
+def _tag_value(token: Token) -> str:
+    value = token["escaped"]
+    if value is None:
+        value = token["quoted"] or token["loose"] or token["bare"] or ""
+    elif "\\" in value:
+        value = _ESCAPE.sub(r"\1", value)
+    return tag_text(value)
 
 
 @dataclass(slots=True)
@@ -167,21 +177,29 @@ class Draft:
         name, place = tag_name(token["name"]), token.start("tag")
         gap = self.text.count("\n", token.start(), place)
         # A game of tags alone may lack its `*`. A repeated tag after a break then begins the next one.
-        if self._is_begun or (name in self.tags and (name == "FEN" or gap > self._tag_gap or self.main.notes)):
+        follows_break = name == "FEN" or gap > self._tag_gap or self.main.notes
+        if self._is_begun or (name in self.tags and (follows_break or self._has_next_players(token))):
             self._finish_before(token)
             return
         self._tag_gap = gap if self.tags else 1
-        value = token["escaped"]
-        if value is None:
-            value = token["quoted"] or token["loose"] or token["bare"] or ""
-        elif "\\" in value:
-            value = _ESCAPE.sub(r"\1", value)
-        value, first_name = "*" if name == "Result" and _is_dashes(value) else tag_text(value), name
+        value = _tag_value(token)
+        value, first_name = "*" if name == "Result" and _is_dashes(value) else value, name
         while self.tags.setdefault(name, value) != value:
             self._repeats += 1
             name = f"{first_name}_{self._repeats}"
         self.tag_places[name] = place
         self.main.start = token.end()
+
+    def _has_next_players(self, token: Token) -> bool:
+        """Whether the tags from here name both players again, as in a file of tag lines. A doubled header does not."""
+        following: dict[str, str] = {}
+        while (
+            token.lastgroup == "tag" and len(following) < _LONGEST_HEADER and tag_name(token["name"]) not in following
+        ):
+            following[tag_name(token["name"])] = _tag_value(token)
+            token = self._token_at(token.end())
+        is_doubled = token.lastgroup == "move" and following.items() <= self.tags.items()
+        return len(PLAYER_TAGS & following.keys() & self.tags.keys()) > 1 and not is_doubled
 
     def _on_stray(self, token: Token) -> None:
         if self._is_begun:

@@ -23,14 +23,17 @@ _STANDARD_NAMES = {
     "результат": "Result",
     "weiß": "White",
 }
-_PLAYER_TAGS = (
+_COLOR_TAGS = (
     ("White", "Wit", "Blancs", "Blanc", "Bianco", "Weiss", "Blancas", "Brancas", "Beyaz"),
     ("Black", "Red", "Zwart", "Noirs", "Noir", "Nero", "Schwarz", "Negras", "Pretas", "Siyah"),
 )
+PLAYER_TAGS = frozenset({*_COLOR_TAGS[0], *_COLOR_TAGS[1], "P1", "P2"})
 _OF_ONE, _OF_TWO = ("1-0", "1/2-1/2", "0-1"), ("2-0", "1-1", "0-2")
 _LEADS = {"1-0": 1, "2-0": 1, "0-1": -1, "0-2": -1, "1-1": 0, "1/2-1/2": 0, "1/2": 0}
 _LONGEST_NAME = 70
 _GAME_TYPE = re.compile(r"\s*([0-9]{1,4})\s*(?:,|$)")
+_START = re.compile(r"\s*[0-9]+\s*,\s*([WB])\s*(?:,\s*[0-9]+\s*,\s*[0-9]+\s*,\s*[ANS]([0-3]))?(?![a-z])", re.IGNORECASE)
+_COLOR = re.compile("White|Black")
 _OTHER_SPACE = re.compile(r"[^\S ]")
 
 
@@ -52,6 +55,21 @@ def game_type(tags: Mapping[str, str]) -> int | None:
     return int(number[1]) if number else None
 
 
+def stated_start(tags: Mapping[str, str]) -> tuple[Color, bool] | None:
+    """From a long GameType: the colour that starts, and whether the first square is on its side."""
+    found = _START.match(tags.get("GameType", ""))
+    return (Color.WHITE if found[1] in "Ww" else Color.BLACK, found[2] in ("0", "1")) if found else None
+
+
+def with_colors_swapped(tags: Mapping[str, str]) -> dict[str, str]:
+    players = {name: str(color.opponent) for color in Color for name in _COLOR_TAGS[color] if str(color) not in tags}
+
+    def swapped(name: str) -> str:
+        return players.get(name) or _COLOR.sub(lambda color: str(Color[color[0].upper()].opponent), name)
+
+    return {swapped(name): value for name, value in tags.items()}
+
+
 @lru_cache(maxsize=64)
 def variants_of_type(number: int) -> tuple[Variant, ...]:
     return tuple(variant for variant in VARIANTS.values() if number in (variant.game_type, *variant.further_game_types))
@@ -59,7 +77,7 @@ def variants_of_type(number: int) -> tuple[Variant, ...]:
 
 def named_player(tags: Mapping[str, str], color: Color, variant: Variant) -> str:
     """Empty if the tags name nobody."""
-    for tag in (*_PLAYER_TAGS[color], "P1" if color is variant.first_mover else "P2"):
+    for tag in (*_COLOR_TAGS[color], "P1" if color is variant.first_mover else "P2"):
         if name := tags.get(tag, "").strip("? "):
             return name
     return ""
@@ -75,6 +93,11 @@ def first_movers_lead(result: str) -> int | None:
     return _LEADS.get(re.sub(r"\u00bd|0[.,]5", "1/2", re.sub(r"\s", "", plain_text(result))).replace(":", "-"))
 
 
+def is_out_of_two(result: str) -> bool:
+    """Games are scored so only where White moves first."""
+    return re.sub(r"\D", "", result) in ("20", "11", "02")
+
+
 class ResultStyle:
     """Keeps the results of one file alike: in each variant, out of one point or of two, as its first."""
 
@@ -85,8 +108,7 @@ class ResultStyle:
         lead = first_movers_lead(result)
         if lead is None:
             return result
-        digits = re.sub(r"\D", "", result)
-        return self._styles.setdefault(variant, _OF_TWO if digits in ("20", "11", "02") else _OF_ONE)[1 - lead]
+        return self._styles.setdefault(variant, _OF_TWO if is_out_of_two(result) else _OF_ONE)[1 - lead]
 
 
 def result_text(variant: Variant, winner: Color | None) -> str:

@@ -1,5 +1,6 @@
 """Picks the client that a SPEC asks for."""
 
+from engine.board import Board
 from engine.protocols.channel import Tap
 from engine.protocols.checkerboard_client import CheckerBoardPlayer
 from engine.protocols.dxp_client import DxpPlayer
@@ -20,6 +21,11 @@ _PLAYERS: dict[str | None, type[Player]] = {
     "dxp": DxpPlayer,
     "checkerboard": CheckerBoardPlayer,
 }
+
+
+def check_game(spec: EngineSpec, board: Board) -> None:
+    """Refuses a game that the engine could not be told of, without starting it."""
+    _PLAYERS[spec.protocol].check_game(board)
 
 
 def open_player(

@@ -23,9 +23,11 @@ from engine.protocols.remote import (
 )
 from engine.protocols.spec import Limits
 from engine.text import printable
+from engine.timing import Clock
 
 Number = TypeVar("Number", int, float)
 _NO_PROGRESS_PARAMETER = "no-progress-moves"
+_MOVES_IN_HAND = 20
 _VERSION_1_INFO = ("depth", "mean-depth", "score", "nodes", "time", "speed", "pv")
 _VERSION_1_OPTIONS = ("book", "book-margin", "threads", "tt-size", "bb-size")  # Scan 2.0 declares none and takes any
 
@@ -38,20 +40,27 @@ def _number(info: Mapping[str, str], key: str, parse: Callable[[str, str], Numbe
         return None
 
 
-def _level_commands(request: Request) -> list[str]:
-    limits, clock = request.limits, request.clock
-    levels = [f"level depth={limits.depth}"] if limits.depth else []
-    if limits.nodes:
-        levels.append(f"level nodes={limits.nodes}")
+def _binding_clock(request: Request) -> Clock | None:
+    """Given both, Scan heeds the clock and not the move time. So the clock is left out while it allows that much."""
+    clock, movetime = request.clock, request.limits.movetime
+    if clock and movetime is not None and movetime * _MOVES_IN_HAND < clock.remaining:
+        return None
+    return clock
+
+
+def _level_command(request: Request) -> str:
+    """One line, since some engines heed only the last."""
+    limits, clock = request.limits, _binding_clock(request)
+    words = ["level", *[f"depth={limits.depth}"] * bool(limits.depth), *[f"nodes={limits.nodes}"] * bool(limits.nodes)]
     if limits.movetime is not None:
-        levels.append(f"level move-time={limits.movetime:.4f}")
+        words.append(f"move-time={limits.movetime:.4f}")
     if clock:
         # Hub adds the increment before the move. Some engines never return from a negative time.
         remaining = max(clock.remaining, 0.001)
         increment = min(clock.increment, remaining / 2) if remaining <= clock.increment else clock.increment
-        moves = f"moves={clock.moves_to_go} " if clock.moves_to_go else ""
-        levels.append(f"level {moves}time={remaining - increment:.4f}" + (f" inc={increment:.4f}" if increment else ""))
-    return levels
+        words += [f"moves={clock.moves_to_go}"] * bool(clock.moves_to_go)
+        words += [f"time={remaining - increment:.4f}", *[f"inc={increment:.4f}"] * bool(increment)]
+    return " ".join(words)
 
 
 class HubPlayer(PipedPlayer):
@@ -63,6 +72,11 @@ class HubPlayer(PipedPlayer):
     def check_limits(self, limits: Limits) -> None:
         if self.version == 1 and limits.nodes:
             raise EngineRefusedError(f"{printable(self.name)} speaks Hub 1, which has no node limit")
+
+    @classmethod
+    def check_game(cls, board: Board) -> None:
+        if board.variant.limits_king_steps and (root := board.root()).king_runs:
+            raise EngineRefusedError(f"Hub has no way to tell an engine of the king's steps in a row in {root.fen()}")
 
     def position_command(self, board: Board) -> str:
         position, moves = self._history.write(board)
@@ -124,7 +138,7 @@ class HubPlayer(PipedPlayer):
         name = declared_name(name, self._declared)
         described = self._declared[name]
         choices = ["true", "false"] if described.get("type") == "bool" else described.get("values", "").split()
-        check_value(name, value, choices, described.get("min"), described.get("max"))
+        check_value(name, value, choices, described.get("min"), described.get("max"), described.get("type") == "int")
         self.channel.send(f"set-param name={format_value(name)} value={format_value(value)}")
 
     def _new_game(self) -> None:
@@ -137,7 +151,7 @@ class HubPlayer(PipedPlayer):
         if moves != self._no_progress_moves and _NO_PROGRESS_PARAMETER in self._declared:
             self._no_progress_moves = moves
             self._set(_NO_PROGRESS_PARAMETER, str(moves))
-        self.channel.send(self.position_command(request.board), *_level_commands(request), go)
+        self.channel.send(self.position_command(request.board), _level_command(request), go)
 
     def _begin_ponder(self, request: Request) -> bool:
         if self.version > 1:
@@ -185,7 +199,7 @@ class HubPlayer(PipedPlayer):
 
     def _version_1_commands(self, request: Request) -> list[str]:
         """`go` sometimes plays its move and `pos` resets the limits, so each search is set up afresh."""
-        board, limits, clock = request.board.copy(), request.limits, request.clock
+        board, limits, clock = request.board.copy(), request.limits, _binding_clock(request)
         moves = [f"move {self.dialect.format_move(board.pop())}" for _ in range(board.reversible_plies)]
         position = self.dialect.format_position(board)
         commands = [f"pos {position[0].lower()}{position[1:]}", *reversed(moves)]

@@ -19,6 +19,7 @@ from engine.variants import Variant
 
 START_SECONDS = 60.0  # to start, and to get ready for a game
 STALL_SECONDS = 5.0  # beyond the time that a move was given
+_NODE_SLACK, _POLLED_NODES = 1.25, 4096  # Engines look at their count only now and then.
 
 
 class PlayResult(NamedTuple):
@@ -30,6 +31,12 @@ class PlayResult(NamedTuple):
     depth: int | None = None
     nodes: int | None = None
     ponder: Move | None = None  # the reply that it expects
+
+    def overruns(self, limits: Limits) -> tuple[bool, bool]:
+        """Whether the engine says that it went past its depth, and well past its nodes. A solved game has any depth."""
+        is_solved = self.score is not None and self.score.is_decisive
+        too_deep = bool(limits.depth and (self.depth or 0) > limits.depth and not is_solved)
+        return too_deep, bool(limits.nodes and (self.nodes or 0) > _NODE_SLACK * limits.nodes + _POLLED_NODES)
 
 
 class Thought(NamedTuple):
@@ -87,6 +94,10 @@ class Player(ABC):
     def check_limits(self, limits: Limits) -> None:  # noqa: B027
         """Raises EngineRefusedError if the protocol cannot express these limits."""
 
+    @classmethod  # noqa: B027
+    def check_game(cls, board: Board) -> None:
+        """Raises EngineRefusedError if the protocol cannot carry all that decides which moves are legal."""
+
     def play(
         self,
         board: Board,
@@ -106,6 +117,7 @@ class Player(ABC):
             raise ValueError(f"the board is {board.variant}, but {printable(self.name)} plays {self.variant}")
         if not board.legal_moves:
             raise ValueError("the game is over: there is no legal move")
+        self.check_game(board)
         limits, clock = self._complete(limits, clock)
         allowed = clock.remaining if clock else limits.movetime
         if timeout is None and allowed is not None:

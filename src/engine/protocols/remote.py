@@ -55,10 +55,14 @@ def declared_name(name: str, declared: Collection[str]) -> str:
     return found
 
 
-def check_value(name: str, value: str, choices: Collection[str], low: str | None, high: str | None) -> None:
+def check_value(
+    name: str, value: str, choices: Collection[str], low: str | None, high: str | None, is_whole: bool
+) -> None:
     """Most engines ignore a bad value in silence, so hold it against what they declared."""
     if choices and value.lower() not in map(str.lower, choices):
         raise EngineRefusedError(f"has no {name} {quoted(value)}; it has {abridged(', '.join(choices))}")
+    if is_whole and not value.strip().lstrip("+-").isdigit():
+        raise EngineRefusedError(f"needs {name} to be a whole number, not {quoted(value)}")
     try:
         bounds = float(low or ""), float(high or "")
     except ValueError:

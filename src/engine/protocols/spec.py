@@ -97,6 +97,8 @@ class EngineSpec:
         if protocol is None:
             for name, value in options.items():
                 find_option(name).parse(value)
+            if len(set(map(find_option, options))) < len(options):
+                raise ValueError("an option is given twice, under two of its names")
         settings = [f"{key}={value}" for key, value in (words | options).items()]
         return cls(
             words.get("name") or (_program_name(command) if protocol else " ".join(["Crownhead", *settings])),

@@ -109,7 +109,7 @@ class UciPlayer(PipedPlayer):
         described = dict(self._declared[name])
         choices = [text for keyword, text in self._declared[name] if keyword == "var"]
         choices = ["true", "false"] if described.get("type") == "check" else choices
-        check_value(name, value, choices, described.get("min"), described.get("max"))
+        check_value(name, value, choices, described.get("min"), described.get("max"), described.get("type") == "spin")
         self.channel.send(f"setoption name {name} value {value}")
 
     def _position_text(self, root: Board) -> str:

@@ -65,10 +65,14 @@ async def _choices(request: Request) -> Response:
     return json_response(await asyncio.to_thread(choices, board, route))
 
 
+def _named_variant(request: Request) -> Variant | None:
+    return get_variant(named) if (named := request.query_params.get("variant")) else None
+
+
 async def _uploaded(request: Request) -> tuple[bytes, Variant | None, Variant]:
     """The body is a file's bytes, or pasted text."""
-    named, fallback = request.query_params.get("variant"), get_variant(request.query_params.get("fallback", AMERICAN))
-    return await read_body(request, records.MAX_FILE_BYTES), get_variant(named) if named else None, fallback
+    fallback = get_variant(request.query_params.get("fallback", AMERICAN))
+    return await read_body(request, records.MAX_FILE_BYTES), _named_variant(request), fallback
 
 
 async def _import(request: Request) -> Response:
@@ -169,7 +173,7 @@ class _EngineRoutes:
 
     async def collect(self, request: Request) -> Response:
         data = await read_body(request, 2 * records.MAX_FILE_BYTES)  # It may have grown in UTF-8.
-        return json_response({"opened": await asyncio.to_thread(self._explorer.collect, data)})
+        return json_response({"opened": await asyncio.to_thread(self._explorer.collect, data, _named_variant(request))})
 
     async def explore(self, request: Request) -> Response:
         body = await read_json(request, ExploreBody)

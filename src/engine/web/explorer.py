@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from engine.board import Board
 from engine.paths import data_home, replacing
 from engine.pieces import Color
+from engine.variants import Variant
 from engine.web.hops import Json, describe_move
 from engine.web.trees import label
 
@@ -28,24 +29,24 @@ class Explorer:
         self._opened: dict[str, Collection] = {}
         self._lock = threading.Lock()
 
-    def collect(self, data: bytes) -> str:
+    def collect(self, data: bytes, variant: Variant | None) -> str:
         """Indexes a page's file, and returns the name by which to ask it."""
         from engine.library import Collection
-        from engine.library.index import index_path
+        from engine.library.index import forget_indexes
 
-        name, folder = hashlib.sha256(data).hexdigest()[:24], data_home() / "library" / "opened"
+        name, folder = hashlib.sha256(data + str(variant).encode()).hexdigest()[:24], data_home() / "library" / "opened"
         with self._lock:
             if name not in self._opened:
                 folder.mkdir(parents=True, exist_ok=True)
                 with replacing(folder / name) as file:
                     file.write(data)
-                self._opened[name] = Collection(folder / name)
+                self._opened[name] = Collection(folder / name, variant)
                 copies = [path for path in folder.iterdir() if re.fullmatch("[0-9a-f]{24}", path.name)]
                 for path in sorted(copies, key=lambda path: path.stat().st_mtime)[:-_KEPT_FILES]:
                     if old := self._opened.pop(path.name, None):
                         old.close()
+                    forget_indexes(path)
                     with suppress(OSError):  # Another server may have it open.
-                        index_path(path).unlink(missing_ok=True)
                         path.unlink()
         return name
 

@@ -62,6 +62,10 @@ def _lone_position(text: str, variant: Variant) -> str | None:
         return None
 
 
+def _has_unknown_type(game: pdn.Game) -> bool:
+    return not variants_of_type(game_type(game.tags) or game.variant.game_type)
+
+
 def open_file(data: bytes, variant: Variant | None, fallback: Variant, encoding: str | None) -> list[Json]:
     """Each game's own text. With no `variant`, a lone FEN that fits `fallback` belongs to it."""
     text, entries, is_readable = pdn.decode(data, encoding), list[Json](), False
@@ -73,6 +77,8 @@ def open_file(data: bytes, variant: Variant | None, fallback: Variant, encoding:
         first = game.variant.first_mover
         names = (named_player(game.tags, color, game.variant) for color in (first, first.opponent))
         heading = label(next(names), next(names), game.tags.get("Event", ""), game.tags.get("Result", ""))
+        if variant and game.variant is variant and _has_unknown_type(game):  # Its text alone must say so from now on.
+            own = f'[Variant "{variant}"]\n{own.lstrip()}' if "Variant" not in game.tags else own
         entries.append({"pdn": own, "variant": game.variant.name, "inferred": game.inferred, "label": heading})
         is_readable = is_readable or bool(game.nodes or (game.tags and not game.errors) or game.tags.keys() - {"FEN"})
         trouble = game.errors[0].message if game.errors else ""
@@ -97,8 +103,10 @@ def _describe_line(line: pdn.Variation, start: Board) -> Json:
 def describe_tree(body: TextBody) -> Json:
     """A game that is `unplayable` has no position to show."""
     game = next(pdn.read_text(body.pdn, body.variant), None) or pdn.Game(get_variant(body.variant))
+    if _has_unknown_type(game):  # The page names a variant for every game, even for one that has none.
+        game = next(pdn.read_text(body.pdn))
     try:
-        start = game.board() if variants_of_type(game_type(game.tags) or game.variant.game_type) else None
+        start = None if _has_unknown_type(game) and game.errors and not game.nodes else game.board()
     except FenError:
         start = None
     board = Board.from_pieces(game.variant, Color.WHITE, {}) if start is None else start

@@ -1,21 +1,34 @@
-"""Reads who beat whom from game files and match reports, without playing through the moves."""
+"""Reads who beat whom from game files and match reports."""
 
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
+from io import BufferedReader
 
 from engine import pdn
-from engine.pdn.reader import game_texts
-from engine.pdn.tags import first_movers_lead, game_type, named_player, tag_name, variants_of_type
+from engine.pdn.tags import named_player
+from engine.pieces import Color
 from engine.variants import Variant
 
 _MAX_REPORT_BYTES = 64 << 20
-_HEADER = re.compile(r'\s*(?:\[\w+ "(?:[^"\\\n]|\\.)*"\]\s*)+')
-_TAG = re.compile(r'\[(\w+) "((?:[^"\\\n]|\\.)*)"\]')
-_ESCAPE = re.compile(r'\\(["\\])')
+_REPORT_START = re.compile(rb'[^\x01-\x7f]*\s*\{\s*"\w+"\s*:')
+_NOT_PLAYED = re.compile(
+    r"unplayed|not (?:played|started)|abandon|abort|(?<!time )forfeit|default|walk-?over|no.?show|\bbye\b",
+    re.IGNORECASE,
+)
+_NOBODY = re.compile(r"\W*(?:bye|free|vrij|spielfrei|exempt)\W*", re.IGNORECASE)
+_FORFEIT_RESULT = re.compile(r"\s*(?:0\s*-\s*0|[-+]\s*[-:/]\s*[-+])\s*")
+
+
+def was_never_played(game: pdn.Game) -> bool:
+    """A bye or a forfeit, where a side never moved. A game with no moves and no such word may just lack its record."""
+    if len(game.nodes) > 1:
+        return False
+    remarks = (game.tags.get("Termination", ""), game.comment, *(node.comment for node in game.nodes))
+    is_bye = any(_NOBODY.fullmatch(game.player(color)) for color in Color)
+    return is_bye or bool(
+        _FORFEIT_RESULT.fullmatch(game.tags.get("Result", "")) or _NOT_PLAYED.search(" ".join(remarks))
+    )
 
 
 class Results:
@@ -24,55 +37,52 @@ class Results:
     def __init__(self) -> None:
         self.pairings: defaultdict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0, 0])
         self.skipped: Counter[str] = Counter()  # games, by the reason
+        self.inferred: Counter[str] = Counter()  # games that count, by their variant
+        self.bad_games = self.without_moves = self.with_moves = 0  # among those that count
 
-    def add(self, player: str, opponent: str, lead: int, games: int = 1) -> None:
+    def add(self, player: str, opponent: str, lead: int, games: int = 1) -> bool:
+        """Whether the games count."""
         if not player or not opponent:
             self.skipped["without both players' names"] += games
         elif player == opponent:
             self.skipped["of a player against the same name"] += games
         elif games:
-            self.pairings[min(player, opponent), max(player, opponent)][1 + (lead if player < opponent else -lead)] += (
-                games
-            )
+            first, second = sorted((player, opponent))
+            self.pairings[first, second][1 + (lead if player == first else -lead)] += games
+            return True
+        return False
 
-    def read(self, path: Path, variant: Variant | None = None, encoding: str | None = None) -> None:
-        with path.open("rb") as file:
-            report = None
-            if b'"variant"' in file.read(64).replace(b"\0", b""):  # A shell may have saved it as UTF-16.
-                file.seek(0)
-                with suppress(ValueError, RecursionError):
-                    report = json.loads(file.read(_MAX_REPORT_BYTES))
-        if report is None:
-            for tags, played in _tags_of(path, variant, encoding):
-                self._add_game(tags, played)
+    def read(
+        self, file: BufferedReader, name: str, variant: Variant | None = None, encoding: str | None = None
+    ) -> None:
+        if _REPORT_START.match(file.peek().replace(b"\0", b"")):  # A shell may have saved it as UTF-16.
+            self._add_report(file, name)
             return
+        for number, game in enumerate(pdn.read(file, variant, encoding=encoding), 1):
+            if self._add_game(game) and game.guessed and game.white_lead and not {"P1", "P2"} <= game.tags.keys():
+                raise ValueError(
+                    f"{name}: game {number}: who won depends on who moved first, and nothing shows that:"
+                    " name the game with --variant"
+                )
+
+    def _add_report(self, file: BufferedReader, name: str) -> None:
         try:
-            for pairing in report["pairings"]:
+            for pairing in json.loads(file.read(_MAX_REPORT_BYTES))["pairings"]:
                 for lead, key in enumerate(("losses", "draws", "wins"), -1):
                     self.add(str(pairing["engine"]), str(pairing["opponent"]), lead, max(0, int(pairing[key])))
-        except (KeyError, TypeError, ValueError, OverflowError):
-            raise ValueError(f"{path} is JSON, but not a report from `crownhead match --json`") from None
+        except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
+            raise ValueError(f"{name} is JSON, but not a report from `crownhead match --json`") from None
 
-    def _add_game(self, tags: dict[str, str], variant: Variant) -> None:
-        """A result's first number is the first mover's."""
-        lead = first_movers_lead(tags.get("Result", ""))
-        if lead is None:
+    def _add_game(self, game: pdn.Game) -> bool:
+        white, black = (named_player(game.tags, color, game.variant) for color in Color)
+        if was_never_played(game):
+            self.skipped["never played"] += 1
+        elif game.white_lead is None:
             self.skipped["without a result"] += 1
-        else:
-            first = variant.first_mover
-            self.add(named_player(tags, first, variant), named_player(tags, first.opponent, variant), lead)
-
-
-def _tags_of(path: Path, given: Variant | None, encoding: str | None) -> Iterator[tuple[dict[str, str], Variant]]:
-    """A game whose tags say all is read by them alone. Untagged games share the variant of the file's first."""
-    usual = given
-    for text in game_texts(path, encoding):
-        header = _HEADER.match(text)
-        tags = {tag_name(name): _ESCAPE.sub(r"\1", value) for name, value in _TAG.findall(header[0])} if header else {}
-        if header is None or '"]' in text[header.end() :] or first_movers_lead(tags.get("Result", "")) is None:
-            yield from ((game.tags, game.variant) for game in pdn.read_text(text, usual))
-        elif variants := variants_of_type(game_type(tags) or -1):
-            yield tags, variants[0]
-        else:
-            usual = usual or next(pdn.read(path, encoding=encoding)).variant
-            yield tags, usual
+        elif self.add(white, black, game.white_lead):
+            self.inferred.update([game.variant.name] * game.inferred)
+            self.bad_games += bool(game.errors)
+            self.with_moves += bool(game.nodes)
+            self.without_moves += not (game.nodes or game.errors)
+            return True
+        return False

@@ -3,27 +3,29 @@
 import hashlib
 import json
 import math
-import os
 import random
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
-from typing import BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 from engine.errors import quoted
 from engine.jobs import run_jobs
 from engine.locks import try_lock
+from engine.match.fingerprint import Fingerprint
 from engine.match.referee import Referee
 from engine.match.schedule import Fixture, Schedule
 from engine.match.settings import MatchSettings
-from engine.match.transcript import fingerprint
+from engine.outputs import check_outputs, refuse_to_replace
 from engine.paths import naming
+from engine.protocols.clients import open_player
 from engine.protocols.numbers import parse_real
+from engine.protocols.spec import EngineSpec
 
 FORMAT = "crownhead-tune"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Spall's exponents: steps shrink much faster than the changes that are tried.
 _STEP_DECAY, _CHANGE_DECAY = 0.602, 0.101
 _STEPS_IN_A_RANGE = 10
@@ -76,17 +78,22 @@ class Verdict(NamedTuple):
     forfeits: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Umpire:
     """Starts the engine afresh for each trial, since many engines read their options only then."""
 
     settings: MatchSettings
+    extremes: list[dict[str, str]]  # which the engine must accept before this worker's first game
+
+    def _spec(self, side: dict[str, str]) -> EngineSpec:
+        spec, tuned = self.settings.players[0], {name.lower() for name in side}
+        fixed = {name: value for name, value in spec.options.items() if name.lower() not in tuned}
+        return replace(spec, name=spec.name.removesuffix(" #1"), options=fixed | side)
 
     def __call__(self, trial: Trial) -> Verdict:
-        spec = self.settings.players[0]
-        tuned = {name.lower() for name in trial.sides[0]}
-        fixed = {name: value for name, value in spec.options.items() if name.lower() not in tuned}
-        engines = [replace(spec, name=spec.name.removesuffix(" #1"), options=fixed | side) for side in trial.sides]
+        for side in self.extremes:
+            open_player(self._spec(side), self.settings.rules, start_timeout=self.settings.start_timeout).close()
+        self.extremes, engines = [], list(map(self._spec, trial.sides))
         with closing(Referee(replace(self.settings, engines=engines), None)) as referee:
             games = [(fixture, referee(fixture)) for fixture in trial.fixtures]
         lead = sum(
@@ -135,18 +142,24 @@ class Tuning:
     ) -> None:
         if resume and (overwrite or state is None):
             raise ValueError("--resume needs the tuning's --state file, and cannot go with --overwrite")
+        check_outputs(self.settings.input_files, [state], may_exist=True)
         with ExitStack() as stack:
             stack.enter_context(naming(state or "the state"))
-            file = stack.enter_context(state.open("a+b", buffering=0)) if state else None
-            if file and state:
-                self._claim(file, state, resume, overwrite)
-            umpire = _Umpire(self.settings)
+            save = stack.enter_context(self._saving(state, resume, overwrite)) if state else None
+            umpire = _Umpire(self.settings, self._extremes())
             for verdict in stack.enter_context(run_jobs(umpire, self._trials(), workers=concurrency, cluster=cluster)):
                 self._step(verdict)
-                if file:
-                    line = {"pair": verdict.number, "lead": verdict.lead, "values": self.path[-1]}
-                    file.write(json.dumps(line).encode() + b"\n")
+                if save:
+                    save({"pair": verdict.number, "lead": verdict.lead, "values": self.path[-1]})
                 on_pair(verdict)
+
+    def _extremes(self) -> list[dict[str, str]]:
+        """The least settings, the greatest, and some that are not whole if they need not be."""
+        shares = (0, 1) if all(each.is_whole for each in self.parameters) else (0, 1, 1 / math.pi)
+        return [
+            {each.name: _text(each.setting(each.low + share * (each.high - each.low))) for each in self.parameters}
+            for share in shares
+        ]
 
     def _changes(self, number: int) -> list[float]:
         """What a trial's first side adds to each parameter, and its second takes away."""
@@ -172,30 +185,55 @@ class Tuning:
         )
         self._played.add(verdict.number)
 
-    def _claim(self, file: BinaryIO, path: Path, resume: bool, overwrite: bool) -> None:
-        """The file is JSON Lines: the settings, and then each pair with the values after it."""
-        described = fingerprint(self.settings, self._schedule.openings), [tuple(each) for each in self.parameters]
-        header = {
+    @contextmanager
+    def _saving(self, path: Path, resume: bool, overwrite: bool) -> Iterator[Callable[[object], None]]:
+        """The file is JSON Lines: the settings, and then each pair. It does not change before there is one to add."""
+        is_new = not path.exists()
+        with path.open("a+b", buffering=0) as file:
+            if not try_lock(file):
+                raise ValueError(f"another tuning is writing to {path}")
+            if not (resume or overwrite):
+                refuse_to_replace(path, "add --resume to go on with its tuning, or --overwrite to replace it")
+            kept = self._restore(path) if resume else 0
+
+            def save(entry: object) -> None:
+                nonlocal kept
+                lines = "".join(f"{json.dumps(each)}\n" for each in [*[self._header()] * (not kept), entry])
+                file.truncate(kept)
+                kept += file.write(lines.encode())
+
+            try:
+                yield save
+            finally:
+                if is_new and not kept:
+                    file.close()
+                    path.unlink()
+
+    def _header(self) -> dict[str, object]:
+        return {
             "format": FORMAT,
             "version": FORMAT_VERSION,
-            "settings": hashlib.sha256(ascii(described).encode()).hexdigest()[:16],
-            "parameters": [each.name for each in self.parameters],
+            "settings": Fingerprint(self.settings, self._schedule.openings).text(),
+            "parameters": [list(each) for each in self.parameters],
         }
-        if not try_lock(file):
-            raise ValueError(f"another tuning is writing to {path}")
-        if os.fstat(file.fileno()).st_size and not (resume or overwrite):
-            raise ValueError(f"{path} exists: add --resume to go on with its tuning, or --overwrite to replace it")
-        kept = self._restore(path, header) if resume else 0
-        file.truncate(kept)
-        if not kept:
-            file.write(json.dumps(header).encode() + b"\n")
 
-    def _restore(self, path: Path, header: dict[str, object]) -> int:
+    def _check_header(self, header: dict[str, Any]) -> None:
+        fingerprint = Fingerprint(self.settings, self._schedule.openings)
+        if header["version"] == 1:
+            described = fingerprint.text("1"), [tuple(each) for each in self.parameters]
+            if header["settings"] != hashlib.sha256(ascii(described).encode()).hexdigest()[:16]:
+                raise ValueError("it was played with a different --engine, --parameter, limit, opening or adjudication")
+        else:
+            fingerprint.check(str(header["settings"]))
+            if header["parameters"] != self._header()["parameters"]:
+                raise ValueError("it was played with a different --parameter")
+
+    def _restore(self, path: Path) -> int:
         """Returns the bytes that are whole: a kill may have cut the last line short."""
         kept = 0
         with path.open("rb") as file:
             for line in iter(lambda: file.readline(_MAX_LINE_BYTES), b""):
-                if not line.endswith(b"\n") and (kept or json.dumps(header).encode().startswith(line)):
+                if not line.endswith(b"\n") and (kept or json.dumps(self._header()).encode().startswith(line)):
                     break
                 try:
                     fields = json.loads(line)
@@ -203,15 +241,20 @@ class Tuning:
                         values = zip(self.parameters, fields["values"], strict=True)
                         self.path.append([each.bounded(float(value)) for each, value in values])
                         self._played.add(int(fields["pair"]))
-                    is_ours = kept or (fields["format"], fields["version"]) == (FORMAT, FORMAT_VERSION)
+                    is_ours = kept or (
+                        fields["format"] == FORMAT
+                        and fields["version"] in (1, FORMAT_VERSION)
+                        and {"settings", "parameters"} <= fields.keys()
+                    )
                 except (ValueError, KeyError, TypeError, RecursionError):
                     is_ours = False
-                if not is_ours:
-                    raise ValueError(
-                        f"cannot resume {path}: it is damaged, or was not written by this `crownhead tune`"
-                    )
-                if not kept and fields != header:
-                    raise ValueError(f"cannot resume {path}: it has another engine, parameters, limits or openings")
+                try:
+                    if not is_ours:
+                        raise ValueError("it is damaged, or was not written by this `crownhead tune`")
+                    if not kept:
+                        self._check_header(fields)
+                except ValueError as error:
+                    raise ValueError(f"cannot resume {path}: {error}") from None
                 kept += len(line)
         if max(self._played, default=0) >= self.pairs:
             raise ValueError(f"cannot resume {path}: it has more than {2 * self.pairs} games")

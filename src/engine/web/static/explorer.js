@@ -8,7 +8,8 @@ let collected = { entries: null, name: null }; // the open file, and the server'
 async function explore(variant, fen, entries, signal) {
   if (collected.entries !== entries) {
     const text = entries.map(({ pdn }) => pdn).join("");
-    collected = { entries, name: entries.length > 1 ? upload("collect", text).then(({ opened }) => opened) : null };
+    const shared = entries.every((entry) => entry.variant === entries[0].variant) ? entries[0]?.variant : "";
+    collected = { entries, name: entries.length > 1 ? upload("collect", text, { variant: shared }).then(({ opened }) => opened) : null };
   }
   try {
     return await ask("explore", { variant, fen, opened: await collected.name }, signal);

@@ -3,21 +3,21 @@
 import json
 import os
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
 
-from engine.cli.common import check_folder
-from engine.cli.records import STANDARD_STREAM
 from engine.coach import Analysis, PlayerSummary
 from engine.locks import try_lock
+from engine.outputs import STANDARD_STREAM, refuse_to_replace
 
 FORMAT = "crownhead-analysis"
 FORMAT_VERSION = 1
-_ADVICE = "pass --fresh to start again"
+_ADVICE = "add --overwrite to start again"
 
 
 class Output:
@@ -27,7 +27,7 @@ class Output:
         self,
         name: str,
         fingerprint: str,
-        fresh: bool,
+        overwrite: bool,
         head: str | None,
         render: Callable[[Analysis, int], str],
         foot: Callable[[Iterable[PlayerSummary], int], str] = lambda players, games: "",
@@ -42,26 +42,27 @@ class Output:
         if name == STANDARD_STREAM:
             return
         path = Path(name)
-        check_folder(path)
         if path.is_file() or not path.exists():
-            self._claim(path, fresh)
+            self._claim(path, overwrite)
 
-    def _claim(self, path: Path, fresh: bool) -> None:
+    def _claim(self, path: Path, overwrite: bool) -> None:
         self._journal_path = Path(f"{self.name}.resume")
         journal = self._journal_path.open("a+b", buffering=0)
         if not try_lock(journal):
             journal.close()
             raise ValueError(f"another analysis is writing to {path}")
         self._journal = journal
-        if not fresh and path.exists():
+        if not overwrite and path.exists():
             try:
                 self._restore(path)
+                if not self._journal_size:
+                    refuse_to_replace(path)
             except BaseException:
-                journal.close()
+                self.close()
                 raise
 
     def _restore(self, path: Path) -> None:
-        """The journal is JSON Lines: a header, and for each game its players and the file's size and checksum."""
+        """The journal is JSON Lines: a header, and for each game its results and the file's size and checksum."""
         with self._journal_path.open("rb") as journal, path.open("rb") as file:
             for line in filter(lambda line: line.endswith(b"\n"), journal):  # A kill may have cut the last one short.
                 try:
@@ -86,14 +87,19 @@ class Output:
     def saved_players(self) -> dict[str, PlayerSummary]:
         return self._players
 
-    def add(self, analysis: Analysis, number: int, is_in_turn: bool) -> None:
+    def saved_reports(self) -> Iterator[object]:
+        """Of the games that are done. None for each in a journal that does not keep them."""
+        with self._journal_path.open("rb") as journal:
+            yield from (json.loads(line).get("report") for line in islice(journal, 1, self.done + 1))
+
+    def add(self, analysis: Analysis, report: object, number: int, is_in_turn: bool) -> None:
         """A game out of its turn is written, but analysed again by a run that goes on."""
         if number <= self.done:
             return
         self._write(self._render(analysis, number))
         if self._journal and is_in_turn and number == self.done + 1:
             players = [list(vars(player).values()) for player in analysis.summaries()]
-            self._note({"size": self._size, "checksum": self._checksum, "players": players})
+            self._note({"size": self._size, "checksum": self._checksum, "players": players, "report": report})
             self.done = number
 
     def finish(self, players: Iterable[PlayerSummary], games: int) -> None:
