@@ -49,6 +49,15 @@ class MaterialRule:
     attacker_holds_it: bool = False  # or instead while the other side has a piece on that diagonal
 
 
+@dataclass(frozen=True)
+class CheckerBoardGame:
+    """How the CheckerBoard GUI treats a variant for which it has a game type."""
+
+    is_native: bool = False  # it knows the rules itself
+    no_progress_moves: int = 0  # after which it calls a draw, if that is not the variant's own count
+    swaps_rows: bool = False  # it numbers the rows from the other side than we do
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Variant:
     """Squares are numbered from 1, left to right and top row first, with Black at the top, unless `turned_numbers`."""
@@ -94,6 +103,7 @@ class Variant:
     variant_tag: bool = False  # whether its GameType needs a Variant tag beside it
     # Whether a record that does not name it is read as it: if it fits, if no usual variant fits, or never.
     inference: Literal["usual", "rare", "never"] = "usual"
+    checkerboard: CheckerBoardGame | None = None
 
     @property
     def family(self) -> str:
@@ -199,6 +209,7 @@ AMERICAN = Variant(
     openings=("three-move", "eleven-man"),
     further_openings=("three-move-mail", "three-move-barred"),
     ballots=("three-move", "three-move-mail"),
+    checkerboard=CheckerBoardGame(is_native=True, no_progress_moves=40),
 )
 TURKISH = Variant(
     "turkish",
@@ -248,6 +259,7 @@ BRAZILIAN = Variant(
         _LONE_KING_AGAINST_KINGS,
         *_UNCHANGED_MATERIAL,
     ),
+    checkerboard=CheckerBoardGame(),
 )
 RUSSIAN = replace(
     BRAZILIAN,
@@ -274,6 +286,7 @@ ITALIAN = Variant(
     takes_most_kings=True,
     takes_kings_soonest=True,
     inference="rare",
+    checkerboard=CheckerBoardGame(),
 )
 SPANISH = Variant(
     "spanish",
@@ -293,6 +306,7 @@ SPANISH = Variant(
     men_capture_backwards=False,
     takes_most_kings=True,
     inference="rare",
+    checkerboard=CheckerBoardGame(),
 )
 CZECH = Variant(
     "czech",
@@ -306,6 +320,7 @@ CZECH = Variant(
     majority_capture=False,
     king_takes_first=True,
     inference="rare",
+    checkerboard=CheckerBoardGame(swaps_rows=True),
 )
 POOL = replace(
     BRAZILIAN,
@@ -323,6 +338,7 @@ POOL = replace(
         *_UNCHANGED_MATERIAL,
     ),
     inference="rare",
+    checkerboard=None,
 )
 # Moves cannot tell these three from International, since it allows every game of theirs.
 _UNCOUNTED = replace(

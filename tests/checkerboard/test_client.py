@@ -41,6 +41,18 @@ def test_the_history_is_the_last_king_moves_in_numbers():
     assert (240 < len(command) < 256, play(Board(fen=fen), moves)) == (True, board)
 
 
+@pytest.mark.parametrize(
+    ("variant", "fen", "moves", "history"),
+    [
+        ("czech", "W:WKa1,h2:BKh6", "a1-b2 h6-f8", "W:WK1,8:BK24 1-5 24-31"),
+        ("italian", "W:WK29:BK4", "29-25 4-8", "W:WK29:BK4 29-25 4-8"),
+        ("spanish", "W:WK4:BK29", "4-8 29-25", "W:WK4:BK29 4-8 29-25"),
+    ],
+)
+def test_the_history_has_checkerboards_numbers(variant, fen, moves, history):
+    assert unstarted(variant).position_command(play(Board(variant, fen), moves)) == f"command set gamehist {history}"
+
+
 def test_time():
     def told(limits, clock):
         return time_arguments(Request(Board(), limits, clock, None, None))[1:3]

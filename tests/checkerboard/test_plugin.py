@@ -13,7 +13,7 @@ import psutil
 import pytest
 from support import crownhead, random_game
 
-from engine import Board, Color, get_variant
+from engine import Board, Color, Piece, get_variant
 from engine.checkerboard.binaries import HOST, find_binary
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="loads a Windows DLL")
@@ -40,6 +40,13 @@ def place(square, variant="american"):
 def gui_number(square, variant):
     x, y = place(square, variant)
     return 32 - 4 * y - x // 2 if variant == "czech" else square
+
+
+def gui_fen(board):
+    names = ([], [])
+    for square, piece in board.pieces().items():
+        names[piece.color].append("K" * piece.king + str(gui_number(square, board.variant.name)))
+    return f"{'WB'[board.turn]}:W{','.join(names[0])}:B{','.join(names[1])}"
 
 
 def squares(board):
@@ -109,7 +116,8 @@ def folder(tmp_path):
 def load(folder):
     loaded = []
 
-    def load(name="crownhead64.dll"):
+    def load(variant="american"):
+        name = "crownhead64.dll" if variant == "american" else f"crownhead-{variant}64.dll"
         loaded.append(Plugin(f"{folder}/{name}"))
         return loaded[-1]
 
@@ -124,7 +132,7 @@ def load(folder):
     [("american", 21), ("russian", 25), ("brazilian", 26), ("italian", 22), ("spanish", 24), ("czech", 29)],
 )
 def test_moves_are_described_in_full(load, variant, game_type):
-    plugin = load("crownhead64.dll" if variant == "american" else f"crownhead-{variant}64.dll")
+    plugin = load(variant)
     assert (plugin.command("get gametype"), plugin.command("name").split()[0]) == (str(game_type), "Crownhead")
     boards = [random_game(variant, seed, 5 + 2 * seed) for seed in range(25)]
     boards += [Board(variant, "W:W11:B6,7,14"), Board(variant, "B:W26,27:B22")]
@@ -161,6 +169,19 @@ def test_results_and_history(load):
     assert (str(plugin.getmove(lost, 0.2)), plugin.result, plugin.status.value[:8]) == ("29-25", UNKNOWN, b"value=0,")
     plugin.command("set gamehist W:WK1:BK32 1-5 32-27")
     assert plugin.getmove(lost, 0.2, info=1) and not plugin.status.value.startswith(b"value=0,")
+
+
+@pytest.mark.parametrize("variant", ["russian", "brazilian", "italian", "spanish", "czech"])
+def test_the_history_is_read_in_checkerboards_numbers(load, variant):
+    plugin, order = load(variant), get_variant(variant).squares_by_bit
+    white, black = Piece(Color.WHITE, True), Piece(Color.BLACK, True)
+    pieces = {order[31]: white} | {order[index]: black for index in (1, 2, 3, 7, 11)}
+    lost = Board.from_pieces(variant, Color.WHITE, pieces)
+    cycle = [(order[31], order[27]), (order[2], order[6]), (order[27], order[31]), (order[6], order[2])]
+    steps = [f"{gui_number(origin, variant)}-{gui_number(target, variant)}" for origin, target in cycle]
+    assert plugin.getmove(lost, 0.2) and not plugin.status.value.startswith(b"value=0,")
+    plugin.command(" ".join(["set gamehist", gui_fen(lost), *steps * (lost.variant.repetitions - 1)]))
+    assert (plugin.getmove(lost, 0.2).target, plugin.status.value[:8]) == (order[27], b"value=0,")
 
 
 def test_a_clock_overrules_the_seconds(load):

@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
+from engine.checkerboard.layout import variants_in_c
 from engine.paths import data_home, replacing
 from engine.version import __version__
 
@@ -41,7 +42,8 @@ def compile_binary(binary: Binary, bits: int, target: Path) -> None:
         )
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, target.name)
-        options = [*_FLAGS, *binary.flags, f'-DCROWNHEAD_VERSION="{__version__}"', "-o", str(output)]
+        Path(folder, "variants.inc").write_text(variants_in_c(), encoding="ascii")
+        options = [*_FLAGS, *binary.flags, f'-DCROWNHEAD_VERSION="{__version__}"', "-I", folder, "-o", str(output)]
         done = subprocess.run([compiler, *binary.sources, *options], cwd=_HERE, capture_output=True, errors="replace")
         if done.returncode:
             raise ValueError(f"{compiler} could not build {binary.name(bits)}: {done.stderr[-400:]}")
@@ -53,7 +55,7 @@ def compile_binary(binary: Binary, bits: int, target: Path) -> None:
 def find_binary(binary: Binary, bits: int) -> Path:
     if (shipped := _HERE / binary.name(bits)).is_file():
         return shipped
-    sources = b"".join(path.read_bytes() for path in sorted(_HERE.glob("*.[ch]")))
+    sources = b"".join(path.read_bytes() for path in sorted(_HERE.glob("*.[ch]"))) + variants_in_c().encode()
     built = data_home() / "checkerboard" / f"{__version__}-{zlib.crc32(sources):08x}" / binary.name(bits)
     if not built.is_file():
         compile_binary(binary, bits, built)

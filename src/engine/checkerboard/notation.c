@@ -4,10 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_STEPS = HISTORY_BYTES / 4 };
-
-int engine_numbering;
-
 void write_fen(Board board, int colour, char fen[FEN_BYTES]) {
     fen += sprintf(fen, "%c", colour == WHITE ? 'W' : 'B');
     for (int side = WHITE; side <= BLACK; side++) {
@@ -16,14 +12,14 @@ void write_fen(Board board, int colour, char fen[FEN_BYTES]) {
         for (int square = 1; square <= 32; square++) {
             int piece = *piece_on(board, square);
             if ((piece & (WHITE | BLACK)) != side) continue;
-            fen += sprintf(fen, "%s%s%d", comma, piece & KING ? "K" : "", renumbered(square, engine_numbering));
+            fen += sprintf(fen, "%s%s%d", comma, piece & KING ? "K" : "", engine_number(place_of(square)));
             comma = ",";
         }
     }
 }
 
-/* A number or a name such as c3. Moves the text past it, and returns its American number or 0. */
-static int read_square(const char **text) {
+/* A number or a name such as c3. Moves the text past it, and returns its square or 0. */
+static int read_square(const char **text, int numbering) {
     const char *at = *text;
     char *end;
     long number;
@@ -33,24 +29,27 @@ static int read_square(const char **text) {
     }
     number = strtol(at, &end, 10);
     *text = end;
-    return number >= 1 && number <= 32 ? renumbered((int)number, engine_numbering) : 0;
+    return number >= 1 && number <= 32 ? renumbered((int)number, numbering) : 0;
 }
 
-const char *take_back(Board board, int *colour, const char *history) {
-    const char *steps = strchr(history, ' '), *text = steps;
+BOOL take_back(Board board, int *colour, const char *history, char steps[STEPS_BYTES]) {
+    const char *text = strchr(history, ' ');
     unsigned char from[MAX_STEPS], to[MAX_STEPS];
     int total = 0;
     for (; text && *text == ' ' && text[1] && total < MAX_STEPS; total++) {
-        if (!(from[total] = read_square(&text)) || *text++ != '-' || !(to[total] = read_square(&text))) return NULL;
+        if (!(from[total] = read_square(&text, variant->gui_numbering)) || *text++ != '-') return FALSE;
+        if (!(to[total] = read_square(&text, variant->gui_numbering))) return FALSE;
+        steps += sprintf(steps, " %d-%d", engine_number(place_of(from[total])), engine_number(place_of(to[total])));
     }
+    if (!total) return FALSE;
     while (total--) {
         int *origin = piece_on(board, from[total]), *target = piece_on(board, to[total]);
         *colour ^= WHITE | BLACK;
-        if (*origin != EMPTY || *target != (*colour | KING)) return NULL;
+        if (*origin != EMPTY || *target != (*colour | KING)) return FALSE;
         *origin = *target;
         *target = EMPTY;
     }
-    return steps;
+    return TRUE;
 }
 
 static BOOL add_victim(Board board, Place landing, Move *move) {
@@ -67,17 +66,17 @@ static BOOL add_victim(Board board, Place landing, Move *move) {
     return FALSE;
 }
 
-BOOL read_move(Board board, const char *text, BOOL crowns_in_passing, Move *move) {
-    int square = read_square(&text), landings = 0;
+BOOL read_move(Board board, const char *text, Move *move) {
+    int square = read_square(&text, variant->engine_numbering), landings = 0;
     if (!square || *piece_on(board, square) == EMPTY) return FALSE;
     *move = (Move){.old_piece = *piece_on(board, square), .new_piece = *piece_on(board, square)};
     move->from = move->to = move->path[0] = place_of(square);
     for (; *text == '-' || *text == 'x'; landings++) {
         BOOL is_jump = *text++ == 'x';
-        if (landings == MAX_JUMPS || !(square = read_square(&text))) return FALSE;
+        if (landings == MAX_JUMPS || !(square = read_square(&text, variant->engine_numbering))) return FALSE;
         if (is_jump && !add_victim(board, place_of(square), move)) return FALSE;
         move->to = move->path[landings + 1] = place_of(square);
-        if (move->to.y == (move->old_piece & WHITE ? 0 : 7) && (crowns_in_passing || *text != 'x'))
+        if (move->to.y == (move->old_piece & WHITE ? 0 : 7) && (variant->crowns_in_passing || *text != 'x'))
             move->new_piece = (move->old_piece & ~MAN) | KING;
     }
     return landings > 0;

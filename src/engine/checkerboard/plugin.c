@@ -14,22 +14,10 @@
 
 enum { START_MS = 60000, ANSWER_MS = 5000, ANALYSIS_SECONDS = 3600 };
 
-typedef struct {
-    const wchar_t *in_file_name; /* A DLL plays one game, so each variant is a copy under its own name. */
-    const char *name, *title;
-    int game_type, no_progress_moves;
-    BOOL crowns_in_passing;
-    int engine_numbering, gui_numbering;
-} Variant;
-
 static const Variant VARIANTS[] = {
-    {L"", "american", "", 21, 40, FALSE}, /* CheckerBoard draws by the tournament rule. */
-    {L"russian", "russian", " Russian", 25, 0, TRUE},
-    {L"brazilian", "brazilian", " Brazilian", 26, 0, FALSE},
-    {L"italian", "italian", " Italian", 22, 0, FALSE, ROWS_MIRRORED, ROWS_MIRRORED},
-    {L"spanish", "spanish", " Spanish", 24, 0, FALSE, ROWS_SWAPPED, ROWS_SWAPPED},
-    {L"czech", "czech", " Czech", 29, 0, FALSE, AS_AMERICAN, ROWS_SWAPPED},
+#include "variants.inc" /* written by layout.py for each build */
 };
+const Variant *variant;
 
 enum { HASH, THREADS, BOOK };
 static struct { const char *name; DWORD value, low, high; } settings[] = {
@@ -38,7 +26,6 @@ static const int BOOK_VARIETY[] = {0, 12, 4, 0}; /* off, all kinds of moves, goo
 
 static HMODULE module;
 static wchar_t module_path[1024];
-static const Variant *variant;
 static CRITICAL_SECTION lock, searching;
 static char history[HISTORY_BYTES];
 
@@ -114,11 +101,10 @@ static const char *set_position(Board board, int colour) {
 
 /* If the engine refuses the history, it keeps the bare position. */
 static void set_history(Board board, int colour) {
-    const char *steps;
-    char fen[FEN_BYTES];
+    char fen[FEN_BYTES], steps[STEPS_BYTES];
     Board earlier;
     memcpy(earlier, board, sizeof earlier);
-    if (!(steps = take_back(earlier, &colour, history))) return;
+    if (!take_back(earlier, &colour, history, steps)) return;
     write_fen(earlier, colour, fen);
     child_send("position fen %s moves%s", fen, steps);
 }
@@ -186,7 +172,7 @@ EXPORT int WINAPI getmove(Board board, int colour, double seconds, char *status,
     } else if (after(heard.best_move, "(none)")) {
         strcpy(status, "There is no legal move.");
         result = LOSS;
-    } else if (read_move(board, heard.best_move, variant->crowns_in_passing, &found)) {
+    } else if (read_move(board, heard.best_move, &found)) {
         make_move(board, &found);
         strcpy(status, heard.report);
         result = heard.result;
@@ -212,9 +198,7 @@ EXPORT int WINAPI islegal(Board board, int colour, int from, int to, Move *move)
         catch_up(ANSWER_MS);
     }
     for (const char *text = heard.legal_moves; !legal && (text = strchr(text, ' ')); text++) {
-        legal = read_move(board, text + 1, variant->crowns_in_passing, &found) &&
-                renumbered(square_at(found.from), variant->gui_numbering) == from &&
-                renumbered(square_at(found.to), variant->gui_numbering) == to;
+        legal = read_move(board, text + 1, &found) && gui_number(found.from) == from && gui_number(found.to) == to;
     }
     if (legal) *move = found;
     LeaveCriticalSection(&lock);
@@ -264,13 +248,15 @@ EXPORT int WINAPI enginecommand(const char *command, char *reply) {
     return handled;
 }
 
+/* A DLL plays one game, so each variant is a copy under its own name. */
 static void choose_variant(void) {
-    wchar_t name[COUNT(module_path)];
+    wchar_t name[COUNT(module_path)], wanted[32];
     const wchar_t *slash = wcsrchr(module_path, L'\\');
     _wcslwr(wcscpy(name, slash ? slash : module_path));
-    for (int index = 0; index < COUNT(VARIANTS); index++)
-        if (wcsstr(name, VARIANTS[index].in_file_name)) variant = &VARIANTS[index];
-    engine_numbering = variant->engine_numbering;
+    for (int index = 0; index < COUNT(VARIANTS); index++) {
+        mbstowcs(wanted, VARIANTS[index].name, COUNT(wanted));
+        if (wcsstr(name, wanted) || (!variant && VARIANTS[index].is_native)) variant = &VARIANTS[index];
+    }
 }
 
 static void load_settings(void) {

@@ -6,12 +6,13 @@ import shutil
 import struct
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 from engine._board import Move
 from engine.board import Board
 from engine.checkerboard.binaries import HOST, find_binary
-from engine.checkerboard.layout import PLAYABLE
+from engine.checkerboard.layout import PLAYABLE, gui_number
 from engine.errors import quoted
 from engine.fen import format_fen
 from engine.pieces import Color
@@ -21,8 +22,8 @@ from engine.protocols.process import EngineProcess, locate
 from engine.protocols.remote import PipedPlayer
 from engine.protocols.spec import Limits
 from engine.text import printable
-from engine.variants import AMERICAN
 
+_NATIVE = next(variant for variant, game in PLAYABLE.items() if game.is_native)
 _BITS = {0x8664: 64, 0x14C: 32}  # by the machine in a DLL's header
 _COLORS = {Color.WHITE: 1, Color.BLACK: 2}
 _MAN, _KING = 4, 8
@@ -73,14 +74,16 @@ class CheckerBoardPlayer(PipedPlayer):
     def position_command(self, board: Board) -> str:
         """The position before the last king moves, and those moves: as many as fit."""
         earlier, steps, command = board.copy(), "", ""
+        number = partial(gui_number, board.variant)
         for _ in range(board.reversible_plies + 1):
-            longer = f"set gamehist {format_fen(AMERICAN, earlier.turn, earlier.pieces())}{steps}"
+            pieces = {number(square): piece for square, piece in earlier.pieces().items()}
+            longer = f"set gamehist {format_fen(_NATIVE, earlier.turn, pieces)}{steps}"
             if command and len(longer) > _MAX_HISTORY_CHARACTERS:
                 break
             command = longer
             if earlier.ply:
                 move = earlier.pop()
-                steps = f" {move.origin}-{move.target}{steps}"
+                steps = f" {number(move.origin)}-{number(move.target)}{steps}"
         return f"command {command}"
 
     def read_move(self, board: Board, answer: str) -> Move:
@@ -130,7 +133,7 @@ class CheckerBoardPlayer(PipedPlayer):
             raise EngineRefusedError(f"does not play {self.variant}, for which CheckerBoard has no game type")
         self._launch()
         self.identity = self.ask("name") or ""
-        game_type = self.ask("get gametype") or str(AMERICAN.game_type)
+        game_type = self.ask("get gametype") or str(_NATIVE.game_type)
         if game_type != str(self.variant.game_type):
             raise EngineRefusedError(f"does not play {self.variant}: its game type is {quoted(game_type)}")
         for name, value in self.spec.options.items():
