@@ -56,6 +56,7 @@ class CheckerBoardGame:
     is_native: bool = False  # it knows the rules itself
     no_progress_moves: int = 0  # after which it calls a draw, if that is not the variant's own count
     swaps_rows: bool = False  # it numbers the rows from the other side than we do
+    list_offset: int = 0  # by which the squares in a move list must exceed its own numbers, for it to read them right
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -320,7 +321,7 @@ CZECH = Variant(
     majority_capture=False,
     king_takes_first=True,
     inference="rare",
-    checkerboard=CheckerBoardGame(swaps_rows=True),
+    checkerboard=CheckerBoardGame(swaps_rows=True, list_offset=2),
 )
 POOL = replace(
     BRAZILIAN,

@@ -2,21 +2,25 @@
 
 import ctypes
 import json
+import re
 import subprocess
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 
 import psutil
 import pytest
-from support import crownhead, random_game
+from support import crownhead, random_game, random_position
 
 from engine import Board, Color, Piece, get_variant
 from engine.checkerboard.binaries import HOST, find_binary
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="loads a Windows DLL")
+FOREIGN = ["russian", "brazilian", "italian", "spanish", "czech"]
 WIN, LOSS, UNKNOWN = 1, 2, 3
 Squares = ctypes.c_int * 8 * 8
 Place = ctypes.c_int * 2
@@ -57,6 +61,31 @@ def squares(board):
     return array
 
 
+def between(start, end, variant):
+    (file, rank), (end_file, end_rank) = variant.coordinates(start), variant.coordinates(end)
+    length = abs(end_file - file)
+    across, up = (end_file - file) // length, (end_rank - rank) // length
+    return [variant.square_at(file + step * across, rank + step * up) for step in range(1, length)]
+
+
+def entry(board, move):
+    """A move as a list must give it. CheckerBoard reads each Czech square there two too low."""
+    variant, pieces = board.variant.name, board.pieces()
+
+    def number(square):
+        return gui_number(square, variant) + 2 * (variant == "czech")
+
+    def code(square):
+        return 1 + pieces[square].color + (8 if pieces[square].king else 4)
+
+    numbers = [len(move.captured), code(move.origin), code(move.origin) + 4 * move.crowns]
+    numbers += [number(move.origin), number(move.target)]
+    for start, landing in pairwise(move.path) if move.captured else ():
+        victim = next(square for square in between(start, landing, board.variant) if square in move.captured)
+        numbers += [number(landing), number(victim), code(victim)]
+    return tuple(numbers)
+
+
 class Plugin:
     def __init__(self, path):
         self.dll, self.status, self.play_now = (
@@ -66,7 +95,7 @@ class Plugin:
         )
 
     def command(self, text):
-        reply = ctypes.create_string_buffer(256)
+        reply = ctypes.create_string_buffer(4096)
         return reply.value.decode() if self.dll.enginecommand(text.encode(), reply) else None
 
     def getmove(self, board, seconds=0.01, info=0, clock=0):
@@ -85,6 +114,14 @@ class Plugin:
     def islegal(self, board, origin, target):
         move = Move()
         return move if self.dll.islegal(squares(board), 1 + board.turn, origin, target, ctypes.byref(move)) else None
+
+    def movelist(self, board):
+        """The entries, and whether CheckerBoard holds the engine to them."""
+        reply = self.command(f"get movelist {gui_fen(board)}")
+        count, entries, surplus = re.fullmatch(r"movelist (\d+)(?:,((?:[\d,]+;)+)(;?))?", reply).groups("")
+        entries = [tuple(map(int, entry.split(","))) for entry in entries.split(";")[:-1]]
+        assert (len(entries), len(entries) <= 28, len(reply) < 1024) == (int(count), True, True)
+        return entries, not surplus
 
     def unload(self):
         ctypes.WinDLL("kernel32").FreeLibrary(ctypes.c_void_p(self.dll._handle))
@@ -150,10 +187,69 @@ def test_moves_are_described_in_full(load, variant, game_type):
         assert plugin.islegal(board, move.origin, 99) is None
 
 
+@pytest.mark.parametrize("variant", FOREIGN)
+def test_the_move_list_has_every_legal_move(load, variant):
+    plugin = load(variant)
+    assert (plugin.command("get movelist B:W1:B"), engines()) == ("movelist 0", [])
+    for seed in range(150):
+        board = random_position(variant, seed)
+        legal = sorted(entry(board, move) for move in board.legal_moves)
+        if len(legal) <= 28:
+            entries, is_binding = plugin.movelist(board)
+            assert (sorted(entries), is_binding) == (legal, True), board.fen()
+
+
+@pytest.mark.parametrize(
+    ("variant", "fen", "entries"),
+    [
+        ("russian", "W:W20:B11,16,24", ["1,5,5,20,27,27,24,6"]),  # W:Wh4:Bf6,g5,g3, which has only a backward capture
+        ("italian", "W:W32:BK28", []),  # a man cannot take the king that blocks it
+        ("italian", "B:W31:B3", ["0,6,6,3,6", "0,6,6,3,7"]),
+        ("italian", "B:W11,13,19,21:B6,9", ["2,6,6,6,22,15,11,5,22,19,5", "2,6,6,9,25,18,13,5,25,21,5"]),
+        ("czech", "W:W3:B6,7,14,15", ["2,5,5,5,21,12,8,6,21,16,6", "2,5,5,5,21,14,9,6,21,17,6"]),  # with the same ends
+    ],
+)
+def test_known_move_lists(load, variant, fen, entries):
+    count, _, listed = load(variant).command(f"get movelist {fen}").partition(",")
+    assert (count, sorted(listed.split(";")[:-1])) == (f"movelist {len(entries)}", entries)
+
+
+@pytest.mark.parametrize(
+    ("variant", "fen", "binds"),
+    [
+        ("russian", "W:WKc5,Ke5,Kf4,Kd2:BKa3,Kh4", False),
+        ("czech", "W:WKc5,Ke5,Kf4,Kd2:BKa3,Kh4", False),
+        ("italian", "W:WK9,K10,K11,K12,K21,K22,K23,K24,K32:BK1", True),  # too many even for CheckerBoard's generator
+        ("russian", "W:WKa1:Bc7,e7,g7,c5,e5,b4,b2,d2,f2", False),  # 21 moves, but too long a text
+    ],
+)
+def test_a_list_that_does_not_fit_comes_in_pages(load, variant, fen, binds):
+    plugin, board, seen = load(variant), Board(variant, fen), set()
+    legal = {entry(board, move) for move in board.legal_moves}
+    for _ in range(1 + len(legal) // 12):
+        first_click, second_click = plugin.movelist(board), plugin.movelist(board)
+        entries, is_binding = first_click
+        assert (second_click, is_binding, set(entries) < legal) == (first_click, binds, True)
+        for origin, moves in Counter(each[3] for each in entries).items():
+            assert moves > 1 or sum(each[3] == origin for each in legal) == 1  # or the first click would play it
+        assert entry(board, plugin.getmove(board)) in (entries if binds else legal)
+        seen.update(entries)
+    assert seen == legal
+
+
+def test_move_lists_can_be_declined(load):
+    assert load().command("get movelist B:W1:B") is None
+    plugin = load("russian")
+    assert [plugin.command(f"get movelist {fen}") for fen in ("", "X:W1:B5", "W:W33:B5", "W:W9:B5 x")] == [None] * 4
+    try:
+        assert (plugin.command("set listmoves 0"), plugin.command("get movelist B:W1:B")) == ("0", None)
+    finally:
+        plugin.command("set listmoves 1")
+
+
 def test_settings(load):
     plugin = load()
     assert [plugin.command(text) for text in ("set hashsize 8", "set hashsize 0", "get hashsize")] == ["8", None, "8"]
-    assert plugin.command("get movelist B:W1:B") is None
     assert plugin.command("set book 3") and plugin.getmove(Board(), 30)
     assert plugin.status.value.startswith(b"book move")
     assert plugin.command("set book 0") and plugin.getmove(Board())
@@ -171,7 +267,7 @@ def test_results_and_history(load):
     assert plugin.getmove(lost, 0.2, info=1) and not plugin.status.value.startswith(b"value=0,")
 
 
-@pytest.mark.parametrize("variant", ["russian", "brazilian", "italian", "spanish", "czech"])
+@pytest.mark.parametrize("variant", FOREIGN)
 def test_the_history_is_read_in_checkerboards_numbers(load, variant):
     plugin, order = load(variant), get_variant(variant).squares_by_bit
     white, black = Piece(Color.WHITE, True), Piece(Color.BLACK, True)
@@ -219,6 +315,38 @@ def test_an_engine_that_is_missing_is_named(load, folder):
     plugin = load()
     assert (plugin.getmove(Board()), plugin.islegal(Board(), 11, 15)) == (None, None)
     assert plugin.status.value.startswith(b"Crownhead is missing") and b"crownhead.exe" in plugin.status.value
+
+
+@pytest.mark.parametrize(("variant", "nowhere"), [("russian", 33), ("czech", 2)])
+def test_a_missing_engine_neither_loses_nor_moves(load, folder, variant, nowhere):
+    open(f"{folder}/crownhead.ini", "w").close()
+    plugin = load(variant)
+    assert plugin.command("get movelist B:W1:B") == "movelist 0"
+    assert (plugin.movelist(Board(variant)), plugin.getmove(Board(variant))) == (
+        ([(0, 6, 6, nowhere, nowhere)], True),
+        None,
+    )
+
+
+def test_a_move_list_restarts_an_engine_that_died(load):
+    plugin, board = load("russian"), Board("russian")
+    listed = plugin.movelist(board)
+    engine = engines()[0]
+    engine.kill()
+    engine.wait()
+    assert (plugin.movelist(board), len(listed[0])) == (listed, 7)
+
+
+def test_a_move_that_will_be_recorded_is_legal_even_if_the_engine_dies(load):
+    plugin, board = load("russian"), Board("russian", "W:WKc5,Ke5,Kf4,Kd2:BKa3,Kh4")
+    assert not plugin.movelist(board)[1]
+    with ThreadPoolExecutor(1) as pool:
+        thinking = pool.submit(plugin.getmove, board, 8e6)
+        until(lambda: b"depth" in plugin.status.value)
+        engines()[0].kill()
+        plugin.movelist(Board("russian"))  # must not leave the search waiting for a new engine
+        move = thinking.result(60)
+    assert (list(plugin.move.target), plugin.status.value[:14]) == (place(move.target, "russian"), b"Crownhead died")
 
 
 def test_an_impossible_position_is_named(load):

@@ -29,7 +29,7 @@ class Binary(NamedTuple):
 
 
 # CheckerBoard looks for its functions under their undecorated names.
-PLUGIN = Binary("plugin", ".dll", ("plugin.c", "child.c", "notation.c"), ("-shared", "-Wl,--kill-at"))
+PLUGIN = Binary("plugin", ".dll", ("plugin.c", "child.c", "notation.c", "movelist.c"), ("-shared", "-Wl,--kill-at"))
 HOST = Binary("host", ".exe", ("host.c",), ("-municode", "-Wl,--stack,16777216"))
 
 

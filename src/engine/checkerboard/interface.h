@@ -8,7 +8,7 @@
 enum { EMPTY = 0, WHITE = 1, BLACK = 2, MAN = 4, KING = 8 }; /* A piece is a colour and a kind. */
 enum { DRAW, WIN, LOSS, UNKNOWN };                           /* for the mover; a DRAW ends a match game */
 enum { NEW_GAME = 1, EXACT_TIME = 2, CLOCK_SHIFT = 2 };      /* in `info` */
-enum { STATUS_BYTES = 1024, REPLY_BYTES = 250, MAX_JUMPS = 11 };
+enum { STATUS_BYTES = 1024, REPLY_BYTES = 1024, MAX_JUMPS = 11 };
 
 typedef int Board[8][8]; /* [x][y], with Black's men starting on y = 0 to 2 */
 typedef struct { int x, y; } Place;

@@ -32,6 +32,7 @@ def variants_in_c() -> str:
             "crowns_in_passing": variant.crowns_in_passing,
             "engine_numbering": first_square - 1,
             "gui_numbering": gui_number(variant, first_square) - 1,
+            "list_offset": game.list_offset,
         }
         rows.append("{" + ", ".join(f".{name} = {json.dumps(value)}" for name, value in fields.items()) + "},\n")
     return "".join(rows)

@@ -32,6 +32,29 @@ static int read_square(const char **text, int numbering) {
     return number >= 1 && number <= 32 ? renumbered((int)number, numbering) : 0;
 }
 
+static int read_colour(const char **text) {
+    int colour = **text == 'W' ? WHITE : **text == 'B' ? BLACK : EMPTY;
+    *text += colour != EMPTY;
+    return colour;
+}
+
+BOOL read_fen(const char *text, Board board, int *colour) {
+    memset(board, 0, sizeof(Board));
+    if (!(*colour = read_colour(&text))) return FALSE;
+    while (*text == ':') {
+        text++;
+        int side = read_colour(&text);
+        if (!side) return FALSE;
+        for (; *text && *text != ':'; text += *text == ',') {
+            int kind = *text == 'K' ? KING : MAN, square;
+            text += kind == KING;
+            if (!(square = read_square(&text, variant->gui_numbering))) return FALSE;
+            *piece_on(board, square) = side | kind;
+        }
+    }
+    return !*text;
+}
+
 BOOL take_back(Board board, int *colour, const char *history, char steps[STEPS_BYTES]) {
     const char *text = strchr(history, ' ');
     unsigned char from[MAX_STEPS], to[MAX_STEPS];
@@ -80,6 +103,13 @@ BOOL read_move(Board board, const char *text, Move *move) {
             move->new_piece = (move->old_piece & ~MAN) | KING;
     }
     return landings > 0;
+}
+
+int write_move(const Move *move, char *text) {
+    int length = sprintf(text, "%d", engine_number(move->from));
+    for (int landing = 1; landing <= max(move->jumps, 1); landing++)
+        length += sprintf(text + length, "%c%d", move->jumps ? 'x' : '-', engine_number(move->path[landing]));
+    return length;
 }
 
 void make_move(Board board, const Move *move) {

@@ -6,28 +6,31 @@
 #include <wchar.h>
 
 #include "child.h"
+#include "movelist.h"
 #include "notation.h"
 
 #define EXPORT __declspec(dllexport)
 #define REGISTRY_KEY "Software\\Crownhead\\CheckerBoard"
 #define COUNT(array) (int)(sizeof(array) / sizeof *(array))
 
-enum { START_MS = 60000, ANSWER_MS = 5000, ANALYSIS_SECONDS = 3600 };
+enum { START_MS = 60000, ANSWER_MS = 5000, ANALYSIS_SECONDS = 3600, MAX_MOVES = 1024 };
 
 static const Variant VARIANTS[] = {
 #include "variants.inc" /* written by layout.py for each build */
 };
 const Variant *variant;
 
-enum { HASH, THREADS, BOOK };
+enum { HASH, THREADS, BOOK, LIST };
 static struct { const char *name; DWORD value, low, high; } settings[] = {
-    {"hashsize", 64, 1, 1 << 20}, {"searchthreads", 1, 1, 256}, {"book", 2, 0, 3}};
+    {"hashsize", 64, 1, 1 << 20}, {"searchthreads", 1, 1, 256}, {"book", 2, 0, 3}, {"listmoves", 1, 0, 1}};
 static const int BOOK_VARIETY[] = {0, 12, 4, 0}; /* off, all kinds of moves, good moves, best moves */
 
 static HMODULE module;
 static wchar_t module_path[1024];
 static CRITICAL_SECTION lock, searching;
 static char history[HISTORY_BYTES];
+static BOOL awaits_move;
+static Move legal_moves[MAX_MOVES];
 
 static struct { /* what the engine has said */
     char report[STATUS_BYTES], refusal[STATUS_BYTES], best_move[128], legal_moves[LINE_BYTES];
@@ -88,8 +91,10 @@ static const char *catch_up(DWORD milliseconds) {
 static const char *set_position(Board board, int colour) {
     const char *trouble;
     char fen[FEN_BYTES];
+    if (child_is_running()) catch_up(ANSWER_MS); /* It may have died since we last asked. */
     if (!child_is_running()) {
-        if (!child_start(module_path)) return child_trouble();
+        /* A search must learn of its engine's death, or it would wait for the new one's move. */
+        if (awaits_move || !child_start(module_path)) return child_trouble();
         child_send("setoption name Variant value %s", variant->name);
         child_send("setoption name NoProgressMoves value %d", variant->no_progress_moves);
         if ((trouble = catch_up(START_MS))) return trouble;
@@ -109,20 +114,42 @@ static void set_history(Board board, int colour) {
     child_send("position fen %s moves%s", fen, steps);
 }
 
+/* Fills `legal_moves`, and returns how many there are, or -1 if the engine cannot say. */
+static int find_legal_moves(Board board, int colour) {
+    int total = 0;
+    if (set_position(board, colour)) return -1;
+    heard.legal_moves[0] = '\0';
+    child_send("d");
+    if (catch_up(ANSWER_MS)) return -1;
+    for (const char *text = heard.legal_moves; total < MAX_MOVES && (text = strchr(text, ' ')); text++)
+        total += read_move(board, text + 1, &legal_moves[total]);
+    return total || after(heard.legal_moves, " (none)") ? total : -1;
+}
+
 /* Returns the milliseconds that the search may take. */
-static double go(double seconds, int info, unsigned clock) {
+static double go(double seconds, int info, unsigned clock, const Page *page) {
     static const int UNIT_MS[] = {0, 1, 10, 100};
     int unit = UNIT_MS[info >> CLOCK_SHIFT & 3], left = unit * (clock >> 16), increment = unit * (clock & 0xFFFF);
     double milliseconds = seconds > 0.001 ? 1000 * min(seconds, 1e8) : 1;
+    char choice[LINE_BYTES / 8] = "";
+    if (page->is_binding) {
+        char *end = choice + sprintf(choice, " searchmoves");
+        for (int index = 0; index < page->size; index++) {
+            *end++ = ' ';
+            end += write_move(&page->moves[index], end);
+        }
+    }
     child_send("setoption name UCI_AnalyseMode value %d", !unit && seconds >= ANALYSIS_SECONDS);
-    if (unit) child_send("go wtime %d btime %d winc %d binc %d", left, left, increment, increment);
-    else child_send("go movetime %.0f", milliseconds);
+    if (unit) child_send("go wtime %d btime %d winc %d binc %d%s", left, left, increment, increment, choice);
+    else child_send("go movetime %.0f%s", milliseconds, choice);
     return unit ? left : milliseconds;
 }
 
 static const char *prepare(Board board, int colour, int info) {
-    const char *trouble = set_position(board, colour);
-    if (trouble) return trouble;
+    const char *trouble;
+    heard.best_move[0] = heard.report[0] = '\0';
+    heard.result = UNKNOWN;
+    if ((trouble = set_position(board, colour))) return trouble;
     child_send("setoption name Hash value %lu", settings[HASH].value);
     child_send("setoption name Threads value %lu", settings[THREADS].value);
     child_send("setoption name Book value %d", settings[BOOK].value != 0);
@@ -130,14 +157,13 @@ static const char *prepare(Board board, int colour, int info) {
     if (info & NEW_GAME) child_send("ucinewgame");
     if ((trouble = catch_up(START_MS))) return trouble;
     set_history(board, colour);
-    heard.best_move[0] = heard.report[0] = '\0';
-    heard.result = UNKNOWN;
     return NULL;
 }
 
 static const char *await_move(double milliseconds, char *status, volatile int *play_now) {
     ULONGLONG deadline = GetTickCount64() + (ULONGLONG)milliseconds + ANSWER_MS;
     BOOL stopped = FALSE;
+    awaits_move = TRUE;
     while (hear(), child_is_running() && !heard.best_move[0]) {
         if (heard.report[0]) strcpy(status, heard.report);
         if (play_now && *play_now && !stopped) {
@@ -150,7 +176,15 @@ static const char *await_move(double milliseconds, char *status, volatile int *p
         Sleep(1);
         EnterCriticalSection(&lock);
     }
+    awaits_move = FALSE;
     return heard.best_move[0] ? NULL : child_trouble();
+}
+
+/* CheckerBoard will record a move although the search failed, so it gets the best so far, or at least a legal one. */
+static void play_regardless(Board board, const Page *page, Move *move) {
+    const char *pv = strstr(heard.report, " pv ");
+    if (!pv || !read_move(board, pv + 4, move)) *move = page->moves[0];
+    make_move(board, move);
 }
 
 static DWORD WINAPI release_module(void *unused) {
@@ -167,8 +201,11 @@ EXPORT int WINAPI getmove(Board board, int colour, double seconds, char *status,
     GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, module_path, &kept);
     EnterCriticalSection(&searching);
     EnterCriticalSection(&lock);
-    if ((trouble = prepare(board, colour, info)) || (trouble = await_move(go(seconds, info, clock), status, play_now))) {
+    Page page = page_shown(board, colour);
+    if ((trouble = prepare(board, colour, info)) ||
+        (trouble = await_move(go(seconds, info, clock, &page), status, play_now))) {
         strcpy(status, trouble);
+        if (page.size && !page.is_binding) play_regardless(board, &page, &found);
     } else if (after(heard.best_move, "(none)")) {
         strcpy(status, "There is no legal move.");
         result = LOSS;
@@ -187,22 +224,34 @@ EXPORT int WINAPI getmove(Board board, int colour, double seconds, char *status,
     return result;
 }
 
-/* Of several captures with the same ends, it gives the first. */
+/* Of several captures with the same ends, it gives the first. The move list tells them apart. */
 EXPORT int WINAPI islegal(Board board, int colour, int from, int to, Move *move) {
     BOOL legal = FALSE;
-    Move found;
     EnterCriticalSection(&lock);
-    heard.legal_moves[0] = '\0';
-    if (!set_position(board, colour)) {
-        child_send("d");
-        catch_up(ANSWER_MS);
+    for (int index = 0, total = find_legal_moves(board, colour); !legal && index < total; index++) {
+        legal = gui_number(legal_moves[index].from) == from && gui_number(legal_moves[index].to) == to;
+        if (legal) *move = legal_moves[index];
     }
-    for (const char *text = heard.legal_moves; !legal && (text = strchr(text, ' ')); text++) {
-        legal = read_move(board, text + 1, &found) && gui_number(found.from) == from && gui_number(found.to) == to;
-    }
-    if (legal) *move = found;
     LeaveCriticalSection(&lock);
     return legal;
+}
+
+static BOOL has_pieces(Board board, int colour) {
+    for (int square = 1; square <= 32; square++)
+        if (*piece_on(board, square) & colour) return TRUE;
+    return FALSE;
+}
+
+static BOOL list_moves(const char *fen, char *reply) {
+    Board board;
+    int colour, total;
+    /* By this position CheckerBoard asks whether to use our lists at all. Its own game needs none. */
+    if (!strcmp(fen, "B:W1:B") && (variant->is_native || !settings[LIST].value)) return FALSE;
+    if (!read_fen(fen, board, &colour)) return FALSE;
+    total = has_pieces(board, colour) ? find_legal_moves(board, colour) : 0;
+    if (total < 0) write_unplayable_list(reply);
+    else write_move_list(board, colour, legal_moves, total, reply);
+    return TRUE;
 }
 
 static BOOL get_or_set(const char *verb, const char *name, const char *value, char *reply) {
@@ -233,12 +282,13 @@ static BOOL obey(const char *command, char *reply) {
         strcpy(history, strlen(rest) < sizeof history && !strpbrk(rest, "\r\n") ? rest : "");
         return TRUE;
     }
+    if ((rest = after(command, "get movelist "))) return list_moves(rest, reply);
     if (!strcmp(verb, "get") && !strcmp(name, "gametype")) return sprintf(reply, "%d", variant->game_type) > 0;
     if (!strcmp(verb, "get") && !strcmp(name, "protocolversion")) return sprintf(reply, "2") > 0;
     return (!strcmp(verb, "get") || !strcmp(verb, "set")) && get_or_set(verb, name, value, reply);
 }
 
-/* Settings reach the engine before its next search, so this never waits for it. */
+/* Settings reach the engine before its next search, so only a move list waits for it. */
 EXPORT int WINAPI enginecommand(const char *command, char *reply) {
     BOOL handled;
     EnterCriticalSection(&lock);

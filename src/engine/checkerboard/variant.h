@@ -10,6 +10,7 @@ typedef struct {
     bool is_native; /* CheckerBoard knows the rules itself. */
     bool crowns_in_passing;
     int engine_numbering, gui_numbering; /* for `renumbered` */
+    int list_offset;                     /* to add to each square in a move list */
 } Variant;
 
 extern const Variant *variant;
