@@ -59,8 +59,15 @@ def test_time():
 
     assert told(Limits(0.5), None) == (2, 0)
     assert told(Limits(), Clock(60, 1)) == (1 << 2, 60_000 << 16 | 1000)
-    assert told(Limits(), Clock(600, 1)) == (2 << 2, 60_000 << 16 | 100)
-    assert told(Limits(), Clock(10**6)) == (3 << 2, 0xFFFF << 16)
+    assert told(Limits(), Clock(65.5, 65.5)) == (1 << 2, 65_500 << 16 | 65_500)
+
+
+@pytest.mark.parametrize(
+    ("clock", "seconds"), [(Clock(66), 2.64), (Clock(600, 1), 25), (Clock(10, 70), 5), (Clock(10**4, 0, 10), 1000)]
+)
+def test_a_long_clock_is_given_as_a_share_and_never_as_cakes_analysis_mode(clock, seconds):
+    told = time_arguments(Request(Board(), Limits(), clock, None, None))
+    assert told == (pytest.approx(seconds), 0, 0, 500 * clock.remaining)
 
 
 def test_a_move_is_read_from_the_board_or_else_from_its_ends():

@@ -27,8 +27,8 @@ _NATIVE = next(variant for variant, game in PLAYABLE.items() if game.is_native)
 _BITS = {0x8664: 64, 0x14C: 32}  # by the machine in a DLL's header
 _COLORS = {Color.WHITE: 1, Color.BLACK: 2}
 _MAN, _KING = 4, 8
-_NEW_GAME, _EXACT_TIME = 1, 2
-_CLOCK_UNITS = {1 << 2: 0.001, 2 << 2: 0.01, 3 << 2: 0.1}  # by the bits in `info` that announce them
+# Bit 8 of `info` would announce a clock in coarser units, but Cake takes it as an order to score every move.
+_NEW_GAME, _EXACT_TIME, _CLOCK_IN_MILLISECONDS = 1, 2, 4
 _MAX_CLOCK = 0xFFFF
 _MAX_HISTORY_CHARACTERS = 250  # Some engines keep a command in 256 bytes.
 _DEPTH = re.compile(r"\bdepth[ :=]+(\d{1,3})\b", re.IGNORECASE)
@@ -60,10 +60,11 @@ def time_arguments(request: Request) -> tuple[float, int, int, int]:
     if clock is None or (movetime and 2 * movetime < clock.remaining):
         return movetime or 0, _EXACT_TIME, 0, round(1000 * min(movetime or 0, 1e6))
     remaining = max(clock.remaining, 0.005)
-    bits, unit = next((each for each in _CLOCK_UNITS.items() if remaining <= _MAX_CLOCK * each[1]), (3 << 2, 0.1))
-    left, increment = (min(int(seconds / unit), _MAX_CLOCK) for seconds in (remaining, clock.increment))
     share = min(remaining / min(clock.moves_to_go or 25, 25) + clock.increment, remaining / 2)
-    return share, bits, left << 16 | increment, round(1000 * min(remaining / 2, 1e6))
+    hurry = round(1000 * min(remaining / 2, 1e6))
+    if 1000 * max(remaining, clock.increment) > _MAX_CLOCK:  # An engine that got part of its clock would rush.
+        return share, 0, 0, hurry
+    return share, _CLOCK_IN_MILLISECONDS, int(1000 * remaining) << 16 | int(1000 * clock.increment), hurry
 
 
 class CheckerBoardPlayer(PipedPlayer):
