@@ -124,7 +124,7 @@ def test_its_faults_are_its_own(fault, error):
     ("more", "variant", "cause"),
     [
         ("", "russian", "game type is '21'"),
-        ("option.book=1", "american", "does not take"),
+        ("option.hashsize=1", "american", "does not take"),
         ("depth=3", "american", "only time"),
     ],
 )

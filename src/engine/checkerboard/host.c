@@ -4,7 +4,8 @@
      getmove COLOUR SECONDS INFO CLOCK MS SQUARES    -> moved RESULT FROM TO SQUARES STATUS
      quit
 
-   SQUARES are 32 hexadecimal digits, a piece for each square. After MS milliseconds the engine is told to play now. */
+   SQUARES are 32 hexadecimal digits, a piece for each square. After MS milliseconds the engine is told to play now.
+   Lines are UTF-8, while an engine's text is in the system's code page. */
 #include <io.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,8 +13,10 @@
 
 #include "interface.h"
 
+enum { LINE_BYTES = 1 << 16 };
+
 static FILE *answers;
-static char text[1 << 16]; /* far more than an engine may write, since some write more than they may */
+static char text[LINE_BYTES]; /* far more than an engine may write, since some write more than they may */
 static volatile int play_now;
 
 static LONG WINAPI exit_on_crash(EXCEPTION_POINTERS *crash) {
@@ -35,14 +38,21 @@ static void write_squares(Board board) {
     for (int square = 1; square <= 32; square++) fprintf(answers, "%x", *piece_on(board, square) & 15);
 }
 
+static void recode(char *bytes, UINT from, UINT to) {
+    static wchar_t wide[LINE_BYTES];
+    if (MultiByteToWideChar(from, 0, bytes, -1, wide, LINE_BYTES))
+        WideCharToMultiByte(to, 0, wide, -1, bytes, LINE_BYTES - 1, NULL, NULL);
+}
+
 static void end_answer(void) {
+    recode(text, CP_ACP, CP_UTF8);
     for (const char *at = text; *at; at++) fputc((unsigned char)*at < ' ' ? ' ' : *at, answers);
     fputc('\n', answers);
     fflush(answers);
 }
 
 int wmain(int count, wchar_t **arguments) {
-    static char line[1 << 16];
+    static char line[LINE_BYTES];
     char squares[33] = "";
     int colour, info;
     unsigned clock, milliseconds;
@@ -66,10 +76,12 @@ int wmain(int count, wchar_t **arguments) {
         fprintf(answers, "refused it exports no getmove and enginecommand\n");
         return 1;
     }
-    while (fgets(line, sizeof line, stdin) && strncmp(line, "quit", 4)) {
+    while (fgets(line, sizeof line, stdin)) {
         Move move = {0};
+        if (!strncmp(line, "quit", 4)) return 0;
         line[strcspn(line, "\r\n")] = text[0] = '\0';
         if (!strncmp(line, "command ", 8)) {
+            recode(line, CP_UTF8, CP_ACP);
             fprintf(answers, "reply %d ", enginecommand(line + 8, text));
         } else if (sscanf(line, "getmove %d %lf %d %u %u %32s", &colour, &seconds, &info, &clock, &milliseconds, squares) == 6) {
             read_squares(squares, board);
@@ -83,5 +95,6 @@ int wmain(int count, wchar_t **arguments) {
         }
         end_answer();
     }
-    return 0;
+    /* Our parent has died. An engine that was unloaded might save the options of its match. */
+    return TerminateProcess(GetCurrentProcess(), 0);
 }

@@ -1,30 +1,27 @@
-"""Plays a CheckerBoard engine. Its DLL lives in a process of its own (checkerboard/host.c), so a crash is only its."""
+"""Plays a CheckerBoard engine."""
 
 import os
 import re
-import shutil
-import struct
-import sys
 import time
 from functools import partial
 from pathlib import Path
 
 from engine._board import Move
 from engine.board import Board
-from engine.checkerboard.binaries import HOST, find_binary
 from engine.checkerboard.layout import PLAYABLE, gui_number
 from engine.errors import quoted
 from engine.fen import format_fen
 from engine.pieces import Color
+from engine.protocols.checkerboard_host import ask_engine, start_host
+from engine.protocols.checkerboard_settings import UserSettings, putting_back, starting_alone
 from engine.protocols.errors import EngineIllegalMoveError, EngineRefusedError
 from engine.protocols.player import PlayResult, Request
-from engine.protocols.process import EngineProcess, locate
+from engine.protocols.process import locate
 from engine.protocols.remote import PipedPlayer
 from engine.protocols.spec import Limits
 from engine.text import printable
 
 _NATIVE = next(variant for variant, game in PLAYABLE.items() if game.is_native)
-_BITS = {0x8664: 64, 0x14C: 32}  # by the machine in a DLL's header
 _COLORS = {Color.WHITE: 1, Color.BLACK: 2}
 _MAN, _KING = 4, 8
 # Bit 8 of `info` would announce a clock in coarser units, but Cake takes it as an order to score every move.
@@ -32,21 +29,6 @@ _NEW_GAME, _EXACT_TIME, _CLOCK_IN_MILLISECONDS = 1, 2, 4
 _MAX_CLOCK = 0xFFFF
 _MAX_HISTORY_CHARACTERS = 250  # Some engines keep a command in 256 bytes.
 _DEPTH = re.compile(r"\bdepth[ :=]+(\d{1,3})\b", re.IGNORECASE)
-
-
-def _bits_of(dll: Path) -> int:
-    try:
-        with dll.open("rb") as file:
-            magic, header = struct.unpack("<2s58xI", file.read(64))
-            file.seek(header)
-            signature, machine = struct.unpack("<4sH", file.read(6))
-    except OSError as error:
-        raise EngineRefusedError(f"cannot start {quoted(str(dll), 200)}: {error.strerror}") from None
-    except struct.error:
-        magic = b""
-    if magic != b"MZ" or signature != b"PE\0\0" or machine not in _BITS:
-        raise EngineRefusedError(f"cannot start {quoted(str(dll), 200)}: it is not a Windows DLL for x86")
-    return _BITS[machine]
 
 
 def squares_text(board: Board) -> str:
@@ -104,43 +86,51 @@ class CheckerBoardPlayer(PipedPlayer):
 
     def ask(self, command: str) -> str | None:
         """The engine's reply to one of CheckerBoard's commands, or None if it does not know it."""
-        self.channel.send(f"command {command}")
-        word, _, rest = self.channel.receive(time.perf_counter() + self._start_timeout).partition(" ")
-        if word == "refused":
-            raise EngineRefusedError(f"cannot start: {rest}")
-        handled, _, reply = rest.partition(" ")
-        return None if handled == "0" or reply == "?" else reply
+        return ask_engine(self.channel, command, self._start_timeout)
 
-    def _launch(self) -> None:
-        directory = self.spec.directory
-        dll = Path(locate(self.spec.command[0], directory)).absolute()
-        try:
-            command = [str(find_binary(HOST, _bits_of(dll))), str(dll)]
-        except EngineRefusedError:
-            raise
-        except ValueError as error:
-            raise EngineRefusedError(f"cannot start: {error}") from None
-        if sys.platform != "win32":
-            if not shutil.which("wine"):
-                raise EngineRefusedError("cannot start: away from Windows a CheckerBoard engine needs wine on PATH")
-            command = ["env", f"WINEDEBUG={os.environ.get('WINEDEBUG', '-all')}", "wine", *command]
-        # Engines look for their files as if they were started by CheckerBoard, above its `engines` folder.
-        home = dll.parent.parent if dll.parent.name.lower() == "engines" else dll.parent
-        self._process = EngineProcess(command, directory or str(home), tap=self._tap)
-        self._channel = self._process.channel
+    def close(self) -> None:
+        if self.spec.options:
+            self.kill()  # It might save them as it is unloaded.
+        else:
+            super().close()
 
     def _start(self) -> None:
         if self.variant not in PLAYABLE:
             raise EngineRefusedError(f"does not play {self.variant}, for which CheckerBoard has no game type")
-        self._launch()
+        dll = Path(locate(self.spec.command[0], self.spec.directory)).absolute()
+        # Engines look for their files as if they were started by CheckerBoard, above its `engines` folder.
+        home = dll.parent.parent if dll.parent.name.lower() == "engines" else dll.parent
+        directory = os.path.abspath(os.path.expanduser(self.spec.directory or home))
+        with starting_alone(self._start_timeout):
+            self._process = start_host(dll, directory, self._tap)
+            self._channel = self._process.channel
+            self._identify()
+            with putting_back(UserSettings(str(dll), directory, self._values_to_replace()), self._start_timeout):
+                try:
+                    self._set_options()
+                    self._warm_up()
+                except BaseException:
+                    self.kill()  # or it might yet save a value, after the user's is back
+                    raise
+
+    def _identify(self) -> None:
         self.identity = self.ask("name") or ""
         game_type = self.ask("get gametype") or str(_NATIVE.game_type)
         if game_type != str(self.variant.game_type):
             raise EngineRefusedError(f"does not play {self.variant}: its game type is {quoted(game_type)}")
+
+    def _values_to_replace(self) -> dict[str, str]:
+        found = {name: self.ask(f"get {name}") for name in self.spec.options}
+        return {name: value for name, value in found.items() if value is not None and value != self.spec.options[name]}
+
+    def _set_options(self) -> None:
         for name, value in self.spec.options.items():
-            if self.ask(f"set {name} {value}") is None:
+            # Cake takes some values, yet answers that it does not know the command.
+            if self.ask(f"set {name} {value}") is None and self.ask(f"get {name}") != value:
                 raise EngineRefusedError(f"does not take {quoted(f'set {name} {value}')}")
-        # Engines load their books and databases at their first move, which must not be one on a clock.
+
+    def _warm_up(self) -> None:
+        """Engines load their settings, books and databases at their first move, which must not be one on a clock."""
         self._is_new_game = True
         self._play(Request(Board(self.variant), Limits(0.01), None, None, time.perf_counter() + self._start_timeout))
         self._is_new_game = True
