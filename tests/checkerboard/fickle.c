@@ -43,10 +43,9 @@ __declspec(dllexport) int WINAPI getmove(Board board, int colour, double seconds
                                          int info, int clock, Move *move) {
     if (fault == CRASH_AT_START) *(volatile int *)NULL = 0;
     while (fault == HANG_AT_START) Sleep(1);
-    if (moves++) { /* The first is the host's warm-up. */
-        if (fault == CRASH) *(volatile int *)NULL = 0;
-        while (fault == HANG || (fault == DAWDLE && !*play_now)) Sleep(1);
-    }
+    if (!moves++) return UNKNOWN; /* The first is the warm-up, which need not give a move. */
+    if (fault == CRASH) *(volatile int *)NULL = 0;
+    while (fault == HANG || (fault == DAWDLE && !*play_now)) Sleep(1);
     *piece_on(board, 15) = *piece_on(board, 11);
     *piece_on(board, 11) = EMPTY;
     sprintf(status, "depth %d/9", atoi(book));

@@ -26,8 +26,8 @@ for line in sys.stdin:
             if fault == CRASH_AT_START or (fault == CRASH and moves):
                 os._exit(3)
             time.sleep(600 * (fault == HANG_AT_START))
+            print(f"moved 3 0 0 {AFTER_11_15 if moves else '0' * 32} depth {book}/9")
             moves += 1
-            print(f"moved 3 0 0 {AFTER_11_15} depth {book}/9")
         case ["quit"]:
             if is_changed:
                 SAVED.write_text(book, "latin-1")

@@ -130,15 +130,24 @@ class CheckerBoardPlayer(PipedPlayer):
                 raise EngineRefusedError(f"does not take {quoted(f'set {name} {value}')}")
 
     def _warm_up(self) -> None:
-        """Engines load their settings, books and databases at their first move, which must not be one on a clock."""
+        """Engines load their settings, books and databases at their first move, which must not be one on a clock.
+
+        The move is not judged: its time may be up before the search begins, and Cake then answers with nonsense.
+        """
         self._is_new_game = True
-        self._play(Request(Board(self.variant), Limits(0.01), None, None, time.perf_counter() + self._start_timeout))
+        self._search(Request(Board(self.variant), Limits(0.01), None, None, time.perf_counter() + self._start_timeout))
         self._is_new_game = True
 
     def _new_game(self) -> None:
         self._is_new_game = True
 
     def _play(self, request: Request) -> PlayResult:
+        line, seconds = self._search(request)
+        depth = _DEPTH.search(line)
+        return PlayResult(self.read_move(request.board, line), seconds, depth=int(depth[1]) if depth else None)
+
+    def _search(self, request: Request) -> tuple[str, float]:
+        """The host's answer, and the seconds that it took."""
         board, channel = request.board, self.channel
         seconds, info, clock, hurry = time_arguments(request)
         info, self._is_new_game = info | _NEW_GAME * self._is_new_game, False
@@ -147,6 +156,4 @@ class CheckerBoardPlayer(PipedPlayer):
         channel.send(*commands)
         while not (line := channel.receive(request.deadline)).startswith("moved"):
             pass
-        depth = _DEPTH.search(line)
-        elapsed = max(channel.received_at - started, 0.0)
-        return PlayResult(self.read_move(board, line), elapsed, depth=int(depth[1]) if depth else None)
+        return line, max(channel.received_at - started, 0.0)
