@@ -26,6 +26,7 @@ _ARGUMENT = re.compile(r'([^\s="]+)(?:\s*=\s*(?:"([^"]*)"|(?![^\s="]*=)([^\s"]*)
 _MOVE = re.compile(r"[0-9]{1,2}(?:[-x][0-9]{1,2})+")
 _WIN = 10_000  # in hundredths of a man, less one for each ply
 _LONGEST_WIN = 999
+_UNPROVEN = 8000  # the most that a score without a proof shows
 _PIECES = {piece.symbol: piece for piece in (Piece(color, king) for color in Color for king in (False, True))}
 
 
@@ -44,7 +45,8 @@ def format_value(value: object) -> str:
 def format_score(score: Score) -> str:
     plies = score.win_in
     if plies is None:
-        hundredths = max(_LONGEST_WIN + 1 - _WIN, min(score.value, _WIN - _LONGEST_WIN - 1))
+        most = _WIN - _LONGEST_WIN - 1 if score.is_proven else _UNPROVEN
+        hundredths = max(-most, min(score.value, most))
     else:
         hundredths = (_WIN - min(abs(plies), _LONGEST_WIN)) * (1 if plies > 0 else -1)
     return f"{hundredths / 100:.2f}"
