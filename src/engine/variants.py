@@ -243,7 +243,6 @@ INTERNATIONAL = Variant(
     size=10,
     men=20,
     no_progress_moves=25,
-    further_game_types=(99,),  # lidraughts' games from a set-up position
     material_rules=(_LONE_KING_AGAINST_TWO, MaterialRule("lone king against three pieces", 16, 4, 4, lone_king=True)),
 )
 BRAZILIAN = Variant(
@@ -346,8 +345,7 @@ _UNCOUNTED = replace(
     INTERNATIONAL,
     no_progress_moves=NO_COUNT,
     material_rules=(),
-    further_game_types=(),
-    borrowed_game_types=(20, 99),
+    borrowed_game_types=(20,),
     inference="never",
 )
 KILLER = replace(_UNCOUNTED, name="killer", title="Killer draughts", stops_behind_king=True, variant_tag=True)
@@ -374,7 +372,7 @@ FRISIAN = replace(
     inference="rare",
 )
 FRYSK = replace(
-    FRISIAN, name="frysk", title="Frysk!", game_type=97, men=5, aliases=("frysk!",), borrowed_game_types=(20, 40, 99)
+    FRISIAN, name="frysk", title="Frysk!", game_type=97, men=5, aliases=("frysk!",), borrowed_game_types=(20, 40)
 )
 
 VARIANTS = {

@@ -163,7 +163,7 @@ def test_a_study_of_version_1_opens_with_its_tried_line(visit, url):
 def test_refusals_are_explained(page, tmp_path):
     click(page, "32", "23")
     expect(title(page)).to_have_text("It cannot go there")
-    (tmp_path / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(50))
+    (tmp_path / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06")
     page.click("#open")
     page.set_input_files("#chosen-file", tmp_path / "a.png")
     press(page, "Load")

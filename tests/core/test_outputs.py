@@ -62,6 +62,12 @@ def test_nothing_to_write_replaces_nothing(folder, command):
     assert (folder / "old.svg").read_text() == "kept" and not (folder / "new.svg").exists()
 
 
+@pytest.mark.parametrize("arguments", ["x.resume -o x", "in.svg -o x", "in.svg -o y --html y.resume"])
+def test_the_journal_of_an_analysis_is_an_output_too(folder, arguments):
+    (folder / "x.resume").write_text(GAME)
+    assert run(["analyse", "--depth", "1", *arguments.split()]) == 1 and (folder / "x.resume").read_text() == GAME
+
+
 def single_options(path, command):
     if isinstance(command, click.Group):
         for name, each in command.commands.items():

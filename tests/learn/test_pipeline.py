@@ -14,7 +14,8 @@ from engine.weights import Weights, load_weights
 
 
 def selfplay(folder, games, *more):
-    return run(["selfplay", str(folder), "--games", str(games), "--nodes", "40", "--concurrency", "1", *more])
+    usual = [word for pair in (("--nodes", "40"), ("--concurrency", "1")) if pair[0] not in more for word in pair]
+    return run(["selfplay", str(folder), "--games", str(games), *usual, *more])
 
 
 def board_of(variant, record):

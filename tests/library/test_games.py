@@ -125,3 +125,11 @@ def test_a_book_takes_untagged_games_for_the_named_variant_or_says_what_it_infer
     arguments = ("book", "--from", path, "--overwrite", "--file")
     assert report(capsys, *arguments, path.with_name("a"), "--variant", "brazilian")["variant"] == "brazilian"
     assert "3 games as russian" in crownhead(*arguments, path.with_name("b")).stderr
+
+
+def test_copied_games_without_an_end_stay_apart(capsys, tmp_path):
+    files = {tmp_path / "a.pdn": "1. 32-28 19-23", tmp_path / "b.pdn": '[White "Ann"]', tmp_path / "c.pdn": "1. 33-28"}
+    for file, text in files.items():
+        file.write_text(text)
+    report(capsys, "games", *files, "-o", tmp_path / "out.pdn")
+    assert [(len(game.nodes), len(game.tags)) for game in pdn.read(tmp_path / "out.pdn")] == [(2, 0), (0, 1), (1, 0)]

@@ -43,7 +43,9 @@ def test_what_other_programs_write(file, given, variant, plies, fen):
         ("23,W,8,8,N2,0", "1. 23-19 12-16", "10-14", "Ann"),
         ("21,W,8,8,N1,0", "1. 10-14 21-17", "10-14", "Ann"),
         ("23,W,8,8,A0,0", "1. e3-f4 h6-g5", "10-14", "Ann"),
-        ("21,W,8,8,N2,0", '[FEN "W:W21-24:B1,K2"] 1. 23-19', "10-14", "Ann"),
+        ("21,W,8,8,N1,0", '[FEN "W:W1-4,10:B21,K22"] 1. 10-14', "10-14", "Ann"),
+        ("21,W,8,8,N2,0", '[FEN "W:W21-32:B1-12"] 1. 23-19', "10-14", "Ann"),
+        ("20,B,10,10,N2,0", '[FEN "B:W31,45:B19,20"] 1... 19-23', "19-23", "Ann"),
         ("21,B,8,8,N1,0", "1. 10-14", "10-14", "Ben"),
         ("20,B,10,10,N1,0", "1. 19-23 32-28", "32-28", "Ben"),
         ("25,B,8,8,A0,0", "1. c3-d4", "c3-d4", "Ben"),
@@ -57,7 +59,7 @@ def test_the_colour_that_starts_keeps_its_player_and_its_win(game_type, text, fi
 
 
 @pytest.mark.parametrize(
-    ("number", "variant"), [(20, "antidraughts"), (20, "breakthrough"), (43, "killer"), (40, "frysk")]
+    ("number", "variant"), [(20, "antidraughts"), (20, "breakthrough"), (43, "killer"), (40, "frysk"), (99, "russian")]
 )
 def test_a_named_variant_wins_over_a_borrowed_or_unknown_type(number, variant):
     for game in (one(f'[GameType "{number}"] *', variant), one(f'[GameType "{number}"] [Variant "{variant}"] *')):
@@ -104,3 +106,26 @@ def test_each_board_of_a_walk_stays_as_it_was_yielded():
     game = one("1. 32-28 19-23 2. 28x19 14x23")
     boards = [board for board, _ in game.walk()]
     assert [(board.fen(), board.ply) for board in boards] == list(zip(pdn.fens(game), range(4), strict=False))
+
+
+@pytest.mark.parametrize(
+    "text", ["1. 23-28 19-23", "1. 99-98", '[FEN "W:W21,22,23:B1,2"]', '[FEN "W:W22,27:B9,2"] 1. 22-18 9-13']
+)
+def test_a_result_out_of_two_breaks_a_tie_between_variants(text):
+    (game,) = pdn.read_text(f'[White "Ann"] [Black "Ben"] {text} 2-0')
+    assert (winner(game), game.guessed) == ("Ann", False)
+
+
+def test_american_games_may_be_scored_out_of_two_all_the_same():
+    games = pdn.read_text('1. 11-15 23-19 2-0\n\n[Event "By default"] 2-0')
+    assert [game.variant.name for game in games] == ["american"] * 2
+
+
+@pytest.mark.parametrize(
+    ("others", "is_guessed"),
+    [("", True), ('[GameType "20"] *', False), ("1. 32-28 *", False), ("1. 32-28 *\n\n1. 11-15 *", True)],
+)
+def test_a_game_without_moves_goes_with_the_rest_of_its_file_or_stays_a_guess(others, is_guessed):
+    *_, game = pdn.read_text(f"{others}\n\n{PLAYERS} 1-0")
+    assert game.guessed == one(pdn.write_game(game)).guessed == is_guessed
+    assert is_guessed or winner(game) == "Ann"

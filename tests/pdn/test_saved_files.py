@@ -81,9 +81,15 @@ def test_a_few_names_show_the_code_page(code_page, names, plain_games):
     assert pdn.decode(text.encode(code_page)) == text
 
 
-def test_a_file_that_changes_its_encoding_further_on_is_refused():
-    with pytest.raises(ValueError, match=r"not in the encoding utf-8.*--encoding"):
-        pdn.decode(CYRILLIC.encode() * 2000 + CYRILLIC.encode("cp1251"))
+def test_the_whole_file_decides_its_encoding():
+    text = "{A \u2014 B}\n" + '[White "Ann"] [Black "Ben"] 1. 32-28 *\n' * 20_000 + CYRILLIC * 20
+    assert pdn.decode(text.encode("cp1251")) == text
+
+
+@pytest.mark.parametrize(("encoding", "tail"), [(None, b"\xd0"), ("utf-8", b"\xd0"), ("utf-8", b"\x92} *")])
+def test_a_damaged_character_costs_only_a_warning(encoding, tail):
+    *good, last = pdn.read(io.BytesIO(CYRILLIC.encode() * 3 + b"1. 32-28 {" + tail), encoding=encoding)
+    assert good == list(pdn.read_text(CYRILLIC * 3)) and "damaged" in last.warnings[0].message
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1251"])

@@ -17,7 +17,7 @@ from engine.web.searches import MAX_SEARCHES, Searches
 @contextmanager
 def serving(*options):
     """The process of `crownhead serve`, and its address."""
-    command = [*CROWNHEAD, "serve", "--port", "0", "--no-browser", *options]
+    command = [*CROWNHEAD, "serve", *["--port", "0"] * ("--port" not in options), "--no-browser", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8") as process:
         try:
             yield process, re.search(r"http://\S+", process.stdout.readline())[0]

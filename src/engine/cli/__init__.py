@@ -75,7 +75,9 @@ def crownhead(context: click.Context, variant: Variant | None) -> None:
     if context.invoked_subcommand is None:
         import_module("engine.cli.detect").speak(variant)
     elif variant:
-        raise click.UsageError(f"put --variant after the command: crownhead {context.invoked_subcommand} --variant ...")
+        raise click.UsageError(
+            f"put --variant after the command: crownhead {context.invoked_subcommand} ... --variant {variant}"
+        )
 
 
 def _fail(message: str, status: int) -> int:

@@ -14,7 +14,7 @@ from typing import IO, Any
 import click
 
 from engine import pdn
-from engine.cli.analyse_output import Output
+from engine.cli.analyse_output import Output, is_resumable, journal_of
 from engine.cli.analyse_position import line_json
 from engine.cli.common import (
     Interrupted,
@@ -32,6 +32,7 @@ from engine.jobs import usable_cores
 from engine.limits import MAX_THREADS
 from engine.outputs import STANDARD_STREAM, check_outputs
 from engine.pdn import Game, write_game
+from engine.pdn.decoding import rereadable
 from engine.tables import aligned
 from engine.variants import Variant
 
@@ -45,10 +46,11 @@ class _Source:
         self, file: str, stream: IO[bytes], variant: Variant | None, encoding: str | None, only: int | None
     ) -> None:
         self._file, self._stream, self._variant, self._encoding, self._only = file, stream, variant, encoding, only
+        self._start = stream.tell()
         self.games = self.steps = 0
 
     def __iter__(self) -> Iterator[Game]:
-        self._stream.seek(0)
+        self._stream.seek(self._start)
         games = pdn.read(self._stream, self._variant, encoding=self._encoding)
         return islice(games, self._only - 1, self._only) if self._only else games
 
@@ -69,7 +71,7 @@ class _Source:
             raise ValueError(f"{'standard input' if self._file == STANDARD_STREAM else self._file} holds no games")
 
     def fingerprint(self, limits: dict[str, Any]) -> str:
-        self._stream.seek(0)
+        self._stream.seek(self._start)
         digest = hashlib.sha256(ascii((limits, str(self._variant), self._encoding, self._only)).encode())
         while chunk := self._stream.read(1 << 20):
             digest.update(chunk)
@@ -82,11 +84,7 @@ def _steps(game: Game) -> int:
 
 def _rereadable(file: str, stack: ExitStack) -> IO[bytes]:
     stream = sys.stdin.buffer if file == STANDARD_STREAM else stack.enter_context(open(file, "rb"))  # noqa: SIM115
-    if file != STANDARD_STREAM and stream.seekable():
-        return stream
-    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    shutil.copyfileobj(stream, copy)
-    return copy
+    return stack.enter_context(rereadable(stream))
 
 
 def analyse_file(
@@ -106,7 +104,9 @@ def analyse_file(
     if not (output or html or as_json):
         output = STANDARD_STREAM
     names = [name for name in (output, html) if name]
-    check_outputs([file], names + [STANDARD_STREAM] * as_json, may_exist=True)  # Output knows one to go on with.
+    journals = [journal_of(name) for name in names if name != STANDARD_STREAM and is_resumable(name)]
+    # Whether one that exists is to be gone on with, only its Output can tell.
+    check_outputs([file], names + journals + [STANDARD_STREAM] * as_json, may_exist=True)
     census, to_stderr = Census(as_json=as_json, err=True), STANDARD_STREAM in names
     concurrency = concurrency or max(1, min(MAX_THREADS, usable_cores()) // threads)
     with ending_gently(), ExitStack() as stack:

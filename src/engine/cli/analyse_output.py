@@ -17,7 +17,16 @@ from engine.outputs import STANDARD_STREAM, refuse_to_replace
 
 FORMAT = "crownhead-analysis"
 FORMAT_VERSION = 1
+_JOURNAL_START = json.dumps({"format": FORMAT}).removesuffix("}").encode()
 _ADVICE = "add --overwrite to start again"
+
+
+def is_resumable(name: str) -> bool:
+    return os.path.isfile(name) or not os.path.exists(name)
+
+
+def journal_of(name: str) -> str:
+    return f"{name}.resume"
 
 
 class Output:
@@ -39,27 +48,29 @@ class Output:
         self._players: dict[str, PlayerSummary] = {}
         self._size = self._checksum = self._journal_size = self.done = 0
         self._is_begun = False
-        if name == STANDARD_STREAM:
-            return
-        path = Path(name)
-        if path.is_file() or not path.exists():
-            self._claim(path, overwrite)
+        if name != STANDARD_STREAM and is_resumable(name):
+            self._claim(Path(name), overwrite)
 
     def _claim(self, path: Path, overwrite: bool) -> None:
-        self._journal_path = Path(f"{self.name}.resume")
+        self._journal_path = Path(journal_of(self.name))
         journal = self._journal_path.open("a+b", buffering=0)
         if not try_lock(journal):
             journal.close()
             raise ValueError(f"another analysis is writing to {path}")
         self._journal = journal
-        if not overwrite and path.exists():
-            try:
+        if overwrite:
+            return
+        try:
+            journal.seek(0)
+            if not _JOURNAL_START.startswith(journal.read(len(_JOURNAL_START))):
+                refuse_to_replace(self._journal_path)
+            if path.exists():
                 self._restore(path)
-                if not self._journal_size:
-                    refuse_to_replace(path)
-            except BaseException:
-                self.close()
-                raise
+            if not self._journal_size:
+                refuse_to_replace(path)
+        except BaseException:
+            self.close()
+            raise
 
     def _restore(self, path: Path) -> None:
         """The journal is JSON Lines: a header, and for each game its results and the file's size and checksum."""

@@ -47,8 +47,9 @@ def _notes(results: Results) -> Iterator[str]:
         yield f"Inferred the variant {name} for {counted(games, 'game')}; --variant names another."
     if results.without_moves and results.with_moves:
         yield f"Counted {counted(results.without_moves, 'game')} with a result and no moves."
-    if results.bad_games:
-        yield f"Counted {counted(results.bad_games, 'game')} with errors: see `crownhead pdn check`."
+    for kind, games in (("errors", results.bad_games), ("warnings", results.doubtful_games)):
+        if games:
+            yield f"Counted {counted(games, 'game')} with {kind}: see `crownhead pdn check`."
 
 
 @click.command()

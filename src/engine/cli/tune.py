@@ -33,7 +33,13 @@ def _run(tuning: Tuning, running: dict[str, Any]) -> None:
     with progress_bar() as progress:
         show_progress = progress_task(progress, "games", 2 * tuning.pairs)
 
+        has_warned = False
+
         def show(verdict: Verdict) -> None:
+            nonlocal has_warned
+            if verdict.overruns and not has_warned:
+                has_warned = True
+                progress.console.print("crownhead: warning: the engine goes past its limit of depth or nodes")
             for forfeit in verdict.forfeits:
                 progress.console.print(printable(f"Pair {verdict.number + 1}, a forfeit: {forfeit}"), soft_wrap=True)
             values = zip(tuning.parameters, tuning.path[-1], strict=True)

@@ -79,7 +79,7 @@ class Collection:
         return Entry(str(self.path), *self._rows("SELECT * FROM games WHERE number = ?", number)[0])
 
     def text(self, number: int) -> str:
-        """The game as the file has it."""
+        """The game as the file has it, with a `*` if it had no end."""
         return str(self._rows("SELECT text FROM texts WHERE number = ?", number)[0][0], "utf-8")
 
     def _rows(self, query: str, *arguments: object) -> list[Any]:

@@ -73,7 +73,7 @@ def open_index(
         path = _folder() / f"{_name(source)}-{secrets.token_hex(4)}.sqlite"
     index = sqlite3.connect(path or "", check_same_thread=False)
     try:
-        _fill(index, stamp, read_with_text(source, variant, encoding), on_game)
+        _fill(index, stamp, read_with_text(source, variant, encoding, ended=True), on_game)
         if path:
             index.execute(f"PRAGMA user_version = {_checksum(path)}")
     except BaseException as error:

@@ -11,7 +11,7 @@ from engine.pdn.dialects import DIALECTS, Dialect, lettered_dialects, recoloured
 from engine.pdn.game import Game
 from engine.pdn.replay import Replay
 from engine.pdn.syntax import Draft
-from engine.pdn.tags import game_type, is_out_of_two, stated_start, variants_of_type
+from engine.pdn.tags import SET_UP_GAME_TYPE, game_type, is_out_of_two, stated_start, variants_of_type
 from engine.pdn.writer import comment_text
 from engine.pieces import Color
 from engine.variants import DEFAULT_VARIANT, INTERNATIONAL, VARIANTS, Variant, get_variant
@@ -53,6 +53,8 @@ class _Jury:
         self._ranking = list(DIALECTS)
         self._ranked: dict[tuple[Variant, ...], list[Dialect]] = {}  # the ranking among some variants
         self._overruled: set[tuple[Variant, Variant]] = set()
+        self._shown: set[Variant] = set()  # by the tags or the moves of the file's games
+        self._scored_out_of_two: set[Variant] = set()  # although Black moves first
         self.has_heard = False
 
     def hear(self, draft: Draft) -> bool:
@@ -65,7 +67,11 @@ class _Jury:
             fitting = [each for each in hopeful if _fits(draft, each)]
             if all(each.variant.inference != "usual" for each in fitting):
                 self._admitted.update(each.variant for each in fitting)
+            fitting = self._likeliest(draft, fitting) or fitting
             self._vote(fitting)
+            variants = tuple(each.variant for each in self._ranking if each in fitting and draft.main.moves)[:1]
+        if len(variants) == 1:
+            self._note(draft, variants[0])
         leader = self._ranking[0]
 
         def is_beaten(rival: Dialect) -> bool:
@@ -74,6 +80,19 @@ class _Jury:
             return self._votes[leader] - self._votes[rival] >= needed
 
         return self.has_heard and not all(is_beaten(each) for each in DIALECTS if each.variant is not leader.variant)
+
+    def _note(self, draft: Draft, variant: Variant) -> None:
+        self._shown.add(variant)
+        if variant.first_mover is Color.BLACK and _is_out_of_two(draft):
+            self._scored_out_of_two.add(variant)
+
+    def _likeliest(self, draft: Draft, dialects: list[Dialect]) -> list[Dialect]:
+        """Those that go with the game's result, or if it has no moves with the file's other games. Empty if none do."""
+        if _is_out_of_two(draft):
+            likely = {each for each in self._admitted if each.first_mover is Color.WHITE} | self._scored_out_of_two
+        else:
+            likely = set() if draft.main.moves else self._shown
+        return [each for each in dialects if each.variant in likely] if likely else []
 
     def _vote(self, dialects: Sequence[Dialect]) -> None:
         self._votes.update(dialects)
@@ -87,7 +106,7 @@ class _Jury:
         number = game_type(draft.tags)
         typed = () if number is None else variants_of_type(number)
         for named in self._names(draft):
-            if not typed or named in typed or number in named.borrowed_game_types:
+            if not typed or named in typed or number in (*named.borrowed_game_types, SET_UP_GAME_TYPE):
                 return (named,)
         return _INFERABLE if number is None else tuple(each for each in typed if each in _INFERABLE) or typed
 
@@ -100,16 +119,15 @@ class _Jury:
         dialects = self._ranked[variants]
         if len(variants) == 1:
             dialects = [*dialects, *lettered_dialects(variants[0])]
-        elif not _shows_squares(draft) and _is_out_of_two(draft):
-            dialects = [each for each in dialects if each.variant.first_mover is Color.WHITE]
-        leader, start = dialects[0], stated_start(draft.tags)
-        if start and start[0] is not leader.variant.first_mover:
-            dialects = [*(each for variant in variants for each in recoloured_dialects(variant, start[1])), *dialects]
-        game = self._first_fit(draft, dialects, may_vote=len(variants) > 1)
+        else:
+            dialects = list(dict.fromkeys([*self._likeliest(draft, dialects), *dialects]))
+        game = self._first_fit(draft, _with_stated_start(draft, dialects, variants), may_vote=len(variants) > 1)
         game.inferred = len(variants) > 1
-        game.guessed = game.inferred and not (
-            _shows_squares(draft) or self._votes[leader] or _is_out_of_two(draft) or game_type(draft.tags)
-        )
+        if game.nodes or len({each.first_mover for each in variants}) == 1:
+            self._note(draft, game.variant)
+        elif not _is_out_of_two(draft):
+            movers = {each.variant.first_mover for each in dialects if _position_is_on_board(draft, each)}
+            game.guessed = len(movers) > 1 and {each.first_mover for each in self._shown} != {game.variant.first_mover}
         self._tell_of_overruled_name(draft, game)
         return game
 
@@ -140,6 +158,18 @@ class _Jury:
                 message=f"{error.message} (no supported variant fits; {game.variant} comes closest)"
             )
         return game
+
+
+def _with_stated_start(draft: Draft, dialects: list[Dialect], variants: Sequence[Variant]) -> list[Dialect]:
+    """Beside a set-up position, the colour in a long GameType may only say whose turn it is, so it counts for less."""
+    start, own = stated_start(draft.tags), dialects[0]
+    if start is None or start[0] is own.variant.first_mover:
+        return dialects
+    recoloured = [each for variant in variants for each in recoloured_dialects(variant, start[1])]
+    with suppress(FenError):
+        if own.board(draft.tags.get("FEN")).bitboards != own.board(None).bitboards:
+            return [*dialects, *recoloured]
+    return [*recoloured, *dialects]
 
 
 def _shows_squares(draft: Draft) -> bool:

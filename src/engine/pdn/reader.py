@@ -27,12 +27,16 @@ def read(
 
 
 def read_with_text(
-    source: str | os.PathLike[str] | IO[bytes] | IO[str], variant: Variant | None = None, encoding: str | None = None
+    source: str | os.PathLike[str] | IO[bytes] | IO[str],
+    variant: Variant | None = None,
+    encoding: str | None = None,
+    *,
+    ended: bool = False,
 ) -> Iterator[tuple[Game, str]]:
-    """Each game with the text that it was read from."""
+    """Each game with the text that it was read from. If `ended`, with any `*` that it lacks, so that texts can join."""
     drafts, again = tee(_drafts(source, encoding))
     for game, draft in zip(games_of(drafts, variant), again, strict=True):
-        yield game, draft.text[draft.start : draft.end]
+        yield game, draft.text[draft.start : draft.end] + "\n*" * (ended and not draft.has_terminator)
 
 
 def read_text(text: str, variant: str | Variant | None = None) -> Iterator[Game]:

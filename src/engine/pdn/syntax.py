@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from engine.errors import quoted
 from engine.notation import plain_text
+from engine.pdn.decoding import UNREADABLE
 from engine.pdn.game import FORCED, Problem
 from engine.pdn.tags import PLAYER_TAGS, first_movers_lead, tag_name, tag_text
 from engine.pdn.tokens import NUMBERED_MOVE, SIGNS, TOKEN, WORDS_ABOVE_TAGS, Token
@@ -79,6 +80,7 @@ class Draft:
         self.errors: list[Problem] = []
         self.warnings: list[Problem] = []
         self.refused = False  # beyond a limit: `end` is then somewhere inside the game
+        self.has_terminator = False
         self._open_lines = [self.main]
         self._tag_gap = 1  # line breaks before the latest tag
         self._repeats = 1
@@ -86,6 +88,8 @@ class Draft:
         self._limit = min(len(text), start + MAX_GAME_CHARACTERS)
         while not self._finished:
             self._scan()
+        if (damage := text.find(UNREADABLE, start, self.end)) >= 0:
+            self._report(self.warnings, damage, "a character is damaged, or in another encoding than the file")
 
     @property
     def is_empty(self) -> bool:
@@ -331,6 +335,7 @@ class Draft:
     def _end_game(self, terminator: Token) -> None:
         """A comment on the terminator's line, or at the end of the file, still belongs to this game."""
         self._finish(terminator.start())
+        self.has_terminator = True
         while (token := self._token_at(self.end)).lastgroup == "comment":
             on_new_line = "\n" in self.text[token.start() : token.start("comment")]
             if on_new_line and self._token_at(token.end()).lastgroup != "end":

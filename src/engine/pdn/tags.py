@@ -7,7 +7,7 @@ from functools import lru_cache
 from engine.notation import plain_text
 from engine.pieces import Color
 from engine.text import printable
-from engine.variants import VARIANTS, Variant
+from engine.variants import INTERNATIONAL, VARIANTS, Variant
 
 _STANDARD_NAMES = {
     name.lower(): name for name in ("Event", "Site", "Date", "Round", "White", "Black", "Result", "FEN", "GameType")
@@ -30,6 +30,7 @@ _COLOR_TAGS = (
 PLAYER_TAGS = frozenset({*_COLOR_TAGS[0], *_COLOR_TAGS[1], "P1", "P2"})
 _OF_ONE, _OF_TWO = ("1-0", "1/2-1/2", "0-1"), ("2-0", "1-1", "0-2")
 _LEADS = {"1-0": 1, "2-0": 1, "0-1": -1, "0-2": -1, "1-1": 0, "1/2-1/2": 0, "1/2": 0}
+SET_UP_GAME_TYPE = 99  # lidraughts' for a game from a set-up position, which is International unless it says otherwise
 _LONGEST_NAME = 70
 _GAME_TYPE = re.compile(r"\s*([0-9]{1,4})\s*(?:,|$)")
 _START = re.compile(r"\s*[0-9]+\s*,\s*([WB])\s*(?:,\s*[0-9]+\s*,\s*[0-9]+\s*,\s*[ANS]([0-3]))?(?![a-z])", re.IGNORECASE)
@@ -72,6 +73,8 @@ def with_colors_swapped(tags: Mapping[str, str]) -> dict[str, str]:
 
 @lru_cache(maxsize=64)
 def variants_of_type(number: int) -> tuple[Variant, ...]:
+    if number == SET_UP_GAME_TYPE:
+        return (INTERNATIONAL,)
     return tuple(variant for variant in VARIANTS.values() if number in (variant.game_type, *variant.further_game_types))
 
 

@@ -38,7 +38,7 @@ class Results:
         self.pairings: defaultdict[tuple[str, str], list[int]] = defaultdict(lambda: [0, 0, 0])
         self.skipped: Counter[str] = Counter()  # games, by the reason
         self.inferred: Counter[str] = Counter()  # games that count, by their variant
-        self.bad_games = self.without_moves = self.with_moves = 0  # among those that count
+        self.bad_games = self.doubtful_games = self.without_moves = self.with_moves = 0  # among those that count
 
     def add(self, player: str, opponent: str, lead: int, games: int = 1) -> bool:
         """Whether the games count."""
@@ -82,6 +82,7 @@ class Results:
         elif self.add(white, black, game.white_lead):
             self.inferred.update([game.variant.name] * game.inferred)
             self.bad_games += bool(game.errors)
+            self.doubtful_games += bool(game.warnings and not game.errors)
             self.with_moves += bool(game.nodes)
             self.without_moves += not (game.nodes or game.errors)
             return True

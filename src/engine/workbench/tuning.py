@@ -76,6 +76,7 @@ class Verdict(NamedTuple):
     number: int
     lead: int  # the first side's wins less its losses
     forfeits: list[str]
+    overruns: bool = False  # whether the engine went past its depth or its nodes
 
 
 @dataclass
@@ -99,7 +100,8 @@ class _Umpire:
         lead = sum(
             (game.outcome.winner is each.color) - (game.outcome.winner is each.color.opponent) for each, game in games
         )
-        return Verdict(trial.number, lead, [game.detail for _, game in games if game.detail])
+        overruns = any(effort.past_depth or effort.past_nodes for _, game in games for effort in game.efforts)
+        return Verdict(trial.number, lead, [game.detail for _, game in games if game.detail], overruns)
 
 
 def _text(value: float) -> str:
