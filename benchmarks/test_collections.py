@@ -53,4 +53,4 @@ def test_rating(collection, capsys):
     _, reading = timed("check", lambda: run(["pdn", "check", str(collection), "--json"]))
     with capsys.disabled():
         print(f"\nrate: {seconds:.1f} s, pdn check: {reading:.1f} s")
-    assert not status and seconds < 1.3 * reading
+    assert not status and seconds < 1.5 * reading

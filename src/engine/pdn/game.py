@@ -99,7 +99,7 @@ class Game:
     inferred: bool = field(default=False, compare=False)  # neither a tag nor the caller named the variant
     errors: list[Problem] = field(default_factory=list, compare=False)
     warnings: list[Problem] = field(default_factory=list, compare=False)  # these leave the main line whole
-    guessed: bool = field(default=False, compare=False)  # nothing shows the variant, or even who moves first
+    guessed: bool = field(default=False, compare=False)  # who won rests on a mere guess at who moves first
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
         """A stored pickle may lack the newer fields."""

@@ -125,9 +125,11 @@ class _Jury:
         game.inferred = len(variants) > 1
         if game.nodes or len({each.first_mover for each in variants}) == 1:
             self._note(draft, game.variant)
-        elif not _is_out_of_two(draft):
-            movers = {each.variant.first_mover for each in dialects if _position_is_on_board(draft, each)}
-            game.guessed = len(movers) > 1 and {each.first_mover for each in self._shown} != {game.variant.first_mover}
+        elif game.white_lead and not _is_out_of_two(draft):
+            mover = game.variant.first_mover
+            rivals = (each for each in dialects if each.variant.first_mover is not mover)
+            is_shown = {each.first_mover for each in self._shown} == {mover}
+            game.guessed = not is_shown and any(_position_is_on_board(draft, each) for each in rivals)
         self._tell_of_overruled_name(draft, game)
         return game
 
@@ -213,6 +215,7 @@ def _unsupported(draft: Draft) -> Game:
     )
     problem = draft.problem(draft.tag_places["GameType"], message)
     body, out_of_two = comment_text(draft.text[draft.main.start : draft.main.end]), _is_out_of_two(draft)
-    game = Game(INTERNATIONAL if out_of_two else DEFAULT_VARIANT, draft.tags, comment=body, guessed=not out_of_two)
+    game = Game(INTERNATIONAL if out_of_two else DEFAULT_VARIANT, draft.tags, comment=body)
+    game.guessed = bool(game.white_lead) and not out_of_two
     game.errors, game.warnings = [*draft.errors, problem], draft.warnings
     return game

@@ -56,7 +56,7 @@ def _variant_tags(game: Game) -> dict[str, str]:
     number, variant = game_type(game.tags), game.variant
     if number is not None and not variants_of_type(number) and not game.nodes:
         return {}  # A game that we cannot play keeps its own type.
-    if game.guessed and game.white_lead and not game.nodes:
+    if game.guessed and not game.nodes:
         return {}  # A guess at the variant would settle who won.
     return {"GameType": str(variant.game_type)} | ({"Variant": variant.name} if variant.variant_tag else {})
 

@@ -59,7 +59,7 @@ class Results:
             self._add_report(file, name)
             return
         for number, game in enumerate(pdn.read(file, variant, encoding=encoding), 1):
-            if self._add_game(game) and game.guessed and game.white_lead and not {"P1", "P2"} <= game.tags.keys():
+            if self._add_game(game) and game.guessed and not {"P1", "P2"} <= game.tags.keys():
                 raise ValueError(
                     f"{name}: game {number}: who won depends on who moved first, and nothing shows that:"
                     " name the game with --variant"
