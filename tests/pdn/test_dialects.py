@@ -58,6 +58,11 @@ def test_the_colour_that_starts_keeps_its_player_and_its_win(game_type, text, fi
     assert winner(one(pdn.write_game(game))) == first_mover
 
 
+def test_a_game_that_is_turned_round_keeps_two_names_for_one_colour():
+    game = one('[GameType "23,W,8,8,N2,0"] [Black "Ben"] [Wit "Ann"] [Blancs "Anne"] 1. 23-19')
+    assert (game.player(Color.BLACK), game.player(Color.WHITE), game.tags.get("Blancs")) == ("Ann", "Ben", "Anne")
+
+
 @pytest.mark.parametrize(
     ("number", "variant"), [(20, "antidraughts"), (20, "breakthrough"), (43, "killer"), (40, "frysk"), (99, "russian")]
 )

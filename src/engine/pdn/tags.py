@@ -63,7 +63,8 @@ def stated_start(tags: Mapping[str, str]) -> tuple[Color, bool] | None:
 
 
 def with_colors_swapped(tags: Mapping[str, str]) -> dict[str, str]:
-    players = {name: str(color.opponent) for color in Color for name in _COLOR_TAGS[color] if str(color) not in tags}
+    """A colour's further tags keep their names, since one would replace the other."""
+    players = {next(filter(tags.__contains__, _COLOR_TAGS[color]), ""): str(color.opponent) for color in Color}
 
     def swapped(name: str) -> str:
         return players.get(name) or _COLOR.sub(lambda color: str(Color[color[0].upper()].opponent), name)
