@@ -24,9 +24,10 @@ def _engine_options(words: tuple[str, ...], level: str | None) -> dict[str, obje
         name, equals, value = word.partition("=")
         if not equals:
             raise click.UsageError(f"--option takes NAME=VALUE, not {quoted(word)}")
-        if find_option(name).keyword in options:
-            raise click.UsageError(f"the option {find_option(name).name} is given twice")
-        options[find_option(name).keyword] = find_option(name).parse(value)
+        option = find_option(name)
+        if option.keyword in options:
+            raise click.UsageError(f"the option {option.name} is given twice")
+        options[option.keyword] = option.parse(value)
     return options
 
 

@@ -69,11 +69,16 @@ cdef inline int strength(int pieces, int kings) noexcept nogil:
     return 8 * pieces + kings
 
 
+cdef inline int material_between(int mover, int waiter) noexcept nogil:
+    """From the sides' strengths."""
+    return 64 * max(mover, waiter) + min(mover, waiter)
+
+
 cdef inline int material_of(const Position* position) noexcept nogil:
     """Both sides have a piece, and there are at most MAX_PIECES."""
     cdef int mover = strength(count(position.own), count(position.own & position.kings))
     cdef int waiter = strength(count(position.foe), count(position.foe & position.kings))
-    return 64 * max(mover, waiter) + min(mover, waiter)
+    return material_between(mover, waiter)
 
 
 cdef inline void place(const Layout* layout, const Position* position, Placement* placement) noexcept nogil:
@@ -84,7 +89,7 @@ cdef inline void place(const Layout* layout, const Position* position, Placement
     if side != position.side:
         own, foe, kings = turned(layout, own), turned(layout, foe), turned(layout, kings)
     placement.side = side
-    placement.material = 64 * max(mover, waiter) + min(mover, waiter)
+    placement.material = material_between(mover, waiter)
     placement.sets[side], placement.sets[side ^ 1] = own & ~kings, foe & ~kings
     placement.sets[KINGS + side], placement.sets[KINGS + (side ^ 1)] = own & kings, foe & kings
 

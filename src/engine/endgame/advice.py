@@ -99,15 +99,18 @@ class _Judge:
         best = sorted(ranks, key=ranks.__getitem__, reverse=True)[:line_count]
         return [self._line(move, ranks[move][0], is_first=move is best[0]) for move in best]
 
-    def _length_after(self, move: Move) -> int | None:
+    def _after(self, move: Move) -> Board:
         board = self._board.copy()
         board.push(move)
+        return board
+
+    def _length_after(self, move: Move) -> int | None:
+        board = self._after(move)
         is_drawn = board.legal_moves and board.is_game_over()
         return None if is_drawn else self._lookahead.length_of_loss(board, _LOOKAHEAD_PLIES)
 
     def _rank(self, option: _Option) -> Rank:
-        after, sign = self._board.copy(), 1 if option.wins else -1
-        after.push(option.move)
+        after, sign = self._after(option.move), 1 if option.wins else -1
         if option.code == DRAW:
             return Score(0), _share_of_losing_replies(self._prober, after)
         timing = self._timing(after)
@@ -128,8 +131,7 @@ class _Judge:
 
     def _line(self, move: Move, score: Score, is_first: bool) -> Line:
         """The tables' own line would not show a draw by a count, or a length that comes from looking ahead."""
-        board = self._board.copy()
-        board.push(move)
+        board = self._after(move)
 
         def is_spoiled(move: Move) -> bool:
             board.push(move)

@@ -120,10 +120,8 @@ def _connect(path: Path) -> sqlite3.Connection:
 def _open_if_sound(path: Path, stamp: str) -> sqlite3.Connection | None:
     with suppress(sqlite3.Error, OSError, UnicodeError), ExitStack() as stack:
         index = stack.enter_context(closing(_connect(path)))
-        if index.execute("SELECT stamp, user_version FROM about, pragma_user_version").fetchone() == (
-            stamp,
-            _checksum(path),
-        ):
+        found = index.execute("SELECT stamp, user_version FROM about, pragma_user_version").fetchone()
+        if found and found[0] == stamp and found[1] == _checksum(path):
             stack.pop_all()
             return index
     return None

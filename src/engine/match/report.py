@@ -106,6 +106,6 @@ def _describe_effort(effort: Effort) -> dict[str, Any]:
 
 
 def _ratings(standings: Standings, names: list[str]) -> list[Entry]:
-    """None until every pairing has played, since the engines may not all be linked before."""
+    """Empty until every pairing has played, since the engines may not all be linked before."""
     results = {(names[first], names[second]): tally.games for (first, second), tally in standings.pairings.items()}
     return rating_list(results) if all(map(any, results.values())) else []

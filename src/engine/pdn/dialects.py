@@ -86,10 +86,13 @@ class _Renamed(Dialect):
         fields = [_RANGE.sub(_spelled_out, field) for field in _fields(fen)]
         if not any(self._square.search(field[1:]) for field in fields):
             return fen
-        own = (field[0] + self._translated(field[1:]) if field[:1] in ("w", "b") else field for field in fields)
-        return ":".join(
-            (field[:1].translate(_SWAP_COLORS) if self.swaps_colors else field[:1]) + field[1:] for field in own
-        ).upper()
+        return ":".join(map(self._own_field, fields)).upper()
+
+    def _own_field(self, field: str) -> str:
+        color = field[:1]
+        if color not in ("w", "b"):
+            return field
+        return (color.translate(_SWAP_COLORS) if self.swaps_colors else color) + self._translated(field[1:])
 
 
 def _spelled_out(squares: re.Match[str]) -> str:
@@ -111,7 +114,7 @@ def _in_letters(variant: Variant, swaps_colors: bool) -> Iterator[Dialect]:
 
 @cache
 def lettered_dialects(variant: Variant) -> tuple[Dialect, ...]:
-    """For a game that names its variant. Sites that put the first mover at the bottom usually call that side White."""
+    """For a game that names its variant. Either side may be at the bottom, and either may be called White."""
     return (*_in_letters(variant, False), *_in_letters(variant, True))
 
 

@@ -43,12 +43,13 @@ class Replay:
         main = self._line(draft.main, None, first_number)
         game.nodes, game.comment = main.nodes, main.comment
         fen = game.tags.get("FEN", "")
-        if dialect.swaps_colors and _calls_first_mover_otherwise(game, dialect.own_fen(fen) != fen):
+        own_fen = fen and dialect.own_fen(fen)
+        if dialect.swaps_colors and _calls_first_mover_otherwise(game, own_fen != fen):
             game.tags = with_colors_swapped(game.tags)
         if main.setup:
             game.tags["FEN"] = main.setup
         elif fen:
-            game.tags["FEN"] = dialect.own_fen(fen)
+            game.tags["FEN"] = own_fen
         if not game.nodes:
             game.first_number = 1
 
