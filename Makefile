@@ -1,14 +1,22 @@
 PYTHON ?= python3
 VENV ?= .venv
-JOBS ?= -n 2
+JOBS ?= -n 2 --dist worksteal
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 # Or each engine that a test starts compiles its source again.
 export PYTHONDONTWRITEBYTECODE :=
 WITH_OTHER_PROGRAMS := --ignore tests/browser --ignore tests/protocols/test_pydraughts.py
+CORE_TESTS := tests/core tests/search tests/learn
+PYTHONS ?= 3.10 3.12 3.14
 CORE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h' ! -path '*/checkerboard/*')
 
-.PHONY: match test test-slow test-oldest test-checked test-sanitized fuzz lint benchmark clean
+# $(call from_conda,FOLDER,PACKAGES)
+define from_conda
+	@command -v micromamba >/dev/null || { echo "this needs micromamba on PATH" >&2; exit 1; }
+	micromamba create --quiet --yes --prefix $(abspath $(1)) --override-channels --channel conda-forge $(2)
+endef
+
+.PHONY: match test test-slow test-oldest test-pythons test-release test-checked test-sanitized fuzz lint benchmark clean
 
 match: $(VENV)/.built
 	$(BIN)/crownhead match --engine 'name=deep depth=12' --engine 'name=shallow depth=6' --games 40 --concurrency 2
@@ -26,6 +34,20 @@ test-oldest: $(VENV)/.dev $(VENV)/.built
 		| build/oldest/bin/python -m pip install --quiet --requirement /dev/stdin httpx hypothesis psutil pytest pytest-timeout pytest-xdist
 	PYTHONPATH=$(CURDIR)/src build/oldest/bin/pytest $(JOBS) $(WITH_OTHER_PROGRAMS) $(TESTS)
 
+# Each Python comes from conda-forge, and gets a copy of the project, so that its modules stay out of src/.
+test-pythons: $(addprefix test-python-,$(PYTHONS))
+test-python-%:
+	$(call from_conda,build/python-$*/base,python=$*)
+	rm -rf build/python-$*/project && mkdir build/python-$*/project
+	git ls-files -z --cached --others --exclude-standard | tar -c --null -T - | tar -x -C build/python-$*/project
+	$(MAKE) -C build/python-$*/project test PYTHON=../base/bin/python VENV=.venv
+
+# What the release workflow does to a wheel, in an environment with nothing more than cibuildwheel would give it.
+test-release: $(VENV)/.dev
+	$(call from_conda,build/actionlint,actionlint shellcheck)
+	PATH=build/actionlint/bin:$$PATH actionlint
+	$(BIN)/python platforms/try_wheel.py
+
 # These two build a second copy of the package under build/, and leave the one in src/ alone.
 test-checked: $(VENV)/.dev
 	CROWNHEAD_BUILD=checked $(BIN)/python setup.py -q build --build-lib build/checked/lib
@@ -35,7 +57,7 @@ test-sanitized: $(VENV)/.dev
 	CROWNHEAD_BUILD=sanitized $(BIN)/python setup.py -q build --build-lib build/sanitized/lib
 	PYTHONPATH=$(CURDIR)/build/sanitized/lib PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 		LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so.6)" \
-		$(BIN)/pytest --capture=sys $(JOBS) $(or $(TESTS),tests/core)
+		$(BIN)/pytest --capture=sys $(JOBS) $(or $(TESTS),$(CORE_TESTS))
 
 fuzz:
 	FUZZ_SCALE=$(or $(FUZZ_SCALE),100) $(MAKE) test-sanitized \

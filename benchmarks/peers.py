@@ -15,8 +15,8 @@ import time
 import click
 
 import engine
-from engine.bench import positions
 from engine.protocols import EngineSpec, Limits, open_player
+from engine.workbench import bench_positions
 
 PERFT_DEPTHS = {32: 12, 50: 10, 64: 9}  # by the number of squares
 GAMES = 10_000
@@ -57,7 +57,7 @@ def search(variant, command):
     spec = EngineSpec.parse("name=ours" if command is None else f"cmd={shlex.quote(command)} proto=hub")
     with open_player(spec, variant) as player:
         player.new_game()
-        played = [player.play(engine.Board(variant, fen), Limits(movetime=MOVETIME)) for _, fen in positions(variant)]
+        played = [player.play(board, Limits(movetime=MOVETIME)) for _, board in bench_positions(variant)]
     counted = [move for move in played if move.nodes]
     return sum(move.nodes for move in counted) / sum(move.seconds for move in counted)
 

@@ -1,40 +1,62 @@
-"""Speed beside version 1.0.0."""
+"""Nothing may cost much more than in the release. The two take turns and the best runs count, so load hurts neither."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
+import engine
 
-@pytest.fixture
-def speed_up(rates, capsys):
-    def measure(work, variant, parts):
-        before, now = rates(work, variant, parts)
-        with capsys.disabled():
-            print(f"\n{work} {variant}: {now:,.0f} a second, against {before:,.0f}: {now / before:.2f} times")
-        return now / before
-
-    return measure
-
-
-def expect_a_miss(ratio, target, floor):
-    """For a target that some processors miss. Falling below the floor still fails."""
-    assert ratio >= floor
-    if ratio < target:
-        pytest.xfail(f"{ratio:.2f} times, where the target is {target}: docs/speed.md says where the time goes")
-
-
-@pytest.mark.parametrize("variant", ["american", "international", "turkish"])
-def test_perft(speed_up, variant):
-    assert speed_up("perft", variant, 1) >= 1.4
-
-
-@pytest.mark.parametrize("variant", ["american", "international", "turkish"])
-def test_search(speed_up, variant):
-    expect_a_miss(speed_up("search", variant, 6), target=1.25, floor=0.9)
-
-
-def test_a_batch_search(speed_up):
-    expect_a_miss(speed_up("batch", "international", 6), target=1.23, floor=1.0)
+ALLOWANCE = 1.1  # times the release's cost; the same code differs from itself by about half of that margin
+MAIN_VARIANTS = ("american", "international", "turkish")
+# The name in workloads.py, its subject, its parts, the runs of each part, and its unit.
+WORK = [
+    *(("perft", variant, 1, 9, "leaves/s") for variant in MAIN_VARIANTS),
+    *(("search", variant, 6, 9, "nodes/s") for variant in MAIN_VARIANTS),
+    *(("games", variant, 6, 9, "games/s") for variant in MAIN_VARIANTS),
+    *(("read", variant, 1, 9, "plies/s") for variant in MAIN_VARIANTS),
+    *(("coach", variant, 1, 3, "games/s") for variant in MAIN_VARIANTS),
+    ("batch_search", "international", 6, 9, "positions/s"),
+    ("batch_step", "international", 1, 15, "plies/s"),
+    ("index", "international", 1, 5, "games/s"),
+    ("look_up", "international", 3, 25, "searches/s"),
+    *(("build", f"{variant},4", 1, 3, "builds/s") for variant in ("american", "international")),
+    *(
+        ("probe", each, 1, 25, "probes/s")
+        for each in ("american,5", "american,6", "international,4", "international,5")
+    ),
+    *(("start", protocol, 1, 25, "starts/s") for protocol in ("uci", "hub")),
+    *(("stop", protocol, 1, 9, "answers/s") for protocol in ("uci", "hub")),
+    *(("round_trip", protocol, 1, 9, "moves/s") for protocol in ("uci", "hub")),
+    *(("referee", protocol, 1, 5, "moves/s") for protocol in ("uci", "hub")),
+    *(("memory", variant, 1, 1, "MB") for variant in ("international", "turkish")),
+]
 
 
-def test_random_games(speed_up):
-    """Version 1.0.0 plays them 1.6 times as fast as kish, and the target is twice."""
-    assert speed_up("games", "turkish", 6) >= 2 / 1.6
+def start(source, home):
+    command = [sys.executable, Path(__file__).with_name("workloads.py")]
+    environment = os.environ | {"PYTHONPATH": str(source), "CROWNHEAD_HOME": str(home)}
+    return subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def cost(process, *request):
+    print(*request, file=process.stdin, flush=True)
+    return float(process.stdout.readline())
+
+
+@pytest.mark.parametrize(("work", "subject", "parts", "runs", "unit"), WORK, ids=[f"{w} {s}" for w, s, *_ in WORK])
+def test_cost(release, tmp_path, capsys, work, subject, parts, runs, unit):
+    if work == "memory" and sys.platform != "linux":
+        pytest.skip("reads /proc")
+    with start(release, tmp_path / "old") as old, start(Path(engine.__file__).parents[1], tmp_path / "new") as new:
+        costs = {(process, part): [] for part in range(parts) for process in (old, new)}
+        for process, part in runs * list(costs):
+            costs[process, part].append(cost(process, work, subject, part))
+    before, now = (sum(min(costs[process, part]) for part in range(parts)) / parts for process in (old, new))
+    figure = 1 / now if unit.endswith("/s") else now
+    text = f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}"
+    with capsys.disabled():
+        print(f"\n{work} {subject}: {text} {unit}, at {now / before:.2f} times the release's cost")
+    assert now <= ALLOWANCE * before

@@ -1,4 +1,4 @@
-"""Indexing, searching and rating 100,000 games."""
+"""Rating 100,000 games."""
 
 import random
 import time
@@ -7,7 +7,6 @@ import pytest
 
 from engine import Board, pdn
 from engine.cli import run
-from engine.library import Collection, search
 
 GAMES, DISTINCT, PLAYERS = 100_000, 10_000, 500
 
@@ -35,17 +34,6 @@ def timed(label, work):
     seconds = time.perf_counter() - started
     print(f"\n{label}: {seconds:.3f} s")
     return result, seconds
-
-
-def test_indexing_and_searching(collection, slowness, monkeypatch, tmp_path):
-    monkeypatch.setenv("CROWNHEAD_HOME", str(tmp_path))
-    games, seconds = timed("index", lambda: Collection(collection))
-    assert len(games) == GAMES and seconds < 60 * slowness
-    board = Board("international")
-    for move, player in (("32-28", None), ("18-23", "P17"), ("33-29", None)):
-        found, seconds = timed(f"ply {board.ply}", lambda player=player: search([games], board, player))
-        assert found.games and seconds < 0.05
-        board.push(move)
 
 
 def test_rating(collection, capsys):

@@ -8,7 +8,7 @@ import os
 from itertools import pairwise
 
 import pytest
-from play.ladder import match
+from search.ladder import match
 
 import engine
 
@@ -38,8 +38,7 @@ def table(request):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize("step", STEPS, ids="-".join)
-def test_each_step_wins_seven_games_in_ten(benchmark, table, step, variant):
-    wins, draws, losses = benchmark.pedantic(match, (variant, *step, games_of(step), NODES), rounds=1)
-    benchmark.extra_info.update(wins=wins, draws=draws, losses=losses)
+def test_each_step_wins_seven_games_in_ten(table, step, variant):
+    wins, draws, losses = match(variant, *step, games_of(step), NODES)
     table[step, variant] = f"{wins}-{draws}-{losses}"
     assert wins >= 0.7 * games_of(step)

@@ -8,13 +8,6 @@ CROSS_PACKAGES := numpy==1.26.4 hypothesis psutil pytest pytest-timeout pytest-x
 # Starting a process is so slow under wine and qemu that tests which start many outlast the usual limit.
 EMULATED_TIMEOUT := --timeout 1200
 
-# $(call cross_python,FOLDER,CONDA PLATFORM)
-define cross_python
-	@command -v micromamba >/dev/null || { echo "this needs micromamba on PATH" >&2; exit 1; }
-	micromamba create --quiet --yes --no-pyc --prefix $(1) --platform $(2) --override-channels --channel conda-forge \
-		python=$(CROSS_PYTHON)
-endef
-
 # $(call cross_install,FOLDER,WHEEL PLATFORMS,PACKAGES), with the project's own dependencies
 define cross_install
 	$(BIN)/python -c 'import importlib.metadata as m; print(*(r for r in m.requires("crownhead") if ";" not in r), sep="\n")' \
@@ -34,7 +27,7 @@ WINDOWS_PYTHON = set -o pipefail; export $(WINE_ENVIRONMENT) WINEPATH='$(WINDOWS
 test-windows windows-zip: SHELL := bash
 
 test-windows: $(WINDOWS)/.built
-	x86_64-w64-mingw32-gcc -shared -Isrc/engine/checkerboard tests/checkerboard/fickle.c -o $(WINDOWS)/fickle.dll
+	x86_64-w64-mingw32-gcc -shared -Isrc/engine/protocols/checkerboard tests/protocols/checkerboard/fickle.c -o $(WINDOWS)/fickle.dll
 	export FICKLE_DLL=$(WINDOWS)/fickle.dll; $(call WINDOWS_PYTHON,-m pytest -p no:cacheprovider $(EMULATED_TIMEOUT) $(JOBS) $(WITH_OTHER_PROGRAMS) $(TESTS))
 
 windows-zip: $(WINDOWS)/.built
@@ -42,7 +35,7 @@ windows-zip: $(WINDOWS)/.built
 
 $(WINDOWS)/.ready: pyproject.toml | $(VENV)/.dev
 	platforms/need wine wine64 gcc-mingw-w64-x86-64 gcc-mingw-w64-i686
-	$(call cross_python,$(WINDOWS)/python,win-64)
+	$(call from_conda,$(WINDOWS)/python,--no-pyc --platform win-64 python=$(CROSS_PYTHON))
 	$(call cross_install,$(WINDOWS_SITE),win_amd64,colorama httpx matplotlib msgspec resvg_py starlette uvicorn \
 		pyinstaller pefile pywin32-ctypes)
 	$(WINE_ENVIRONMENT) wine winecfg -v win10
@@ -53,19 +46,19 @@ $(WINDOWS)/.built: $(WINDOWS)/.ready setup.py $(SOURCES)
 		CFLAGS='-I$(WINDOWS)/python/include -DNDEBUG -fwrapv' LDSHARED='x86_64-w64-mingw32-gcc -shared -s -static-libgcc' \
 		$(BIN)/python setup.py -q build --build-lib $(WINDOWS_SITE) \
 		build_ext --link-objects $(WINDOWS)/python/python$(subst .,,$(CROSS_PYTHON)).dll
-	$(BIN)/python -m engine.checkerboard.binaries $(WINDOWS_SITE)/engine/checkerboard
+	$(BIN)/python -m engine.protocols.checkerboard.binaries $(WINDOWS_SITE)/engine/protocols/checkerboard
 	touch $@
 
 ARM := $(CURDIR)/build/arm
 ARM_SITE := $(ARM)/python/lib/python$(CROSS_PYTHON)/site-packages
 
 test-arm: $(ARM)/.built
-	$(ARM)/python/bin/emulated -m pytest -p no:cacheprovider $(EMULATED_TIMEOUT) $(JOBS) $(or $(TESTS),tests/core)
+	$(ARM)/python/bin/emulated -m pytest -p no:cacheprovider $(EMULATED_TIMEOUT) $(JOBS) $(or $(TESTS),$(CORE_TESTS))
 
 # `emulated` passes for the interpreter itself, so that the processes which it starts are emulated too.
 $(ARM)/.ready: pyproject.toml | $(VENV)/.dev
 	platforms/need qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
-	$(call cross_python,$(ARM)/python,linux-aarch64)
+	$(call from_conda,$(ARM)/python,--no-pyc --platform linux-aarch64 python=$(CROSS_PYTHON))
 	$(call cross_install,$(ARM_SITE),manylinux2014_aarch64 manylinux_2_28_aarch64,matplotlib msgspec starlette)
 	printf '#!/bin/sh\nexec qemu-aarch64 -L /usr/aarch64-linux-gnu -0 "$$0" "$${0%%/*}/python" "$$@"\n' >$(ARM)/python/bin/emulated
 	chmod +x $(ARM)/python/bin/emulated

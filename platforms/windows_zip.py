@@ -8,10 +8,11 @@ from pathlib import Path
 import PyInstaller.__main__
 
 import engine
-from engine.checkerboard.install import copy_plugins
+from engine.protocols.checkerboard.install import copy_plugins
 
 ROOT = Path(__file__).absolute().parent.parent
 PACKAGE = Path(engine.__file__).parent
+BINARIES = "protocols/checkerboard"
 UNWANTED = ("dask", "distributed", "hypothesis", "matplotlib", "PIL", "pytest", "setuptools", "tkinter")
 
 
@@ -33,7 +34,7 @@ def pack(output: Path) -> str:
                     f"--add-data={PACKAGE / folder};engine/{folder}"
                     for folder in ("data", "coach/templates", "web/static")
                 ),
-                *(f"--add-data={PACKAGE}/checkerboard/*.{kind};engine/checkerboard" for kind in ("dll", "exe")),
+                *(f"--add-data={PACKAGE / BINARIES}/*.{kind};engine/{BINARIES}" for kind in ("dll", "exe")),
                 *(f"--hidden-import={name}" for name in modules()),
                 *(f"--exclude-module={name}" for name in UNWANTED),
             ]

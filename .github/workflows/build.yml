@@ -36,8 +36,8 @@ jobs:
         with:
           name: checkerboard-binaries
           path: |
-            build/windows/python/Lib/site-packages/engine/checkerboard/*.dll
-            build/windows/python/Lib/site-packages/engine/checkerboard/*.exe
+            build/windows/python/Lib/site-packages/engine/protocols/checkerboard/*.dll
+            build/windows/python/Lib/site-packages/engine/protocols/checkerboard/*.exe
 
   wheels:
     needs: windows-zip
@@ -55,7 +55,7 @@ jobs:
         uses: actions/download-artifact@v4
         with:
           name: checkerboard-binaries
-          path: src/engine/checkerboard
+          path: src/engine/protocols/checkerboard
       - run: python -m pip install "cibuildwheel>=3.2,<4"
       - run: python -m cibuildwheel --output-dir wheelhouse
       - uses: actions/upload-artifact@v4

@@ -4,17 +4,16 @@ from importlib import import_module
 from types import ModuleType
 
 from engine._board import Move
+from engine._support.version import __version__
 from engine.board import Board
-from engine.deepening import Search
 from engine.errors import AmbiguousMoveError, FenError, IllegalMoveError, MalformedMoveError, MoveError
-from engine.levels import LEVELS, Level
-from engine.options import OPTIONS
 from engine.pieces import Color, Outcome, Piece
 from engine.results import Line, Score, SearchResult
-from engine.search import Engine
+from engine.search import Engine, Limits, Search
+from engine.search.levels import LEVELS, Level
+from engine.search.options import OPTIONS
 from engine.timing import Clock
 from engine.variants import VARIANTS, Variant, get_variant
-from engine.version import __version__
 
 __all__ = [
     "LEVELS",
@@ -28,6 +27,7 @@ __all__ = [
     "FenError",
     "IllegalMoveError",
     "Level",
+    "Limits",
     "Line",
     "MalformedMoveError",
     "Move",
@@ -41,7 +41,7 @@ __all__ = [
     "__version__",
     "get_variant",
 ]
-_LAZY_MODULES = ("batch", "coach", "endgame", "learn", "library", "match", "pdn", "protocols")
+_LAZY_MODULES = ("batch", "coach", "endgame", "learn", "library", "match", "pdn", "protocols", "workbench")
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -1,8 +1,7 @@
 from libc.stdint cimport uint64_t
 
+from engine._moves.position cimport Move, Position, Traits
 from engine._platform.intrinsics cimport Bits
-from engine._position cimport Move, Position
-from engine._traits cimport Traits
 
 # Direction d leads to lower bits if d & 2, and d ^ 2 is its opposite. Dama: right, down, left, up.
 # Diagonal boards: down-left, down-right, up-right, up-left; then Frisian's captures right, down, left and up.
@@ -31,7 +30,7 @@ cdef struct Generator:
     ListMoves captures  # returns the count, or TOO_MANY_MOVES
     ListMoves captures_or_none  # the same, or NO_MOVES if there is no step either
     ListMoves steps
-    ListMoves marked_steps  # the same, in the same order
+    ListMoves flagged_steps  # the same, in the same order
     CountMoves count_steps
     TestPosition can_capture
     CountLeaves perft  # needs room for depth * MAX_MOVES moves

@@ -1,11 +1,9 @@
 """Move generation and perft, specialised at compile time for each variant and colour."""
 from libc.stdint cimport uint64_t
 
-from engine._jumps cimport Dangers, dangers_of, exposed, flying_marks_of, marks_of
-from engine._platform cimport inlining  # no-cython-lint
-from engine._platform.intrinsics cimport Bits, bit, count, highest, lowest
-from engine._position cimport BLACK, NO_MOVES, WHITE, Move, Position, tired_king
-from engine._traits cimport (
+from engine._moves.jumps cimport Dangers, dangers_of, exposed, flags_of, flying_flags_of
+from engine._moves.position cimport BLACK, KING, NO_MOVES, WHITE, Move, Position, tired_king
+from engine._moves.traits cimport (
     American,
     Black,
     Brazilian,
@@ -32,6 +30,8 @@ from engine._traits cimport (
     step,
     traits,
 )
+from engine._platform cimport inlining  # no-cython-lint
+from engine._platform.intrinsics cimport Bits, bit, count, highest, lowest
 
 cdef enum:
     GENERATORS = 13
@@ -58,20 +58,19 @@ cdef inline Bits open_ray(Kind* kind, int square, int direction, Bits empty) noe
     return ray & empty & (~<Bits>0 << highest(blockers | 1))
 
 
-include "_captures.pxi"
+include "_moves/captures.pxi"
 
 
 cdef inline Move* add_steps(
     Kind* kind, Move* moves, Bits movers, int direction, Bits empty, Bits crowned, const Dangers* dangers
 ) noexcept nogil:
     cdef Bits targets = step(kind, movers, direction) & empty
-    cdef int target
+    cdef int target, flags
     while targets:
         target = lowest(targets)
         targets &= targets - 1
-        moves[0] = Move(
-            0, target - offset(kind, direction), target, crowned >> target & 1, marks_of(dangers, direction, target), 1
-        )
+        flags = KING * (crowned >> target & 1) | flags_of(dangers, direction, target)
+        moves[0] = Move(0, target - offset(kind, direction), target, flags, 0, 1)
         moves += 1
     return moves
 
@@ -101,7 +100,7 @@ cdef inline Bits steppers(Kind* kind, const Position* position) noexcept nogil:
 cdef inline int list_steps(
     Kind* kind, Side* side, const Position* position, Move* moves, const Dangers* dangers
 ) noexcept nogil:
-    """Without `dangers` the steps have no marks."""
+    """Without `dangers` the steps have no flag but KING."""
     cdef Bits targets, empty = empty_squares(kind, position)
     cdef Bits own = steppers(kind, position), kings = own & position.kings, men = own ^ kings
     cdef Move* end = moves
@@ -117,7 +116,7 @@ cdef inline int list_steps(
         kings &= kings - 1
         targets = flying_targets(kind, origin, empty)
         while targets:
-            end[0] = Move(0, origin, lowest(targets), 1, flying_marks_of(dangers, lowest(targets)), 1)
+            end[0] = Move(0, origin, lowest(targets), KING | flying_flags_of(dangers, lowest(targets)), 0, 1)
             end += 1
             targets &= targets - 1
     return end - moves
@@ -147,7 +146,7 @@ cdef inline int none_if_stuck(Kind* kind, Side* side, const Position* position) 
     return 0 if targets & empty_squares(kind, position) or number_of_steps(kind, side, position) else NO_MOVES
 
 
-include "_leaves.pxi"
+include "_moves/leaves.pxi"
 
 
 # The entry points read their position through the tag's pointer, so every variant's have the same machine signature.
@@ -178,7 +177,7 @@ cdef int steps(Kind* kind, Move* moves) noexcept nogil:
     return list_steps(kind, <Black*>NULL, &kind.position, moves, NULL)
 
 
-cdef int marked_steps(Kind* kind, Move* moves) noexcept nogil:
+cdef int flagged_steps(Kind* kind, Move* moves) noexcept nogil:
     cdef Bits unsafe = under_flying_kings(kind, &kind.position) if traits(kind).flying_kings else 0
     cdef Dangers dangers
     if kind.position.side == WHITE:
@@ -224,7 +223,7 @@ cdef void describe(Kind* kind, Generator* generator) noexcept:
     generator.captures = <ListMoves>captures[Kind]
     generator.captures_or_none = <ListMoves>captures_or_none[Kind]
     generator.steps = <ListMoves>steps[Kind]
-    generator.marked_steps = <ListMoves>marked_steps[Kind]
+    generator.flagged_steps = <ListMoves>flagged_steps[Kind]
     generator.count_steps = <CountMoves>count_steps[Kind]
     generator.can_capture = <TestPosition>can_capture[Kind]
     generator.perft = <CountLeaves>perft[Kind]

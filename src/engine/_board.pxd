@@ -1,7 +1,7 @@
 cimport cython
 
 from engine._bitboard cimport Geometry
-from engine._position cimport Move as CMove, Position
+from engine._moves.position cimport Move as CMove, Position
 from engine._rules cimport RuleSet, State
 
 cdef class Move:

@@ -6,9 +6,9 @@ from cpython.ref cimport Py_INCREF, Py_XDECREF
 from libc.string cimport memcpy
 
 from engine._bitboard cimport legal_moves
+from engine._moves.position cimport MAX_MOVES, MAX_RUN, TOO_MANY_MOVES, WHITE, ends_as_king, same_move, same_position
+from engine._moves.route cimport MAX_ROUTE, OUTLINE, START, WHOLE, Fit, Route, find_route
 from engine._platform.intrinsics cimport Bits, bit, count, lowest
-from engine._position cimport MAX_MOVES, MAX_RUN, TOO_MANY_MOVES, WHITE, same_move, same_position
-from engine._route cimport MAX_ROUTE, OUTLINE, START, WHOLE, Fit, Route, find_route
 from engine._rules cimport (
     DRAWN_BY_MATERIAL,
     DRAWN_BY_NO_PROGRESS,
@@ -163,7 +163,7 @@ cdef class Move:
 
     @property
     def crowns(self):
-        return self.move.king != 0 and self.position.kings & bit(self.move.origin) == 0
+        return ends_as_king(&self.move) and self.position.kings & bit(self.move.origin) == 0
 
     @property
     def color(self):

@@ -2,8 +2,8 @@
 from libc.stdint cimport uint16_t, uint64_t
 
 from engine._bitboard cimport Generator
+from engine._moves.position cimport Move, Position, ends_as_king, play, position_key, runs_after
 from engine._platform.intrinsics cimport Bits, bit, count, fold
-from engine._position cimport Move, Position, play, position_key, runs_after
 
 cdef enum:
     MAX_MATERIAL_RULES = 6
@@ -89,7 +89,7 @@ cdef inline void advance(const Rules* rules, const State* state, const Move* mov
         if state.position.kings:
             after.counters.idle = count_on(state.counters.idle, was_king)
         after.counters.reversible = count_on(state.counters.reversible, was_king | sideways)
-        after.counters.settled = count_on(state.counters.settled, was_king == move.king)
+        after.counters.settled = count_on(state.counters.settled, was_king == ends_as_king(move))
     if (count(state.position.own) == 1) | (count(state.position.foe) == 1):
         run_lone_king_counts(rules, state, after)
 

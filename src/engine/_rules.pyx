@@ -2,8 +2,8 @@
 cimport cython
 
 from engine._bitboard cimport generator_for
+from engine._moves.position cimport same_position
 from engine._platform.intrinsics cimport bit, count, lowest
-from engine._position cimport same_position
 
 
 @cython.final

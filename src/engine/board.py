@@ -5,12 +5,12 @@ from functools import cache, lru_cache
 from typing import Any
 
 from engine._board import BoardCore, Move, with_fast_calls
+from engine._moves.perft import Perft
 from engine._rules import RuleSet
+from engine._support.checks import MAX_NO_PROGRESS_MOVES, check_range
 from engine.errors import AmbiguousMoveError, IllegalMoveError
 from engine.fen import check_pieces, format_fen, parse_fen, parse_runs
-from engine.limits import MAX_NO_PROGRESS_MOVES, check_range
 from engine.notation import fitting_moves, list_moves, parse_squares, refusal_reason
-from engine.perft import Perft
 from engine.pieces import Color, Piece
 from engine.variants import Variant, get_variant
 

@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import Protocol
 
 from engine._board import Move
-from engine.limits import check_range
+from engine._support.checks import check_range
+from engine.errors import how_to_install
 from engine.notation import parse_squares
 from engine.pieces import Color, Piece
 from engine.variants import Variant
@@ -17,6 +18,7 @@ Arrow = Route | tuple[Route, str]
 Point = tuple[float, float]
 
 GREEN, RED = "#15803d", "#dc2626"
+_FONTS = ("DejaVu Sans", "Arial", "Liberation Sans", "Helvetica", "sans-serif")
 _CELL = 50
 _LIGHT, _DARK, _DAMA_DARK, _FRAME, _LABEL = "#f0dfc0", "#b58a5f", "#dcc39b", "#4a3423", "#2b1c10"
 _PIECE_COLORS = (("#fbf8f1", "#6f6657", "#b8860b"), ("#2a2624", "#8a817a", "#f2c94c"))  # face, rings and crown
@@ -152,3 +154,12 @@ def _towards(start: Point, goal: Point, distance: float, aside: float = 0) -> Po
 
 def points_text(points: Iterable[Point]) -> str:
     return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+
+
+def as_png(svg: str) -> bytes:
+    try:
+        import resvg_py
+    except ImportError:
+        raise ValueError(f"a PNG needs resvg, though an SVG does not: {how_to_install('resvg_py')}") from None
+
+    return bytes(resvg_py.svg_to_bytes(svg.replace('font-family="sans-serif"', f'font-family="{", ".join(_FONTS)}"')))

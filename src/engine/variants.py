@@ -1,11 +1,12 @@
 """Each variant, described once as data. Other code asks for these properties and never tests a name."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+from engine._support.checks import MAX_NO_PROGRESS_MOVES
 from engine.errors import quoted
-from engine.limits import MAX_NO_PROGRESS_MOVES
 from engine.pieces import Color
 
 # The properties of a Variant that decide its legal moves. They pick its compiled generator, whose `Traits` must have
@@ -105,6 +106,7 @@ class Variant:
     # Whether a record that does not name it is read as it: if it fits, if no usual variant fits, or never.
     inference: Literal["usual", "rare", "never"] = "usual"
     checkerboard: CheckerBoardGame | None = None
+    search_tuning: Mapping[str, int] = field(default_factory=dict)  # where it is better than _alphabeta/tuning.py's
 
     @property
     def family(self) -> str:
@@ -211,6 +213,20 @@ AMERICAN = Variant(
     further_openings=("three-move-mail", "three-move-barred"),
     ballots=("three-move", "three-move-mail"),
     checkerboard=CheckerBoardGame(is_native=True, no_progress_moves=40),
+    search_tuning={
+        "aspiration_window": 8,
+        "reverse_futility_margin": 20,
+        "reverse_futility_per_ply": 17,
+        "reverse_futility_growth": 56,
+        "futility_margin": 9,
+        "futility_per_ply": 13,
+        "sacrifice_margin": 108,
+        "sacrifice_per_ply": 75,
+        "reduction_base": 550,
+        "reduction_behind": 9,
+        "singular_margin": 9,
+        "double_margin": 22,
+    },
 )
 TURKISH = Variant(
     "turkish",
@@ -226,6 +242,7 @@ TURKISH = Variant(
     removes_at_once=True,
     crowns_in_passing=True,
     variant_tag=True,
+    search_tuning={"reduction_scale": 64, "double_margin": 60},
 )
 TURKISH_FEDERATION = replace(
     TURKISH,

@@ -10,13 +10,13 @@ from support import FUZZ_SCALE, random_game, random_position
 
 import engine
 from engine import Board, Engine, pdn
-from engine.book import Book
+from engine._support.paths import SHIPPED_DATA
 from engine.endgame import Database
 from engine.learn.records import load_records
 from engine.learn.selfplay import Player, self_play
 from engine.learn.train import Settings, Training
-from engine.paths import SHIPPED_DATA
-from engine.weights import load_weights
+from engine.search.book import Book
+from engine.search.weights import load_weights
 
 AMERICAN = engine.get_variant("american")
 

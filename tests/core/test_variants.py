@@ -8,7 +8,7 @@ from support import play, random_game, refused
 import engine
 from engine import Board, Color, pdn
 from engine.batch import Positions, Result
-from engine.casual import describe_outcome, rules_card
+from engine.casual.words import describe_outcome, rules_card
 from engine.pdn.inference import infer_board
 
 TIRING = "47-15 1-6 15-4 6-11 4-10 11-17"

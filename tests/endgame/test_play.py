@@ -128,5 +128,6 @@ def test_a_new_game_takes_up_new_tables(tmp_path, monkeypatch):
 
 
 def test_an_engine_without_databases_loads_no_code_for_them():
-    script = "import sys, engine; engine.Engine(); print('engine.endgame' in sys.modules, 'engine.book' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", script], encoding="utf-8").split() == ["False", "False"]
+    script = "import sys, engine; engine.Engine(); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], encoding="utf-8").split())
+    assert loaded & {"engine.endgame", "engine.search.book", "engine.search.weights"} == {"engine.search.weights"}

@@ -5,7 +5,7 @@ import engine
 from engine._network.architecture import ARCHITECTURES
 from engine.learn.network import Network, _by_stage
 from engine.learn.selfplay import Player
-from engine.weights import load_weights
+from engine.search.weights import load_weights
 
 STEP = 2e-3
 

@@ -10,7 +10,7 @@ from engine.endgame import Database
 from engine.learn._targets import blend, scatter
 from engine.learn.network import Network
 from engine.learn.records import DTYPE, load_records
-from engine.weights import Weights, load_weights
+from engine.search.weights import Weights, load_weights
 
 
 def selfplay(folder, games, *more):

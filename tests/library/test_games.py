@@ -8,8 +8,8 @@ from support import crownhead, random_game, refused, report
 
 import engine
 from engine import pdn
+from engine._support.paths import data_home
 from engine.library import Collection, search
-from engine.paths import data_home
 
 GAMES = """
 [White "Baliakin, Aleksej"] [Black "Łukasz Woźniak"] [Result "2-0"] 1. 32-28 18-23 2. 31-27 *

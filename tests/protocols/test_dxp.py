@@ -9,7 +9,7 @@ from support import CROWNHEAD, PRESS_CTRL_C, crownhead
 
 from engine import Board, Color
 from engine.protocols import EngineRefusedError, Limits, open_player
-from engine.protocols import dxp_format as dxp
+from engine.protocols.dxp import format as dxp
 
 ACCEPTED = f"A{dxp.OUR_NAME:32}0"
 

@@ -11,10 +11,10 @@ from protocols.harness import PATIENCE, DxpPeer, run_script
 
 from engine import Engine
 from engine.protocols import EngineSpec, Limits
-from engine.protocols.dxp import DxpSession, Settings
-from engine.protocols.framing import Splitter
-from engine.protocols.hub import HubServer
-from engine.protocols.uci import UciServer
+from engine.protocols.dxp.server import DxpSession, Settings
+from engine.protocols.hub.server import HubServer
+from engine.protocols.transport.framing import Splitter
+from engine.protocols.uci.server import UciServer
 
 pytestmark = pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 

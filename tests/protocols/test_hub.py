@@ -5,9 +5,9 @@ import pytest
 from protocols.harness import Session, run_script, starting
 from support import random_game
 
-from engine import Board, Clock, Engine, Score
-from engine.protocols.hub import HubServer
-from engine.protocols.hub_format import DIALECTS, format_score, parse_line, parse_score
+from engine import Board, Clock, Engine, Limits, Score
+from engine.protocols.hub.format import DIALECTS, format_score, parse_line, parse_score
+from engine.protocols.hub.server import HubServer
 
 START = "W" + "b" * 20 + "e" * 10 + "w" * 20
 SMALL_TABLE = "set-param name=tt-size value=16"
@@ -103,11 +103,9 @@ def test_info_is_numeric_and_done_is_bare():
 
 def test_levels_add_up_and_the_increment_comes_first(monkeypatch):
     asked, start = [], Engine.start
-    monkeypatch.setattr(Engine, "start", lambda self, board, **go: asked.append(go) or start(self, board, **go))
+    monkeypatch.setattr(Engine, "start", lambda *given, **how: asked.append(given[2]) or start(*given, **how))
     hub("level depth=2", "level moves=30 time=9 inc=1", "go think", "go think", "level nodes=50", "go think")
-    assert [(go["depth"], go["clock"], go["nodes"]) for go in asked] == [(2, Clock(10, 1, 30), None)] * 2 + [
-        (None, None, 50)
-    ]
+    assert asked == [Limits(depth=2, clock=Clock(10, 1, 30))] * 2 + [Limits(nodes=50)]
 
 
 @pytest.mark.parametrize("level", ["time=0", "time=-0.5 inc=0.1", "move-time=0", "move-time=0,01"])

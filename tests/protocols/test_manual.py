@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from engine.protocols.hub import HubServer
-from engine.protocols.uci import UciServer
+from engine.protocols.hub.server import HubServer
+from engine.protocols.uci.server import UciServer
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -16,8 +16,8 @@ from engine.protocols import (
     EngineStallError,
     Limits,
     open_player,
-    wires,
 )
+from engine.protocols.transport import wires
 
 SHALLOW = Limits(depth=1)
 QUICK = Limits(movetime=0.01)

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from engine.protocols import EngineSpec, Limits, TimeControl
-from engine.protocols.process import locate
+from engine.protocols.transport.process import locate
 
 
 def test_reads_every_key():

@@ -8,8 +8,8 @@ from support import CROWNHEAD, crownhead
 
 import engine
 from engine import Board, Score
-from engine.protocols.uci import UciServer
-from engine.protocols.uci_format import format_score, parse_score
+from engine.protocols.uci.format import format_score, parse_score
+from engine.protocols.uci.server import UciServer
 
 ERROR = "info string error: "
 

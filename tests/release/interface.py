@@ -1,26 +1,28 @@
-"""Describes what programs are written against, as plain data. Run it under a release to record that release."""
+"""Describes what programs are written against, as plain data.
+
+To record a release, run this under it with the folder of its manual: only the names that the manual shows are kept.
+"""
 
 import inspect
 import json
+import re
+import subprocess
+import sys
 from importlib import import_module
+from pathlib import Path
 
 import click
 
 from engine.cli import crownhead
-from engine.protocols.hub import HubServer
-from engine.protocols.uci import UciServer
 
-PACKAGES = (
-    "engine",
-    *(f"engine.{name}" for name in ("batch", "coach", "endgame", "jobs", "match", "pdn", "protocols")),
-)
-MODULES = tuple(
-    f"engine.{name}"
-    for name in (
-        *("bench", "board", "book", "errors", "levels", "options", "perft", "results", "search", "svg", "timing"),
-        *("variants", "weights", "learn.network", "learn.records", "learn.selfplay", "learn.train"),
-    )
-)
+PARTS = ("batch", "coach", "endgame", "errors", "jobs", "library", "match", "pdn", "protocols", "svg", "workbench")
+MODULES = ("engine", *(f"engine.{name}" for name in PARTS))
+NEVER_MADE = ("Variant",)  # Programs only get these, so their constructors are free to change.
+
+
+def shown_names(manual):
+    text = " ".join(page.read_text(encoding="utf-8") for page in manual.glob("*.md"))
+    return set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL))))
 
 
 def arguments(function):
@@ -43,12 +45,13 @@ def is_ours(thing):
 
 def names():
     found = {}
-    for path in PACKAGES + MODULES:
+    for path in MODULES:
         module = import_module(path)
         defined = [name for name, value in vars(module).items() if getattr(value, "__module__", "") == path]
         for name in getattr(module, "__all__", [name for name in defined if not name.startswith("_")]):
             thing = getattr(module, name)
-            found[f"{path}.{name}"] = arguments(thing) if inspect.isfunction(thing) or is_ours(thing) else ""
+            is_called = (inspect.isfunction(thing) or is_ours(thing)) and name not in NEVER_MADE
+            found[f"{path}.{name}"] = arguments(thing) if is_called else ""
             for base in filter(is_ours, thing.__mro__ if inspect.isclass(thing) else ()):
                 for member in (member for member in vars(base) if not member.startswith("_")):
                     value = getattr(thing, member)
@@ -70,16 +73,16 @@ def flags(command=crownhead, path="crownhead"):
     return found
 
 
-def declared(server, greeting, prefix):
-    said = []
-    server(said.append).serve([greeting])
-    return [line for line in b"".join(said).decode().splitlines() if line.startswith(prefix)]
+def declared(protocol, prefix):
+    said = subprocess.check_output([sys.executable, "-m", "engine", protocol], input=f"{protocol}\n", encoding="utf-8")
+    return [line for line in said.splitlines() if line.startswith(prefix)]
 
 
 def describe():
-    options = declared(UciServer, b"uci\n", "option") + declared(HubServer, b"hub\n", "param")
-    return {"names": names(), "flags": flags(), "options": options}
+    return {"names": names(), "flags": flags(), "options": declared("uci", "option") + declared("hub", "param")}
 
 
 if __name__ == "__main__":
-    print(json.dumps(describe(), indent=0))
+    release, shown = describe(), shown_names(Path(sys.argv[1]))
+    release["names"] = {name: each for name, each in release["names"].items() if set(name.split(".")) <= shown}
+    print(json.dumps(release, indent=0))

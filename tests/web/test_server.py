@@ -10,8 +10,7 @@ from support import crownhead
 from web.serving import ask_for_a_move, finds_room, serving, serving_in_thread
 
 import engine
-from engine.web.records import MAX_FILE_BYTES, MAX_GAMES
-from engine.web.requests import MAX_PLIES, MAX_REQUEST_BYTES
+from engine.web.requests import MAX_FILE_BYTES, MAX_GAMES, MAX_PLIES, MAX_REQUEST_BYTES
 
 
 @contextmanager
@@ -82,7 +81,7 @@ def test_foreign_hosts_and_origins_are_refused(listening, headers, status):
         ("analyse", {"fen": "W:W:B1"}, "the game is over"),
         ("judge", {}, "no move to judge"),
         ("export", {"resigned": "red"}, "white or black"),
-        ("export", {"tags": {"Event": 1}}, "each item of tags must be text"),
+        ("export", {"names": {"white": 1}}, "each item of names must be text"),
         ("export", {"moves": ["11-15"], "marks": {"1": "}"}}, "mark"),
     ],
 )
@@ -103,8 +102,8 @@ def test_wrong_methods_types_and_sizes_are_refused(client):
     assert client.post("/api/nothing", json={}).status_code == 404
     assert client.post("/api/game", content="{}").status_code == 415
     assert client.post("/api/game", json={"fen": " " * MAX_REQUEST_BYTES}).status_code == 413
-    assert client.post("/api/import", content=iter([b" " * MAX_FILE_BYTES, b" "])).status_code == 413
-    assert "10,000 games" in client.post("/api/import", content="11-15 *\n" * (MAX_GAMES + 1)).json()["error"]
+    assert client.post("/api/open", content=iter([b" " * MAX_FILE_BYTES, b" "])).status_code == 413
+    assert "10,000 games" in client.post("/api/open", content="11-15 *\n" * (MAX_GAMES + 1)).json()["error"]
 
 
 def test_a_game_comes_back_position_by_position(client):
@@ -135,8 +134,8 @@ def test_analysis_streams_deepening_lines_scored_for_white(client):
     assert all(line["share"] > 0.5 for line in found[-1]["lines"])
 
 
-def imported(client, content, query=""):
-    response = client.post(f"/api/import?{query}", content=content)
+def opened(client, content, query=""):
+    response = client.post(f"/api/open?{query}", content=content)
     return response.json() if response.status_code == 200 else response.json()["error"]
 
 
@@ -151,29 +150,31 @@ def imported(client, content, query=""):
     ],
 )
 def test_a_pasted_position_or_game_finds_its_variant(client, text, query, variant):
-    assert [game["variant"] for game in imported(client, text, query)] == [variant]
+    assert [game["variant"] for game in opened(client, text, query)] == [variant]
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("", "no FEN or game"), ("W:W99:B1", "99"), ("1. 99-98", "line 1"), (b"PK\x03\x04\x14\0\x08\0", "not text")],
+    [("", "no FEN or game"), ("W:W99:B1", "99"), ("1. 99-98", "1. 99-98"), (b"PK\x03\x04\x14\0\x08\0", "not text")],
 )
 def test_what_holds_no_game_is_refused(client, content, cause):
-    assert cause in imported(client, content)
+    assert cause in opened(client, content)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
 def test_a_file_keeps_its_names_notes_and_result_on_the_way_in_and_out(client, encoding):
     text = '[White "Zoë"]\r\n[Result "1-0"]\r\n{Go} 1. 11-15! {Best} 24-20 *\r\n\r\n[Event "2"]\r\n1. 11-15 22-13 *'
-    whole, broken = imported(client, text.encode(encoding), "variant=american")
-    assert (broken["moves"], "22-13" in broken["problem"]) == (["11-15"], True)
-    (game,) = engine.pdn.read_text(client.post("/api/export", json=whole).json()["pdn"])
+    whole, broken = (
+        client.post("/api/tree", json={"pdn": entry["pdn"], "variant": entry["variant"]}).json()
+        for entry in opened(client, text.encode(encoding), "variant=american")
+    )
+    assert ([node["move"] for node in broken["line"]["nodes"]], "22-13" in broken["problem"]) == (["11-15"], True)
+    (game,) = engine.pdn.read_text(client.post("/api/write", json=whole).json()["pdn"])
     assert (game.tags["White"], game.tags["Result"], game.comment) == ("Zoë", "1-0", "Go")
     assert [(str(node.move), node.mark, node.comment) for node in game.nodes] == [
         ("11-15", "!", "Best"),
         ("24-20", "", ""),
     ]
-    assert '[Result "*"]' in client.post("/api/export", json=whole | {"altered": True}).json()["pdn"]
 
 
 def test_searches_are_bounded_and_an_abandoned_one_stops(one_search_server):

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from support import crownhead, refused, report
 
+from engine._support.tables import shown
 from engine.match.ratings import rating_list
-from engine.tables import shown
 
 SAVED = Path(__file__).parents[1] / "pdn/saved"
 

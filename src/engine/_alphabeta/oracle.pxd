@@ -1,5 +1,5 @@
 # What the search knows of endgame databases.
-from engine._position cimport Move
+from engine._moves.position cimport Move
 from engine._rules cimport Rules, State
 
 # The score of a state for its side to move, counted from that state (see score.pxd), or NO_SCORE if it is unknown.

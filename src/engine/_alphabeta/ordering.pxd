@@ -5,8 +5,8 @@ from libc.stdlib cimport abs
 from engine._alphabeta.parameters cimport Parameters
 from engine._alphabeta.table cimport move_code
 from engine._bitboard cimport Geometry
+from engine._moves.position cimport MAX_MOVES, SACRIFICE, THREATENED, Move, Position
 from engine._platform.intrinsics cimport Bits, count, require
-from engine._position cimport MAX_MOVES, SACRIFICE, THREATENED, Move, Position
 
 cdef enum:
     HISTORY_LIMIT = 16384
@@ -17,7 +17,7 @@ cdef enum:
 
 cdef struct History:
     int16_t by_pattern[1 << PATTERN_BITS]  # a hash of the step and of the pieces around its target
-    int16_t by_marks[2][(SACRIFICE | THREATENED) + 1][STEPS]  # by the side to move first
+    int16_t by_flags[2][4][STEPS]  # by the side to move, and by SACRIFICE and THREATENED
     int16_t continuation[2][STEPS][STEPS]  # by the side to move and the move before
 
 cdef struct Tried:  # the steps of a node that were searched without a cutoff
@@ -39,7 +39,7 @@ cdef struct Picker:  # The search fills in the first group.
 
 cdef struct Records:  # what History knows of one step
     int16_t* by_pattern
-    int16_t* by_marks
+    int16_t* by_flags
     int16_t* continuation
 
 
@@ -55,7 +55,7 @@ cdef inline Records records_of(const Picker* picker, const Move* move) noexcept 
     pattern += (picker.position.foe & near) * 0xC2B2AE3D27D4EB4FULL
     return Records(
         &picker.history.by_pattern[pattern >> (64 - PATTERN_BITS) ^ step ^ STEPS * side],
-        &picker.history.by_marks[side][move.number & (SACRIFICE | THREATENED)][step],
+        &picker.history.by_flags[side][(move.flags & (SACRIFICE | THREATENED)) >> 1][step],
         &picker.history.continuation[side][picker.last_step][step],
     )
 
@@ -76,15 +76,15 @@ cdef inline uint32_t rank_moves(Picker* picker) noexcept nogil:
     """Returns the least key."""
     cdef uint32_t key, least = UINT32_MAX
     cdef Records records
-    cdef int index, merit
+    cdef int index, score
     picker.keys[0] = UINT32_MAX
     for index in range(picker.placed, picker.total):
         if picker.moves[0].captured:
-            merit = count(picker.moves[index].captured)
+            score = count(picker.moves[index].captured)
         else:
             records = records_of(picker, &picker.moves[index])
-            merit = 4 * records.by_pattern[0] + 2 * records.by_marks[0] + records.continuation[0]
-        key = picker.keys[index] = <uint32_t>(8 * HISTORY_LIMIT - merit) * MAX_MOVES + index
+            score = 4 * records.by_pattern[0] + 2 * records.by_flags[0] + records.continuation[0]
+        key = picker.keys[index] = <uint32_t>(8 * HISTORY_LIMIT - score) * MAX_MOVES + index
         least = min(least, key)
     for index in range(KEY_BLOCK):
         picker.keys[picker.total + index] = UINT32_MAX
@@ -114,21 +114,23 @@ cdef inline void note_tried(Picker* picker, const Move* move) noexcept nogil:
         picker.tried.count += 1
 
 
-cdef inline void nudge(int16_t* entry, int bonus) noexcept nogil:
+cdef inline void add_with_gravity(int16_t* entry, int bonus) noexcept nogil:
     entry[0] += bonus - entry[0] * abs(bonus) // <int>HISTORY_LIMIT
 
 
-cdef inline void learn(const Picker* picker, const Move* move, int bonus) noexcept nogil:
+cdef inline void update_history(const Picker* picker, const Move* move, int bonus) noexcept nogil:
     cdef Records records = records_of(picker, move)
-    nudge(records.by_pattern, bonus)
-    nudge(records.by_marks, bonus)
-    nudge(records.continuation, bonus)
+    add_with_gravity(records.by_pattern, bonus)
+    add_with_gravity(records.by_flags, bonus)
+    add_with_gravity(records.continuation, bonus)
 
 
-cdef inline void reward(const Picker* picker, const Move* best, const Parameters* tuned, int depth) noexcept nogil:
+cdef inline void update_histories(
+    const Picker* picker, const Move* best, const Parameters* tuned, int depth
+) noexcept nogil:
     """Learns from a step's cutoff."""
     cdef int index, bonus = min(tuned.history_per_ply * depth, tuned.history_most)
     cdef int malus = min(bonus * tuned.history_malus >> 4, <int>HISTORY_LIMIT)
-    learn(picker, best, bonus)
+    update_history(picker, best, bonus)
     for index in range(picker.tried.count):
-        learn(picker, &picker.moves[picker.tried.places[index]], -malus)
+        update_history(picker, &picker.moves[picker.tried.places[index]], -malus)

@@ -1,4 +1,4 @@
-# Every tuned number of the search. tuning.py says what each does, and gives its range and each variant's value.
+# Every tuned number of the search. tuning.py says what each does, and gives its range and its default.
 cdef struct Parameters:
     int aspiration_depth
     int aspiration_window
@@ -16,15 +16,15 @@ cdef struct Parameters:
     int sacrifice_growth
     int reduction_base
     int reduction_scale
-    int reduction_cutting
-    int reduction_principal
+    int reduction_cut_node
+    int reduction_pv_node
     int reduction_behind
     int reduction_most_ahead
     int reduction_most_behind
     int reduction_full_moves
     int root_full_moves
     int root_reduction_depth
-    int unguided_depth
+    int iir_depth
     int deeper_margin
     int singular_depth
     int singular_margin

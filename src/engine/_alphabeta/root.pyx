@@ -11,13 +11,13 @@ from engine._alphabeta.thread cimport (
     MAX_LINES,
     Line,
     checked_count,
-    extend_line,
     no_move_score,
     schedule_poll,
+    update_pv,
 )
 from engine._bitboard cimport legal_moves
+from engine._moves.position cimport Move, same_move
 from engine._platform.intrinsics cimport require
-from engine._position cimport Move, same_move
 from engine._rules cimport PLAYING, count_verdict
 
 
@@ -70,14 +70,14 @@ cdef int search_root(Thread* thread, int depth, int first, int alpha, int beta) 
             line.depth = depth
             # A cutoff comes with no line, so the move keeps the one that it had.
             if score < beta or not line.length or not same_move(line.moves, &thread.root_moves[index]):
-                extend_line(line, &thread.root_moves[index], &thread.variations[1])
+                update_pv(line, &thread.root_moves[index], &thread.stack[1].pv)
             promote(thread.root_moves, index, first)
             if score >= beta:
                 break
     return best
 
 
-cdef void aspire(Thread* thread, int depth, int first) noexcept nogil:
+cdef void aspiration_search(Thread* thread, int depth, int first) noexcept nogil:
     """Searches in a window around the last score, and widens it until the score falls inside."""
     cdef int alpha = -INFINITE, beta = INFINITE, score = thread.lines[first].score
     cdef int window = thread.tuned.aspiration_window
@@ -114,7 +114,7 @@ cdef void iterate(Thread* thread, int depth, int line_count) noexcept nogil:
     require(0 < depth <= MAX_DEPTH and line_count <= MAX_LINES)
     thread.finished = thread.lines[0]
     for first in range(min(line_count, thread.root_count)):
-        aspire(thread, depth, first)
+        aspiration_search(thread, depth, first)
         if thread.aborted:
             keep_only_the_move(thread)
             return

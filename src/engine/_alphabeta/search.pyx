@@ -3,7 +3,9 @@ from libc.math cimport log
 from libc.stdint cimport int16_t, uint16_t, uint64_t
 from libc.stdlib cimport abs
 
-from engine._alphabeta.ordering cimport KEY_BLOCK, Picker, next_move, note_tried, reward, start_picking, step_index
+from engine._alphabeta.ordering cimport (
+    KEY_BLOCK, Picker, next_move, note_tried, start_picking, step_index, update_histories
+)
 from engine._alphabeta.score cimport (
     DECISIVE,
     INFINITE,
@@ -17,20 +19,21 @@ from engine._alphabeta.score cimport (
     is_likely,
     seen_from_root,
 )
-from engine._alphabeta.selectivity cimport is_far_above, is_futile_sacrifice, is_futile_step, reduction_for
+from engine._alphabeta.selectivity cimport is_futile_sacrifice, is_futile_step, is_reverse_futile, late_move_reduction
 from engine._alphabeta.table cimport EXACT, LOWER, NO_BOUND, UPPER, Entry, bucket_of, move_code, probe, save
 from engine._alphabeta.thread cimport (
     CACHED_EVALUATIONS,
     MAX_HISTORY,
+    Ply,
     checked_count,
-    extend_line,
     no_move_score,
     schedule_poll,
+    update_pv,
 )
 from engine._bitboard cimport is_threatened
+from engine._moves.position cimport NO_MOVES, SACRIFICE, UNSURE, Position, play
 from engine._platform cimport inlining  # no-cython-lint
 from engine._platform.intrinsics cimport count, load, now, prefetch, require
-from engine._position cimport NO_MOVES, SACRIFICE, UNSURE, Position, play
 from engine._rules cimport PLAYING, State, advance, count_verdict, key_with_counts, plies_left, verdict_without_history
 
 cdef enum:
@@ -63,9 +66,10 @@ cdef inline int list_captures(Thread* thread, const State* state, Move* moves) n
 cdef inline int evaluate(Thread* thread, const State* state, int ply) noexcept nogil:
     """It shrinks as the count of idle moves runs out, so that the side that is ahead gets on with it."""
     cdef uint64_t* cached = &thread.evaluations[state.key % CACHED_EVALUATIONS]
-    cdef int score = <int16_t>cached[0]
+    cdef int level, score = <int16_t>cached[0]
     if (cached[0] ^ state.key) >> 16:
-        score = thread.network.evaluate(thread.network, &thread.accumulator, &state.position, thread.levels[ply])
+        level = thread.stack[ply].accumulator_level
+        score = thread.network.evaluate(thread.network, &thread.accumulator, &state.position, level)
         cached[0] = state.key >> 16 << 16 | <uint16_t>score
     return score - score * state.counters.idle * thread.damping // 65536
 
@@ -86,7 +90,7 @@ cdef inline int enter(Thread* thread, const State* state, Move* moves, int ply) 
     cdef int score
     require(0 < ply <= MAX_PLY)
     thread.nodes += 1
-    thread.variations[ply].length = 0
+    thread.stack[ply].pv.length = 0
     if thread.nodes >= thread.next_poll:
         poll(thread)
         if thread.aborted:
@@ -106,9 +110,10 @@ cdef inline int enter(Thread* thread, const State* state, Move* moves, int ply) 
 
 
 cdef inline void descend(Thread* thread, State* state, const Move* move, int ply) noexcept nogil:
+    cdef Ply* here = &thread.stack[ply]
     advance(&thread.rules, state, move, state + 1)
-    thread.steps[ply + 1] = step_index(move)
-    thread.levels[ply + 1] = thread.levels[ply] + (move.captured == 0)
+    here[1].last_step = step_index(move)
+    here[1].accumulator_level = here.accumulator_level + (move.captured == 0)
     prefetch(&thread.evaluations[(state + 1).key % CACHED_EVALUATIONS])
 
 
@@ -133,7 +138,7 @@ cdef int quiesce(Thread* thread, State* state, Move* moves, int ply, int alpha, 
             if score >= beta:
                 break
             if score > alpha:
-                extend_line(&thread.variations[ply], &moves[index], &thread.variations[ply + 1])
+                update_pv(&thread.stack[ply].pv, &moves[index], &thread.stack[ply + 1].pv)
     return best
 
 
@@ -142,7 +147,7 @@ cdef inline bint feels_counts(const Thread* thread, const Node* node, int left) 
     return left <= max(node.depth, thread.root_depth - node.ply) + COUNT_SLACK
 
 
-cdef inline bint settles(const Thread* thread, const Node* node, Entry entry) noexcept nogil:
+cdef inline bint is_table_cutoff(const Thread* thread, const Node* node, Entry entry) noexcept nogil:
     if entry.depth < node.depth or (entry.depth > node.depth and not thread.selective):
         return False
     return entry.bound & (LOWER if entry.score >= node.beta else UPPER)
@@ -160,21 +165,21 @@ cdef inline int search_child(
 ) noexcept nogil:
     """The score of the move that led from `node` to `child`. Later moves must first beat alpha cheaply."""
     cdef int score, ply = node.ply + 1, alpha = node.alpha, beta = node.beta
-    cdef bint deeper
+    cdef bint deeper, cut_node = reduction or not node.cut_node
     if not first:
-        score = -search(thread, child, moves, ply, depth - reduction, -alpha - 1, -alpha, reduction or not node.cutting)
+        score = -search(thread, child, moves, ply, depth - reduction, -alpha - 1, -alpha, cut_node)
         if score > alpha and reduction and not thread.aborted:
             deeper = score > alpha + thread.tuned.deeper_margin and ply < thread.root_depth
-            score = -search(thread, child, moves, ply, depth + deeper, -alpha - 1, -alpha, not node.cutting)
+            score = -search(thread, child, moves, ply, depth + deeper, -alpha - 1, -alpha, not node.cut_node)
         if score <= alpha or score >= beta or thread.aborted:
             return score
-    return -search(thread, child, moves, ply, depth, -beta, -alpha, beta - alpha == 1 and not node.cutting)
+    return -search(thread, child, moves, ply, depth, -beta, -alpha, beta - alpha == 1 and not node.cut_node)
 
 
 cdef inline bint is_sacrifice(const Thread* thread, const State* state, const Move* move) noexcept nogil:
     cdef Position after
-    if not move.number & UNSURE:
-        return move.number & SACRIFICE
+    if not move.flags & UNSURE:
+        return move.flags & SACRIFICE
     play(&state.position, move, &after)
     return thread.rules.generator.can_capture(&after)
 
@@ -199,12 +204,12 @@ cdef inline int singular_extension(
     if node.ply >= 2 * thread.root_depth or not entry.bound & LOWER or abs(entry.score) >= DECISIVE:
         return 0
     score = search_node(
-        thread, state, moves, node.ply, (node.depth - 1) // 2, bound - 1, bound, node.cutting, entry.move
+        thread, state, moves, node.ply, (node.depth - 1) // 2, bound - 1, bound, node.cut_node, entry.move
     )
-    thread.variations[node.ply].length = 0
+    thread.stack[node.ply].pv.length = 0
     if score >= bound:
         return -(entry.score >= node.beta)
-    return 1 + (score < bound - thread.tuned.double_margin and not node.principal and node.ply < thread.root_depth)
+    return 1 + (score < bound - thread.tuned.double_margin and not node.pv_node and node.ply < thread.root_depth)
 
 
 cdef inline Entry try_moves(
@@ -216,8 +221,8 @@ cdef inline Entry try_moves(
     cdef Entry result = Entry(-INFINITE, 0, node.depth, UPPER)
     cdef Move* move
     cdef Picker picker
-    picker.history, picker.position, picker.last_step = &thread.history, &state.position, thread.steps[ply]
-    picker.geometry, picker.tried = thread.rules.generator.geometry, &thread.tried[ply]
+    picker.history, picker.position, picker.geometry = &thread.history, &state.position, thread.rules.generator.geometry
+    picker.last_step, picker.tried = thread.stack[ply].last_step, &thread.stack[ply].tried
     picker.keys = &thread.keys[moves - thread.arena + KEY_BLOCK * ply]
     if start_picking(&picker, moves, total, entry.move) and total > 1 and thread.selective and not node.excluded:
         extension = singular_extension(thread, state, moves + total, node, entry)
@@ -232,7 +237,7 @@ cdef inline Entry try_moves(
         if node.excluded and move_code(move) == node.excluded:
             continue
         if thread.selective and stepping:
-            reduction = reduction_for(&thread.tuned, node, index, logarithms)
+            reduction = late_move_reduction(&thread.tuned, node, index, logarithms)
             if may_prune and is_futile(thread, node, state, move, index, node.depth - reduction):
                 continue
         descend(thread, state, move, ply)
@@ -244,39 +249,39 @@ cdef inline Entry try_moves(
             node.alpha = score
             result.move = move_code(move)
             result.bound = LOWER if score >= node.beta else EXACT
-            if node.principal:
-                extend_line(&thread.variations[ply], move, &thread.variations[ply + 1])
+            if node.pv_node:
+                update_pv(&thread.stack[ply].pv, move, &thread.stack[ply + 1].pv)
             if score >= node.beta:
                 if stepping:
-                    reward(&picker, move, &thread.tuned, node.depth)
+                    update_histories(&picker, move, &thread.tuned, node.depth)
                 break
         note_tried(&picker, move)
     return result
 
 
 cdef inline int search(
-    Thread* thread, State* state, Move* moves, int ply, int depth, int alpha, int beta, bint cutting
+    Thread* thread, State* state, Move* moves, int ply, int depth, int alpha, int beta, bint cut_node
 ) noexcept nogil:
     if depth <= 0:
         return quiesce(thread, state, moves, ply, alpha, beta)
     prefetch(bucket_of(&thread.table, state.key))  # Evaluating and generating hide the wait for it.
-    return search_node(thread, state, moves, ply, depth, alpha, beta, cutting, 0)
+    return search_node(thread, state, moves, ply, depth, alpha, beta, cut_node, 0)
 
 
 cdef int seek_proof(Thread* thread, State* state, Move* moves, const Node* node, int likely) noexcept nogil:
     """Searches on from a likely win or loss that does not cut off. Only a proof or a draw replaces its score."""
     cdef int score, outer = thread.unprobed_ply
     thread.unprobed_ply = node.ply
-    score = search_node(thread, state, moves, node.ply, node.depth, node.alpha, node.beta, node.cutting, 0)
+    score = search_node(thread, state, moves, node.ply, node.depth, node.alpha, node.beta, node.cut_node, 0)
     thread.unprobed_ply = outer
     return likely if is_likely(score) else score
 
 
 cdef int search_node(
-    Thread* thread, State* state, Move* moves, int ply, int depth, int alpha, int beta, bint cutting, int excluded
+    Thread* thread, State* state, Move* moves, int ply, int depth, int alpha, int beta, bint cut_node, int excluded
 ) noexcept nogil:
     """There is no null move, because zugzwang is everywhere in draughts."""
-    cdef Node node = Node(ply, depth, alpha, beta, NO_SCORE, excluded, beta - alpha > 1, cutting)
+    cdef Node node = Node(ply, depth, alpha, beta, NO_SCORE, excluded, beta - alpha > 1, cut_node)
     cdef int total, score, left
     cdef uint64_t key
     cdef Entry entry
@@ -293,33 +298,33 @@ cdef int search_node(
         descend(thread, state, moves, ply)
         score = -search(
             thread, state + 1, moves + 1, ply + 1, depth - (not thread.selective), -beta, -alpha,
-            not node.principal and not cutting,
+            not node.pv_node and not cut_node,
         )
-        if node.principal:
-            extend_line(&thread.variations[ply], moves, &thread.variations[ply + 1])
+        if node.pv_node:
+            update_pv(&thread.stack[ply].pv, moves, &thread.stack[ply + 1].pv)
         return score
     if total == NO_MOVES:
         return no_move_score(thread, state, ply)
     if not total:
-        if thread.selective and not node.principal and abs(beta) < DECISIVE:
+        if thread.selective and not node.pv_node and abs(beta) < DECISIVE:
             node.static_eval = evaluate(thread, state, ply)
-            if not excluded and is_far_above(&thread.tuned, &node):
+            if not excluded and is_reverse_futile(&thread.tuned, &node):
                 if not is_threatened(&thread.rules.generator, &state.position):
                     return (node.static_eval + beta) // 2
-        total = thread.rules.generator.marked_steps(&state.position, moves)
+        total = thread.rules.generator.flagged_steps(&state.position, moves)
 
     # Near a draw by a count the score depends on the counts, so they join the key. Elsewhere they would only split it.
     left = plies_left(&thread.rules, state)
     key = key_with_counts(&thread.rules, state) if feels_counts(thread, &node, left) else state.key
     entry = probe(&thread.table, key)
     entry.score = seen_from_root(entry.score, ply)
-    if not node.principal and not excluded and settles(thread, &node, entry):
+    if not node.pv_node and not excluded and is_table_cutoff(thread, &node, entry):
         if key != state.key or reach_of(entry, ply) < left:
             return entry.score
     if key != state.key and not entry.move:
         entry = Entry(0, probe(&thread.table, state.key).move, 0, NO_BOUND)
-    if thread.selective and depth >= thread.tuned.unguided_depth and not entry.move and (cutting or node.principal):
-        node.depth -= 1
+    if thread.selective and depth >= thread.tuned.iir_depth and not entry.move and (cut_node or node.pv_node):
+        node.depth -= 1  # internal iterative reduction
 
     entry = try_moves(thread, state, moves, total, &node, entry)
     if thread.aborted:

@@ -14,8 +14,8 @@ cdef struct Node:
     int beta
     int static_eval  # where it may be used to prune; otherwise NO_SCORE
     int excluded  # the code of a move to leave out, or 0
-    bint principal
-    bint cutting  # expected to reach beta
+    bint pv_node  # searched with an open window
+    bint cut_node  # expected to reach beta
 
 
 cdef inline int share_of(int bound, int growth) noexcept nogil:
@@ -23,8 +23,8 @@ cdef inline int share_of(int bound, int growth) noexcept nogil:
     return abs(bound) * growth >> 8
 
 
-cdef inline bint is_far_above(const Parameters* tuned, const Node* node) noexcept nogil:
-    """Reverse futility pruning."""
+cdef inline bint is_reverse_futile(const Parameters* tuned, const Node* node) noexcept nogil:
+    """Reverse futility pruning: the evaluation is so far above beta that the node ends."""
     cdef int margin = tuned.reverse_futility_margin + tuned.reverse_futility_per_ply * node.depth
     margin += share_of(node.beta, tuned.reverse_futility_growth)
     return node.depth <= tuned.reverse_futility_depth and node.static_eval >= node.beta + margin
@@ -46,15 +46,15 @@ cdef inline bint is_futile_sacrifice(const Parameters* tuned, const Node* node, 
     return node.static_eval + margin + share_of(node.alpha, tuned.sacrifice_growth) <= node.alpha
 
 
-cdef inline int reduction_for(
+cdef inline int late_move_reduction(
     const Parameters* tuned, const Node* node, int index, const int* logarithms
 ) noexcept nogil:
     """Late move reductions, in plies: more where the node looks lost or should have cut off."""
     cdef int amount, behind = node.alpha - node.static_eval
-    if index < tuned.reduction_full_moves + node.principal:
+    if index < tuned.reduction_full_moves + node.pv_node:
         return 0
     amount = logarithms[min(node.depth, 63)] * logarithms[min(index + 1, 63)] * tuned.reduction_scale // 100
-    amount += tuned.reduction_base + tuned.reduction_cutting * node.cutting - tuned.reduction_principal * node.principal
+    amount += tuned.reduction_base + tuned.reduction_cut_node * node.cut_node - tuned.reduction_pv_node * node.pv_node
     if node.static_eval != NO_SCORE:
         amount += tuned.reduction_behind * max(-tuned.reduction_most_ahead, min(behind, tuned.reduction_most_behind))
     return min(max(amount, 0) // PLY, node.depth - 1)

@@ -5,8 +5,8 @@
 from libc.stdint cimport int16_t, uint64_t
 from libc.string cimport memset
 
+from engine._moves.position cimport Move
 from engine._platform.intrinsics cimport high_product, load, store
-from engine._position cimport Move
 
 cdef enum:
     BUCKET = 4  # entries
@@ -34,7 +34,7 @@ cdef class TranspositionTable:
 
 cdef inline int move_code(const Move* move) noexcept nogil:
     """12 bits and never 0. Captures may share their ends, so they go by their place in the list."""
-    return (move.target & 7) << 9 | 256 | move.number if move.captured else move.origin << 6 | move.target
+    return (move.target & 7) << 9 | 256 | move.place if move.captured else move.origin << 6 | move.target
 
 
 cdef inline uint64_t* bucket_of(const Table* table, uint64_t key) noexcept nogil:

@@ -7,9 +7,9 @@ from engine._alphabeta.ordering cimport KEY_BLOCK, History, Tried
 from engine._alphabeta.parameters cimport Parameters
 from engine._alphabeta.score cimport MAX_PLY, final_score
 from engine._alphabeta.table cimport Table
+from engine._moves.position cimport MAX_MOVES, TOO_MANY_MOVES, Move
 from engine._network.layout cimport Accumulator, Network
 from engine._platform.intrinsics cimport require
-from engine._position cimport MAX_MOVES, TOO_MANY_MOVES, Move
 from engine._rules cimport Rules, State, no_move_verdict
 
 cdef enum:
@@ -29,6 +29,12 @@ cdef struct Line:
     int depth  # 0 until the line has been searched
     int length
     Move moves[MAX_PLY]
+
+cdef struct Ply:  # what the search remembers of one ply of the current line
+    int last_step  # the step_index of the move that led here
+    unsigned accumulator_level  # the steps since the root
+    Tried tried
+    Line pv  # the best line from here
 
 # One thread's search. It starts zeroed; the owner fills in the first group, then calls `prepare`.
 cdef struct Thread:
@@ -61,11 +67,8 @@ cdef struct Thread:
 
     uint64_t evaluations[CACHED_EVALUATIONS]  # a key's high 48 bits over its score; zero these with a new network
     History history
-    Tried tried[MAX_PLY + 1]  # by ply
-    int steps[MAX_PLY + 2]  # the step_index of the move that led to each ply
-    unsigned levels[MAX_PLY + 1]  # by ply, for the accumulator
-    Line variations[MAX_PLY + 1]  # the best line from each ply
-    State states[MAX_HISTORY + MAX_PLY + 1]  # the root is at MAX_HISTORY
+    Ply stack[MAX_PLY + 1]
+    State states[MAX_HISTORY + MAX_PLY + 1]  # the game's, the root at MAX_HISTORY, and the current line's
     Move arena[(MAX_PLY + 1) * MAX_MOVES]  # the move lists of the current line, end to end
     uint32_t keys[(MAX_PLY + 1) * (MAX_MOVES + KEY_BLOCK)]  # likewise, for ordering them
 
@@ -88,7 +91,7 @@ cdef inline int checked_count(Thread* thread, int total) noexcept nogil:
     return total
 
 
-cdef inline void extend_line(Line* line, const Move* move, const Line* rest) noexcept nogil:
+cdef inline void update_pv(Line* line, const Move* move, const Line* rest) noexcept nogil:
     require(rest.length < MAX_PLY)
     line.moves[0] = move[0]
     memcpy(&line.moves[1], rest.moves, rest.length * sizeof(Move))

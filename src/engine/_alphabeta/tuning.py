@@ -1,5 +1,6 @@
 """The search's tuned numbers, which fill the struct of parameters.pxd. Margins are scores, in which a man is 100."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 
@@ -33,15 +34,22 @@ PARAMETERS = tuple(
         ("sacrifice_growth", 128, 0, 512, 30, "And further by so many 256ths of alpha"),
         ("reduction_base", 400, -2048, 2048, 200, "What every late step loses, in 1,024ths of a ply"),
         ("reduction_scale", 78, 0, 200, 10, "And so many hundredths of ln(depth) ln(moves tried) plies"),
-        ("reduction_cutting", 900, 0, 3072, 250, "And so many 1,024ths where a cutoff was expected"),
-        ("reduction_principal", 400, 0, 3072, 250, "And so many less on the principal variation"),
+        ("reduction_cut_node", 900, 0, 3072, 250, "And so many 1,024ths where a cutoff was expected"),
+        ("reduction_pv_node", 400, 0, 3072, 250, "And so many less on the principal variation"),
         ("reduction_behind", 6, 0, 50, 2, "And so many for each point that the evaluation is below alpha"),
         ("reduction_most_ahead", 50, 0, 500, 20, "The most points above alpha that count for that"),
         ("reduction_most_behind", 100, 0, 500, 30, "The most points below alpha that count for that"),
         ("reduction_full_moves", 2, 1, 64, 1, "Steps that are not late; one more on the principal variation"),
         ("root_full_moves", 3, 1, 256, 1, "Root moves that do not lose a ply"),
         ("root_reduction_depth", 4, 2, 100, 1, "The first depth at which the others do"),
-        ("unguided_depth", 5, 2, 100, 1, "From this depth a node without a table move loses a ply"),
+        (
+            "iir_depth",
+            5,
+            2,
+            100,
+            1,
+            "Internal iterative reduction: from this depth a node with no table move loses a ply",
+        ),
         ("deeper_margin", 20, 0, 1000, 8, "A reduced move that beats alpha by more is searched again a ply deeper"),
         ("singular_depth", 6, 3, 100, 1, "From this depth the table's move may gain a ply"),
         ("singular_margin", 14, 1, 500, 4, "It does if all other moves are so much worse"),
@@ -54,25 +62,7 @@ PARAMETERS = tuple(
     )
 )
 
-# Where a family of variants plays better with other values than the defaults.
-_BY_FAMILY: dict[str, dict[str, int]] = {
-    "american": {
-        "aspiration_window": 8,
-        "reverse_futility_margin": 20,
-        "reverse_futility_per_ply": 17,
-        "reverse_futility_growth": 56,
-        "futility_margin": 9,
-        "futility_per_ply": 13,
-        "sacrifice_margin": 108,
-        "sacrifice_per_ply": 75,
-        "reduction_base": 550,
-        "reduction_behind": 9,
-        "singular_margin": 9,
-        "double_margin": 22,
-    },
-    "turkish": {"reduction_scale": 64, "double_margin": 60},
-}
 
-
-def tuned_values(family: str) -> dict[str, int]:
-    return {parameter.name: parameter.default for parameter in PARAMETERS} | _BY_FAMILY.get(family, {})
+def tuned_values(own: Mapping[str, int]) -> dict[str, int]:
+    """The defaults, but for a variant's `own` values."""
+    return {parameter.name: parameter.default for parameter in PARAMETERS} | dict(own)

@@ -8,9 +8,9 @@ from engine._alphabeta.oracle cimport Oracle
 from engine._alphabeta.root cimport forget, iterate, prepare
 from engine._alphabeta.thread cimport MAX_HISTORY, Line
 from engine._board cimport BoardCore, Move, refuse_too_many_moves, wrap_move
+from engine._moves.position cimport Position, play, same_move
 from engine._network.layout cimport clear_accumulator
 from engine._platform.intrinsics cimport load, now, release, reserve, store
-from engine._position cimport Position, play, same_move
 
 from engine._alphabeta.tuning import tuned_values
 
@@ -86,7 +86,7 @@ cdef class Worker:
         self.rule_set, self.table, self.evaluator = board.rule_set, table, evaluator
         self.oracle, self.control = oracle, control
         thread.rules = board.rule_set.rules
-        thread.tuned = tuned_values(board.rule_set.variant.family) | (overrides or {})
+        thread.tuned = tuned_values(board.rule_set.variant.search_tuning) | (overrides or {})
         thread.table = table.table
         thread.oracle = Oracle(NULL, NULL, 0) if oracle is None else oracle.oracle
         thread.network = evaluator.network

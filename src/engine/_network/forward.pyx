@@ -2,6 +2,7 @@
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint16_t
 from libc.string cimport memcpy, memset
 
+from engine._moves.position cimport WHITE, Position
 from engine._network.layout cimport (
     ACTIVATION_SHIFT,
     HIDDEN,
@@ -26,7 +27,6 @@ from engine._network.layout cimport (
 )
 from engine._platform cimport inlining  # no-cython-lint
 from engine._platform.intrinsics cimport Bits, count, lowest, require
-from engine._position cimport WHITE, Position
 
 cdef extern from "_network/vectors.h" nogil:
     ctypedef struct Vector "ch_vector":  # read and written in place, so its data must be 64-byte aligned

@@ -9,8 +9,8 @@ from libc.math cimport asinh
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t
 from libc.string cimport memcpy
 
+from engine._moves.position cimport Position
 from engine._platform.intrinsics cimport Bits, count
-from engine._position cimport Position
 
 cdef enum:
     MAX_STAGES = 6

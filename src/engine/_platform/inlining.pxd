@@ -1,8 +1,10 @@
 # In a module that cimports this, `inline` is an order. Specialisation by tag types depends on it.
 cdef extern from *:
     """
-    #ifdef __GNUC__
     #undef CYTHON_INLINE
+    #ifdef _MSC_VER
+    #define CYTHON_INLINE __forceinline
+    #else
     #define CYTHON_INLINE inline __attribute__((always_inline))
     #endif
     """

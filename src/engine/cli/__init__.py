@@ -7,11 +7,11 @@ from importlib import import_module
 
 import click
 
-from engine.cli.common import Interrupted, variant_option
-from engine.paths import naming
-from engine.text import printable
+from engine._support.paths import naming
+from engine._support.text import printable
+from engine._support.version import __version__
+from engine.cli.shared.common import Interrupted, variant_option
 from engine.variants import Variant
-from engine.version import __version__
 
 _JOBS = {
     "Play and study": ("play", "serve", "analyse", "solve", "games", "pdn", "diagram"),
@@ -73,7 +73,11 @@ class _LazyGroup(click.Group):
 def crownhead(context: click.Context, variant: Variant | None) -> None:
     """A draughts engine. With no command it speaks the UCI-like protocol or Hub, whichever the first line asks for."""
     if context.invoked_subcommand is None:
-        import_module("engine.cli.detect").speak(variant)
+        from engine.protocols.detect import speak
+
+        if sys.stdin and sys.stdin.isatty():
+            click.echo("Crownhead is waiting for uci or hub. Type quit, then see crownhead --help.", err=True)
+        speak(variant)
     elif variant:
         raise click.UsageError(
             f"put --variant after the command: crownhead {context.invoked_subcommand} ... --variant {variant}"

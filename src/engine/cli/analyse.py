@@ -1,23 +1,99 @@
-from typing import Any
+import sys
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from engine._alphabeta.worker import MAX_DEPTH, MAX_LINES
+from engine._support.checks import MAX_HASH_MB, MAX_THREADS
+from engine.board import Board
 from engine.cli.analyse_file import analyse_file
-from engine.cli.analyse_position import POSITION_LINES, POSITION_SECONDS, analyse_position
-from engine.cli.common import (
-    json_option,
-    threads_option,
-    variant_option,
-)
-from engine.cli.positions import given_board, moves_option
-from engine.cli.records import (
-    GAME_FILE,
-    OUTPUT_FILE,
-    encoding_option,
-)
-from engine.coach.judge import DEFAULT_MOVETIME
-from engine.limits import MAX_HASH_MB, MAX_THREADS
+from engine.cli.shared.common import console, json_option, limit_options, print_json, threads_option, variant_option
+from engine.cli.shared.positions import given_board, moves_option
+from engine.cli.shared.records import GAME_FILE, OUTPUT_FILE, encoding_option, say
+from engine.coach.export import line_json
+from engine.coach.judge import QUICK_LOOK
+from engine.pdn.writer import line_text
+from engine.results import SearchResult
+from engine.search import Engine, Limits
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+_POSITION_SECONDS = 3.0
+_POSITION_LINES = 3
+_SHOWN_PLIES = 12
+
+
+def _analyse_position(
+    board: Board,
+    inferred: bool,
+    limits: Limits,
+    threads: int,
+    hash_mb: int,
+    multipv: int | None,
+    infinite: bool,
+    as_json: bool,
+) -> int:
+    if infinite and limits:
+        raise click.UsageError("--infinite takes no other limit")
+    limits = limits or (Limits(depth=MAX_DEPTH) if infinite else Limits(_POSITION_SECONDS))
+    if not as_json:
+        say(f"{board.variant.title}{' (inferred)' if inferred else ''}, {board.turn} to move")
+    with Engine(board.variant, hash_mb, threads) as engine:
+        engine.has_table_for(board)  # so that the time limit does not cut short the building of a small ending
+        result = _watch(engine, board, limits, multipv or _POSITION_LINES, as_json)
+    if as_json:
+        report = {"variant": board.variant.name, "inferred": inferred, "fen": board.fen()}
+        print_json(
+            report
+            | {"move": result.move and str(result.move), "depth": result.depth, "nodes": result.nodes}
+            | {"seconds": result.seconds, "lines": [line_json(line) for line in result.lines]}
+        )
+    elif not result.lines:
+        say(f"{board.turn} has no legal move, and has lost.")
+    return 0
+
+
+def _watch(engine: Engine, board: Board, limits: Limits, multipv: int, quiet: bool) -> SearchResult:
+    """Shows the lines as the depth grows: in place on a terminal, else one after another. Ctrl-C keeps the last."""
+    from rich.live import Live
+
+    live = Live(console=console(), auto_refresh=False) if sys.stdout.isatty() and not quiet else None
+    latest: SearchResult | None = None
+
+    def show(result: SearchResult) -> None:
+        nonlocal latest
+        previous, latest = latest, result
+        if live:
+            live.update(_cropped(_lines_text(board, result)), refresh=True)
+        elif not quiet and (previous is None or (previous.depth, previous.lines) != (result.depth, result.lines)):
+            click.echo(_lines_text(board, result))
+
+    with live or nullcontext():
+        try:
+            result = engine.search(board, limits, multipv=multipv, on_info=show)
+        except KeyboardInterrupt:
+            if latest is None:
+                raise
+            return latest
+        if result.lines:  # An answer from a database comes with no iterations.
+            show(result)
+    return result
+
+
+def _cropped(text: str) -> "Text":
+    from rich.text import Text
+
+    return Text(text, no_wrap=True, overflow="ellipsis")
+
+
+def _lines_text(board: Board, result: SearchResult) -> str:
+    rows = [
+        f"{line.score!s:>11} {line.score.expected:4.0%}  {line_text(board, line.pv[:_SHOWN_PLIES])}"
+        for line in result.lines
+    ]
+    return "\n".join([f"depth {result.depth}, {result.nodes:,} nodes, {result.seconds:.1f} s", *rows])
 
 
 @click.command()
@@ -25,18 +101,11 @@ from engine.limits import MAX_HASH_MB, MAX_THREADS
 @variant_option(default=None)
 @click.option("--fen", help="Analyse this position instead of a file; `start` is the first position.")
 @moves_option
-@click.option(
-    "--movetime",
-    type=click.FloatRange(0, min_open=True),
-    metavar="SECONDS",
-    help=f"For each search. [default: {DEFAULT_MOVETIME} in a game, {POSITION_SECONDS:g} for a position]",
-)
-@click.option("--depth", type=click.IntRange(1, MAX_DEPTH))
-@click.option("--nodes", type=click.IntRange(min=1))
+@limit_options(f"{QUICK_LOOK.movetime} in a game, {_POSITION_SECONDS:g} for a position")
 @threads_option()
 @click.option("--hash", "hash_mb", type=click.IntRange(1, MAX_HASH_MB), default=64, show_default=True, metavar="MB")
 @click.option(
-    "--multipv", type=click.IntRange(1, MAX_LINES), help=f"Lines to show for a position. [default: {POSITION_LINES}]"
+    "--multipv", type=click.IntRange(1, MAX_LINES), help=f"Lines to show for a position. [default: {_POSITION_LINES}]"
 )
 @click.option("--infinite", is_flag=True, help="Analyse the position until Ctrl-C.")
 @click.option("-o", "--output", type=OUTPUT_FILE, help="Write the annotated PDN here instead of to standard output.")
@@ -48,7 +117,7 @@ from engine.limits import MAX_HASH_MB, MAX_THREADS
 )
 @encoding_option
 @json_option
-def command(file: str | None, fen: str | None, moves: str | None, **options: Any) -> int:
+def command(file: str | None, fen: str | None, moves: str | None, limits: Limits, **options: Any) -> int:
     """Judge every move of the games in FILE, or show the best lines of positions."""
     if (file is None) == (fen is None and moves is None):
         raise click.UsageError("give either a FILE of games or a position with --fen or --moves")
@@ -56,7 +125,6 @@ def command(file: str | None, fen: str | None, moves: str | None, **options: Any
     for name in unused:
         if options.pop(name):
             raise click.UsageError(f"--{name} is for {'a position, given with --fen' if file else 'a FILE of games'}")
-    limits = {name: options.pop(name) for name in ("movetime", "depth", "nodes")}
     if file:
         return analyse_file(file, limits, **options)
-    return analyse_position(*given_board(options.pop("variant"), fen, moves), limits, **options)
+    return _analyse_position(*given_board(options.pop("variant"), fen, moves), limits, **options)

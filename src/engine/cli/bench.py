@@ -1,70 +1,53 @@
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
-from statistics import geometric_mean, mean
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from engine.bench import DEFAULT_DEPTH, Run, positions, run_bench
+from engine._support.outputs import check_outputs
+from engine._support.text import aligned, printable, shown
 from engine.board import Board
-from engine.cli.common import (
-    console,
+from engine.cli.shared.common import (
     json_option,
+    limit_options,
     overwrite_option,
     print_json,
-    progress_bar,
     threads_option,
     variant_option,
 )
-from engine.cli.engines import engines_option, limits_of, nodes_option, search_all
-from engine.cli.plots import plot_option, plotting
-from engine.cli.records import GAME_FILE, encoding_option, read_all, say
-from engine.outputs import check_outputs
-from engine.protocols.spec import EngineSpec, Limits
-from engine.tables import aligned, shown
-from engine.text import printable
+from engine.cli.shared.engines import engines_option, search_all
+from engine.cli.shared.plots import plot_option, plotting
+from engine.cli.shared.records import GAME_FILE, encoding_option, read_all, say
+from engine.protocols.spec import EngineSpec
+from engine.search import DEFAULT_LIMITS, Limits
 from engine.variants import DEFAULT_VARIANT, VARIANTS, Variant
-from engine.workbench.searches import Attempt
+from engine.workbench import Attempt, Bench, bare_engine, bench_positions
+from engine.workbench.bench import SIGNATURE_LIMITS
 
 
-def _totals(runs: Sequence[Run]) -> dict[str, float]:
-    nodes, seconds = sum(run.result.nodes for run in runs), sum(run.result.seconds for run in runs)
-    return {
-        "nodes": nodes,
-        "seconds": seconds,
-        "nps": round(nodes / seconds),
-        "depth": mean(run.result.depth for run in runs),
-        "branching": geometric_mean(run.branching for run in runs),
-    }
+def _described(attempts: Sequence[Attempt]) -> dict[str, Any]:
+    positions = [
+        {"fen": each.board.fen(), "move": each.result and str(each.result.move), "fault": each.fault or None}
+        | Bench.of([each])._asdict()
+        for each in attempts
+    ]
+    return Bench.of(attempts)._asdict() | {"positions": positions}
 
 
-def _mean_times(searches: Sequence[Sequence[float]]) -> list[float]:
-    """Mean seconds to finish each depth from 1, as far as most positions got. A solved one ends early."""
-    reached = sorted(map(len, searches))[(len(searches) - 1) // 2] if searches else 0
-    return [mean(times[index] for times in searches if len(times) >= reached) for index in range(reached)]
+def _print_variant(name: str, labels: Sequence[str], attempts: Sequence[Attempt]) -> None:
+    def cells(bench: Bench) -> list[str]:
+        speed = shown(bench.nodes, ","), f"{bench.seconds:.3f}", shown(bench.nps, ".2f", 1e-6)
+        return [shown(bench.depth, ".4g"), *speed, shown(bench.branching, ".2f")]
 
-
-def _time_to_depth(runs: Sequence[Run]) -> list[float]:
-    return _mean_times([[each.seconds for each in run.iterations] for run in runs])
-
-
-def _summary(runs: Sequence[Run]) -> dict[str, object]:
-    return {**_totals(runs), "time_to_depth": _time_to_depth(runs)}
-
-
-def _print_table(variant: Variant, runs: Sequence[Run]) -> None:
-    from rich.table import Column, Table
-
-    numbers = (Column(name, justify="right") for name in ("depth", "nodes", "seconds", "Mnodes/s", "branching"))
-    table = Table(variant.name, *numbers, "move", "score", box=None)
-    for label, group in [*((run.phase, [run]) for run in runs), ("all", runs)]:
-        total, result = _totals(group), group[0].result
-        figures = "{depth:.4g} {nodes:,} {seconds:.3f} {0:.2f} {branching:.2f}".format(total["nps"] / 1e6, **total)
-        table.add_row(label, *figures.split(), *((str(result.move), str(result.score)) if len(group) == 1 else ()))
-    console().print(table)
-    times = ", ".join(f"{depth}: {1000 * seconds:.3g}" for depth, seconds in enumerate(_time_to_depth(runs), 1))
-    console().print(f"Mean milliseconds to depth {times}\n")
+    rows, total = [[name, "depth", "nodes", "seconds", "Mnodes/s", "branching", "move", "score"]], Bench.of(attempts)
+    for label, each in zip(labels, attempts, strict=True):
+        answer = (each.result.move, each.result.score) if each.result else ("-", "-")
+        rows.append([label, *cells(Bench.of([each])), *map(str, answer)])
+    times = ", ".join(f"{depth}: {1000 * seconds:.3g}" for depth, seconds in enumerate(total.time_to_depth, 1))
+    click.echo("\n".join([*aligned([*rows, ["all", *cells(total), "", ""]]), f"Mean milliseconds to depth {times}\n"]))
 
 
 def _plot(path: Path, times: Mapping[str, Sequence[float]]) -> None:
@@ -93,32 +76,6 @@ def _read_positions(file: str, variant: Variant | None, encoding: str | None) ->
     return boards
 
 
-def _describe_engine(name: str, boards: Sequence[Board], attempts: Sequence[Attempt]) -> dict[str, Any]:
-    """A proven result is searched to any depth in no time, so it counts towards the depth only if all are."""
-    done = [each for each in attempts if each.result]
-    results = [each.result for each in done if each.result]
-    unproven = [
-        each for each in done if each.result and not (each.result.score and each.result.score.is_decisive)
-    ] or done
-    depths = [each.result.depth for each in unproven if each.result and each.result.depth]
-    counted = [each for each in results if each.nodes]
-    nodes, counted_seconds = sum(each.nodes or 0 for each in counted), sum(each.seconds for each in counted)
-    return {
-        "name": name,
-        "nodes": nodes or None,
-        "seconds": sum(each.seconds for each in results),
-        "nps": round(nodes / counted_seconds) if counted_seconds else None,
-        "depth": mean(depths) if depths else None,
-        "failures": len(attempts) - len(results),
-        "time_to_depth": _mean_times([list(each.seconds_to_depth().values()) for each in unproven]),
-        "positions": [
-            {"fen": board.fen(), "move": each.result and str(each.result.move), "fault": each.fault or None}
-            | {figure: each.result and getattr(each.result, figure) for figure in ("nodes", "seconds", "depth")}
-            for board, each in zip(boards, attempts, strict=True)
-        ],
-    }
-
-
 def _print_engines(engines: Sequence[Mapping[str, Any]]) -> None:
     deepest = max(len(each["time_to_depth"]) for each in engines)
     shared = min(len(each["time_to_depth"]) or deepest for each in engines)
@@ -132,23 +89,31 @@ def _print_engines(engines: Sequence[Mapping[str, Any]]) -> None:
     click.echo("\n".join(aligned(rows)))
 
 
-def _bench_engines(
-    specs: Sequence[EngineSpec], boards: Sequence[Board], limits: Limits, plot: Path | None, as_json: bool
-) -> None:
-    engines = [_describe_engine(name, boards, found) for name, found in search_all(specs, boards, limits).items()]
+def _show_engines(found: Mapping[str, Sequence[Attempt]], as_json: bool) -> None:
+    engines = [{"name": name} | _described(attempts) for name, attempts in found.items()]
     if as_json:
-        print_json({"positions": len(boards), "engines": engines})
+        print_json({"positions": len(engines[0]["positions"]), "engines": engines})
     else:
         _print_engines(engines)
-    if plot:
-        _plot(plot, {each["name"]: each["time_to_depth"] for each in engines})
+
+
+def _show_variants(found: Mapping[str, Sequence[Attempt]], labels: Mapping[str, Sequence[str]], as_json: bool) -> None:
+    total = Bench.of(chain(*found.values()))
+    if as_json:
+        variants = {name: _described(attempts) for name, attempts in found.items()}
+        for name, described in variants.items():
+            for label, position in zip(labels[name], described["positions"], strict=True):
+                position["phase"] = label
+        print_json(total._asdict() | {"variants": variants})
+        return
+    for name, attempts in found.items():
+        _print_variant(name, labels[name], attempts)
+    click.echo(f"{total.nodes} nodes in {total.seconds:.2f} s, {total.nps} nodes/s")
 
 
 @click.command()
 @variant_option(default=None)
-@click.option("--depth", type=int, help=f"Search each position to this depth.  [default: {DEFAULT_DEPTH}]")
-@click.option("--movetime", type=float, metavar="S", help="Search each position for so many seconds.")
-@nodes_option
+@limit_options(f"--depth {SIGNATURE_LIMITS.depth}")
 @threads_option()
 @click.option("--hash", "hash_mb", type=int, default=16, show_default=True, metavar="MB")
 @engines_option("Compare these engines, as in `match`, at a second a position unless told otherwise.")
@@ -159,9 +124,7 @@ def _bench_engines(
 @json_option
 def command(
     variant: Variant | None,
-    depth: int | None,
-    movetime: float | None,
-    nodes: int | None,
+    limits: Limits,
     threads: int,
     hash_mb: int,
     engines: tuple[str, ...],
@@ -173,40 +136,27 @@ def command(
 ) -> None:
     """Measure depth and speed on fixed positions: ours in every variant, or any engines' side by side."""
     check_outputs([file], [plot], may_exist=overwrite)
-    limits = limits_of(movetime, depth, nodes)
-    named = _read_positions(file, variant, encoding) if file else []
-    if engines or nodes:
+    is_comparison = bool(engines or limits.nodes)
+    limits = limits or (DEFAULT_LIMITS if is_comparison else SIGNATURE_LIMITS)
+    if is_comparison:
         context = click.get_current_context()
         if any(context.get_parameter_source(name) is not ParameterSource.DEFAULT for name in ("threads", "hash_mb")):
             raise click.UsageError("with --engine or --nodes, set threads and hash in a SPEC, as in option.Threads=2")
         specs = [EngineSpec.parse(text) for text in engines or [""]]
-        variant = variant or next((spec.usual_variant for spec in specs if spec.protocol), DEFAULT_VARIANT)
-        boards = [board for _, board in named] or [Board(variant, fen) for _, fen in positions(variant)]
-        _bench_engines(specs, boards, limits, plot, as_json)
-        return
-    variants = list(dict.fromkeys(board.variant for _, board in named)) or (
-        [variant] if variant else list(VARIANTS.values())
-    )
-    results = {}
-    with progress_bar() as progress:
-        for each in progress.track(variants, description="variants"):
-            own = [(name, board) for name, board in named if board.variant is each]
-            results[each] = list(
-                run_bench(each, depth=depth, movetime=movetime, threads=threads, hash_mb=hash_mb, boards=own)
-            )
-    total = _totals([run for runs in results.values() for run in runs])
-    if as_json:
-        described = {
-            each.name: _summary(runs)
-            | {"positions": [{"phase": run.phase, "fen": run.fen} | _summary([run]) for run in runs]}
-            for each, runs in results.items()
-        }
-        print_json({**total, "variants": described})
+        variants = [variant or next((spec.usual_variant for spec in specs if spec.protocol), DEFAULT_VARIANT)]
     else:
-        for each, runs in results.items():
-            _print_table(each, runs)
-        click.echo(f"{total['nodes']} nodes in {total['seconds']:.2f} s, {total['nps']} nodes/s")
-        if threads == 1 and movetime is None:
-            click.echo(f"Signature: {total['nodes']}")
+        specs, variants = [bare_engine(threads, hash_mb)], [variant] if variant else list(VARIANTS.values())
+    named = _read_positions(file, variant, encoding) if file else [*chain(*map(bench_positions, variants))]
+    found = search_all(specs, [board for _, board in named], limits)
+    if is_comparison:
+        _show_engines(found, as_json)
+    else:
+        (ours,), found, labels = found.values(), defaultdict(list), defaultdict(list)
+        for (label, board), attempt in zip(named, ours, strict=True):
+            found[board.variant.name].append(attempt)
+            labels[board.variant.name].append(label)
+        _show_variants(found, labels, as_json)
+        if threads == 1 and not (limits.movetime or as_json):
+            click.echo(f"Signature: {Bench.of(ours).nodes}")
     if plot:
-        _plot(plot, {each.name: _time_to_depth(runs) for each, runs in results.items()})
+        _plot(plot, {name: Bench.of(attempts).time_to_depth for name, attempts in found.items()})

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import click
 
+from engine._support.locks import exclusively
+from engine._support.outputs import check_outputs
+from engine._support.text import printable
+from engine._support.threads import all_threads
 from engine.board import Board
-from engine.book import MAX_POSITIONS, UNPLAYABLE, Book, check_replaceable, find_book, own_book_path
-from engine.cli.common import json_option, print_json, progress_bar, resumable, threads_option, variant_option
-from engine.cli.records import GAME_FILE, encoding_option
-from engine.jobs import usable_cores
+from engine.cli.shared.common import json_option, print_json, progress_bar, resumable, threads_option, variant_option
+from engine.cli.shared.records import GAME_FILE, encoding_option
 from engine.learn.book import BookBuilder
-from engine.locks import exclusively
 from engine.match.openings import load_openings
-from engine.outputs import check_outputs
-from engine.text import printable
+from engine.search.book import MAX_POSITIONS, UNPLAYABLE, Book, check_replaceable, find_book, own_book_path
 from engine.variants import DEFAULT_VARIANT, Variant, get_variant
 
 
@@ -31,7 +31,7 @@ from engine.variants import DEFAULT_VARIANT, Variant, get_variant
 @click.option(
     "--nodes", type=click.IntRange(1, 10**12), default=500_000, show_default=True, help="To search for each move."
 )
-@threads_option(usable_cores())
+@threads_option(all_threads())
 @click.option(
     "--openings", multiple=True, metavar="SET|FILE", help="Ballots, each of which gets its share of the book."
 )
@@ -114,7 +114,7 @@ def _from_games(
     sources: tuple[str, ...], variant: Variant | None, encoding: str | None, filters: tuple[int, float, int]
 ) -> Book:
     """In the variant of the first game, if none is named."""
-    from engine.cli.collections import opened
+    from engine.cli.shared.collections import opened
     from engine.library.book import Filters, book_from
 
     with opened(map(Path, sources), variant, encoding) as collections:

@@ -1,11 +1,11 @@
 import click
 
-from engine.cli.common import json_option, print_json, variant_option
-from engine.limits import check_seconds
-from engine.protocols.checker import check_engine
+from engine._support.checks import check_seconds
+from engine._support.text import printable
+from engine.cli.shared.common import json_option, print_json, variant_option
 from engine.protocols.spec import EngineSpec
-from engine.text import printable
 from engine.variants import Variant
+from engine.workbench.check_engine import check_engine
 
 _START_PATIENCE = 4  # times that for an answer: loading databases is slow
 

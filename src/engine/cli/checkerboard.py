@@ -3,9 +3,9 @@ from pathlib import Path
 
 import click
 
-from engine.checkerboard.install import copy_plugins, engines_folder, point_at_engine
-from engine.cli.common import json_option, print_json
-from engine.text import printable
+from engine._support.text import printable
+from engine.cli.shared.common import json_option, print_json
+from engine.protocols.checkerboard.install import copy_plugins, engines_folder, point_at_engine
 
 
 @click.group()

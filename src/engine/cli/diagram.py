@@ -2,24 +2,12 @@ from pathlib import Path
 
 import click
 
-from engine.cli.common import overwrite_option, variant_option
-from engine.cli.positions import given_board, moves_option
-from engine.cli.records import say, writing
-from engine.errors import how_to_install
-from engine.outputs import check_outputs
-from engine.svg import GREEN, board_svg
+from engine._support.outputs import check_outputs
+from engine.cli.shared.common import overwrite_option, variant_option
+from engine.cli.shared.positions import given_board, moves_option
+from engine.cli.shared.records import say, writing
+from engine.svg import GREEN, as_png, board_svg
 from engine.variants import Variant
-
-_FONTS = ("DejaVu Sans", "Arial", "Liberation Sans", "Helvetica", "sans-serif")
-
-
-def _png(svg: str) -> bytes:
-    try:
-        import resvg_py
-    except ImportError:
-        raise ValueError(f"a PNG needs resvg, though an SVG does not: {how_to_install('resvg_py')}") from None
-
-    return bytes(resvg_py.svg_to_bytes(svg.replace('font-family="sans-serif"', f'font-family="{", ".join(_FONTS)}"')))
 
 
 @click.command()
@@ -57,6 +45,6 @@ def command(
     drawn = [(route, color or GREEN) for route, _, color in (arrow.partition("=") for arrow in arrows)]
     svg = board_svg(board, arrows=drawn, numbers=numbers, flipped=flip, size=size)
     with writing(output) as write:
-        write(_png(svg) if output.suffix.lower() == ".png" else svg + "\n" * (output == Path("-")))
+        write(as_png(svg) if output.suffix.lower() == ".png" else svg + "\n" * (output == Path("-")))
     if inferred:
         say(f"note: inferred the variant, {board.variant}; --variant names another", err=True)

@@ -3,18 +3,16 @@ from contextlib import suppress
 
 import click
 
-from engine._alphabeta.worker import MAX_DEPTH
-from engine.cli.common import variant_option
+from engine._support.checks import parse_real
+from engine.cli.shared.common import limit_options, variant_option
 from engine.errors import quoted
-from engine.levels import LEVELS
-from engine.options import find_option
 from engine.pieces import Color
-from engine.protocols import sockets
-from engine.protocols.dxp import DEFAULT_PAUSE, DxpSession, Settings
-from engine.protocols.dxp_format import DEFAULT_PORT, MAX_FIELD, VARIANT
-from engine.protocols.numbers import MAX_COUNT, parse_real
-from engine.protocols.spec import Limits
-from engine.search import Engine
+from engine.protocols.dxp.format import DEFAULT_PORT, MAX_FIELD, VARIANT
+from engine.protocols.dxp.server import DEFAULT_PAUSE, DxpSession, Settings
+from engine.protocols.transport import sockets
+from engine.search import Engine, Limits
+from engine.search.levels import LEVELS
+from engine.search.options import find_option
 from engine.variants import Variant
 
 
@@ -63,9 +61,7 @@ def _log(line: str) -> None:
 )
 @click.option("--level", type=click.Choice(list(LEVELS), case_sensitive=False), help="Playing strength.")
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="An engine option, such as Hash=256.")
-@click.option("--movetime", type=click.FloatRange(0, min_open=True), callback=_seconds, help="Seconds for each move.")
-@click.option("--depth", type=click.IntRange(1, MAX_DEPTH), help="Search no deeper.")
-@click.option("--nodes", type=click.IntRange(1, MAX_COUNT), metavar="N", help="Search no more nodes.")
+@limit_options("by the clock")
 @click.option(
     "--pause",
     type=click.FloatRange(0, 10),
@@ -85,16 +81,14 @@ def command(
     color: Color,
     level: str | None,
     options: tuple[str, ...],
-    movetime: float | None,
-    depth: int | None,
-    nodes: int | None,
+    limits: Limits,
     pause: float,
 ) -> None:
     """Play International draughts over TCP by the DamExchange protocol."""
     engine_options = _engine_options(options, level)
     if variant is not VARIANT or engine_options.pop("variant", VARIANT.name) != VARIANT.name:
         raise click.UsageError(f"DXP is for {VARIANT} only: use crownhead hub or crownhead uci for other variants")
-    settings = Settings(Limits(movetime, depth, nodes), pause, games, minutes, moves, color)
+    settings = Settings(limits, pause, games, minutes, moves, color)
 
     def play(connection: socket.socket) -> None:
         with Engine(VARIANT) as engine:

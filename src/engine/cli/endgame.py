@@ -5,13 +5,14 @@ from contextlib import contextmanager
 
 import click
 
+from engine._support.text import aligned, printable
+from engine._support.threads import all_threads
 from engine.board import Board
-from engine.cli.common import json_option, print_json, progress_bar, resumable, threads_option, variant_option
+from engine.cli.shared.common import json_option, print_json, progress_bar, resumable, threads_option, variant_option
 from engine.endgame import Database, Entry, Material, Tally, Value
 from engine.endgame._probe import MAX_PIECES
-from engine.endgame.builder import Progress, all_threads
+from engine.endgame.builder import Progress
 from engine.endgame.files import build_command
-from engine.text import printable
 from engine.variants import Variant
 
 _PIECES = click.IntRange(2, MAX_PIECES)
@@ -113,11 +114,6 @@ def _warn(database: Database) -> None:
         click.echo(f"crownhead: {printable(str(fault))}", err=True)
 
 
-def _sum(tallies: list[Tally]) -> Tally:
-    wins, draws, losses = (sum(column) for column in zip(*(tally[:3] for tally in tallies), strict=True))
-    return max(tallies, key=lambda tally: tally.longest)._replace(wins=wins, draws=draws, losses=losses)
-
-
 def _counts(tally: Tally) -> dict[str, object]:
     return dict(zip(("win", "draw", "loss", "longest", "longest_fen"), tally, strict=True))
 
@@ -131,7 +127,7 @@ def stats(variant: Variant, by_table: bool, as_json: bool) -> int:
     database = Database(variant)
     tallies: dict[Material, Tally] = database.tallies()
     totals = {
-        pieces: _sum([tally for material, tally in tallies.items() if material.pieces == pieces])
+        pieces: Tally.total([tally for material, tally in tallies.items() if material.pieces == pieces])
         for pieces in sorted({material.pieces for material in tallies})
     }
     if as_json:
@@ -160,10 +156,7 @@ def stats(variant: Variant, by_table: bool, as_json: bool) -> int:
 def _print_table(heading: str, rows: dict[str, Tally]) -> None:
     table: list[tuple[str, ...]] = [(heading, "wins", "draws", "losses", "longest", "")]
     table += [(name, *(f"{number:,}" for number in tally[:4]), tally.longest_fen or "") for name, tally in rows.items()]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for name, *numbers, fen in table:
-        cells = "  ".join(map(str.rjust, numbers, widths[1:]))
-        click.echo(printable(f"{name:{widths[0]}}  {cells}  {fen}".rstrip()))
+    click.echo("\n".join(aligned(table)))
 
 
 @command.command()

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import click
 
+from engine._support.outputs import STANDARD_STREAM, check_outputs
+from engine._support.text import aligned, counted
 from engine.board import Board
-from engine.cli.collections import COLLECTION, opened
-from engine.cli.common import json_option, overwrite_option, print_json, variant_option
-from engine.cli.positions import given_board, moves_option
-from engine.cli.records import OUTPUT_FILE, counted, encoding_option, say, writing
+from engine.cli.shared.collections import COLLECTION, opened
+from engine.cli.shared.common import json_option, overwrite_option, print_json, variant_option
+from engine.cli.shared.positions import given_board, moves_option
+from engine.cli.shared.records import OUTPUT_FILE, encoding_option, say, writing
 from engine.library import Collection, Entry, Findings, search
-from engine.outputs import STANDARD_STREAM, check_outputs
 from engine.pdn.writer import move_text
 from engine.pieces import Color
-from engine.tables import aligned
 from engine.variants import Variant, get_variant
 
 

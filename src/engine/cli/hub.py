@@ -1,8 +1,8 @@
 import click
 
-from engine.protocols.hub import HubServer
-from engine.protocols.hub_format import DEFAULT_DIALECT, DIALECTS, get_dialect
-from engine.protocols.stdio import input_lines, write_output
+from engine.protocols.hub.format import DEFAULT_DIALECT, DIALECTS, get_dialect
+from engine.protocols.hub.server import HubServer
+from engine.protocols.transport.stdio import input_lines, write_output
 
 
 @click.command()

@@ -3,13 +3,13 @@ from typing import Any
 
 import click
 
-from engine.cli.common import json_option, print_json, progress_bar, progress_task, variant_option
-from engine.cli.match_options import game_options, parsed_option, take_limits
+from engine._support.text import printable
+from engine.cli.shared.common import json_option, print_json, progress_bar, progress_task, variant_option
+from engine.cli.shared.match_options import game_options, parsed_option, take_limits
 from engine.match import GameRecord, Match, MatchSettings, Sprt
 from engine.match.report import describe_tally
 from engine.match.settings import DEFAULT_GAMES, DEFAULT_LIMITS, MAX_GAMES
 from engine.match.summary import score_line, summarise
-from engine.text import printable
 
 _EXAMPLES = f"""\b
 A SPEC is one quoted string of key=value words:

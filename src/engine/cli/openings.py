@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
-from engine.cli.common import json_option, overwrite_option, print_json, progress_bar, variant_option
-from engine.cli.records import writing
+from engine._support.outputs import check_outputs
+from engine.cli.shared.common import json_option, overwrite_option, print_json, progress_bar, variant_option
+from engine.cli.shared.records import writing
 from engine.match.generation import generate_openings
 from engine.match.openings import HEADER
-from engine.outputs import check_outputs
 from engine.variants import Variant
 
 

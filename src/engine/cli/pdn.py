@@ -3,11 +3,13 @@ from pathlib import Path
 
 import click
 
-from engine.cli import records
-from engine.cli.common import json_option, overwrite_option, print_json, variant_option
-from engine.cli.records import Census, counted, read_games, say, writing
-from engine.outputs import STANDARD_STREAM, check_outputs
+from engine._support.outputs import STANDARD_STREAM, check_outputs
+from engine._support.text import counted
+from engine.cli.shared import records
+from engine.cli.shared.common import json_option, overwrite_option, print_json, variant_option
+from engine.cli.shared.records import read_games, say, warn, writing
 from engine.pdn import Game, fens, game_json, write_game
+from engine.pdn.census import Census
 from engine.pdn.tags import ResultStyle
 from engine.variants import Variant
 
@@ -30,7 +32,7 @@ def check(files: tuple[str, ...], variant: Variant | None, encoding: str | None,
 
     A FILE of - is standard input. A game with no known GameType is read as --variant, or else as the variant that fits.
     """
-    census = Census(as_json=as_json, err=False)
+    census = Census(None if as_json else say)
     empty_files = 0
     for file in files:
         try:
@@ -43,7 +45,7 @@ def check(files: tuple[str, ...], variant: Variant | None, encoding: str | None,
         print_json(census.report())
     elif census.games:
         say(census.summary())
-    return 1 if empty_files else census.exit_status
+    return int(empty_files + census.bad_games > 0)
 
 
 @command.command()
@@ -86,7 +88,7 @@ def convert(
     check_outputs(
         files, [output, STANDARD_STREAM] if output and as_json else [output or STANDARD_STREAM], may_exist=overwrite
     )
-    census = Census(as_json=as_json, err=True)
+    census = Census(None if as_json else warn)
     held: list[str] = []
     styled = ResultStyle()
     with writing(output or STANDARD_STREAM) as write:
@@ -97,14 +99,14 @@ def convert(
                 if "Result" in game.tags:
                     game.tags["Result"] = styled(game.variant, game.tags["Result"])
                 emit(_converted(game, form, captures == "full", final))
-    left_out = 0 if keep_bad else census.games - census.legal_games
+    left_out = 0 if keep_bad else census.bad_games
     if as_json:
         print_json(census.report() | {"left_out": left_out} | ({} if output else {"text": "".join(held)}))
     else:
         say(census.summary() + (f"; left out {counted(left_out, 'bad game')}" if left_out else ""), err=True)
     if output and left_out == census.games:
         raise ValueError(f"no game is good, so {output} was not written; --keep-bad writes the bad ones")
-    return census.exit_status
+    return int(census.bad_games > 0)
 
 
 def _converted(game: Game, form: str, full_captures: bool, final: bool) -> str:

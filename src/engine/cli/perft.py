@@ -2,11 +2,11 @@ import time
 
 import click
 
+from engine._moves.perft import Perft
+from engine._support.checks import check_seconds
+from engine._support.text import printable
 from engine.board import Board
-from engine.cli.common import json_option, print_json, threads_option, variant_option
-from engine.limits import check_seconds
-from engine.perft import Perft
-from engine.text import printable
+from engine.cli.shared.common import json_option, print_json, threads_option, variant_option
 from engine.variants import Variant
 
 

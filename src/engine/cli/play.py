@@ -11,19 +11,20 @@ import click
 from click.core import ParameterSource
 
 from engine import coach, pdn
+from engine._support.checks import check_seconds
+from engine._support.outputs import refuse_to_replace
+from engine._support.text import printable
 from engine.board import Board
-from engine.casual import casual_game, describe_outcome, resignation, rules_card
-from engine.cli import kept_games
-from engine.cli.common import Interrupted, console, ending_gently, threads_option, variant_option
-from engine.cli.pictures import coloured_board, plain_board
+from engine.casual import games as kept_games
+from engine.casual.games import casual_game, resignation
+from engine.casual.words import describe_outcome, rules_card
+from engine.cli.shared.common import Interrupted, console, ending_gently, threads_option, variant_option
+from engine.cli.shared.pictures import coloured_board, plain_board
 from engine.errors import IllegalMoveError, MalformedMoveError, quoted
-from engine.levels import DEFAULT_OPPONENT, LEVELS
-from engine.limits import check_seconds
 from engine.notation import list_moves
-from engine.outputs import refuse_to_replace, writing
 from engine.pieces import Color, Outcome
 from engine.search import Engine
-from engine.text import printable
+from engine.search.levels import DEFAULT_OPPONENT, LEVELS
 from engine.variants import Variant
 
 _HELP = {
@@ -255,8 +256,7 @@ class _Session:
         if path not in self._saved_to:
             refuse_to_replace(path, "choose another name")
         games = self._games()
-        with writing(path) as write:
-            write("".join(map(pdn.write_game, games)))
+        pdn.write_file(path, games, overwrite=True)
         self._saved_to.append(path)
         self._say(f"Saved {len(games)} {'game' if len(games) == 1 else 'games'} to {path}.")
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from engine.cli.common import json_option, print_json, variant_option
-from engine.cli.records import GAME_FILE, counted, encoding_option, say
+from engine._support.checks import parse_real
+from engine._support.outputs import STANDARD_STREAM
+from engine._support.text import aligned, counted, shown
+from engine.cli.shared.common import json_option, print_json, variant_option
+from engine.cli.shared.records import GAME_FILE, encoding_option, say
 from engine.match.ratings import Entry, Pairings, explain, rating_list
-from engine.outputs import STANDARD_STREAM
-from engine.protocols.numbers import parse_real
-from engine.tables import aligned, shown
 from engine.variants import Variant
 from engine.workbench.results import Results
 

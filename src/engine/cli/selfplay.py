@@ -3,11 +3,11 @@ from pathlib import Path
 
 import click
 
-from engine.cli.common import json_option, print_json, progress_bar, resumable, variant_option
+from engine._support.text import printable
+from engine.cli.shared.common import json_option, print_json, progress_bar, resumable, variant_option
 from engine.jobs import MAX_WORKERS, usable_cores
-from engine.text import printable
+from engine.search.weights import load_weights
 from engine.variants import Variant
-from engine.weights import load_weights
 
 
 @click.command()

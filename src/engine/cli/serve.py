@@ -1,16 +1,17 @@
-import os
 import socket
 import threading
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from engine.cli.common import threads_option, variant_option
-from engine.cli.records import GAME_FILE, encoding_option
+from engine._support.checks import check_seconds
+from engine.cli.shared.common import threads_option, variant_option
+from engine.cli.shared.records import GAME_FILE, encoding_option
 from engine.errors import how_to_install
-from engine.levels import LEVELS
-from engine.limits import check_seconds
+from engine.protocols.transport.sockets import listen
+from engine.search.levels import LEVELS
 from engine.variants import Variant
 
 DEFAULT_PORT = 8421
@@ -19,14 +20,10 @@ MAX_MOVETIME = 60
 
 def _listen(host: str, port: int | None) -> socket.socket:
     """With no port, the usual one, where the browser keeps its saved game; any other if that is taken."""
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        return socket.create_server((host, DEFAULT_PORT if port is None else port), family=family)
-    except OSError as error:
-        if port is None:
-            return _listen(host, 0)
-        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
-        raise click.ClickException(f"cannot listen on {host} port {port}: {reason}") from None
+    if port is None:
+        with suppress(OSError):
+            return listen(host, DEFAULT_PORT)
+    return listen(host, port or 0)
 
 
 @click.command()
@@ -58,7 +55,7 @@ def command(
 ) -> None:
     """Play and analyse on a board in the browser."""
     try:
-        from engine.cli.collections import opened
+        from engine.cli.shared.collections import opened
         from engine.web.app import Settings
         from engine.web.guard import is_loopback
         from engine.web.server import serve

@@ -5,13 +5,13 @@ import click
 
 from engine._board import Move
 from engine.board import Board
-from engine.cli.common import json_option, print_json, threads_option, variant_option
-from engine.cli.engines import limits_of, nodes_option
-from engine.cli.positions import given_board, moves_option
-from engine.cli.records import GAME_FILE, Census, encoding_option, read_games, say
+from engine.cli.shared.common import json_option, limit_options, print_json, threads_option, variant_option
+from engine.cli.shared.positions import given_board, moves_option
+from engine.cli.shared.records import GAME_FILE, encoding_option, read_games, say, warn
 from engine.coach.solver import Solution, solve
+from engine.pdn.census import Census
 from engine.pdn.writer import line_text, move_text
-from engine.search import Engine
+from engine.search import DEFAULT_LIMITS, Engine, Limits
 from engine.variants import Variant
 
 _SHOWN_PLIES = 16
@@ -54,9 +54,7 @@ def _problems(
 @click.option("--fen", help="Solve this position instead of a file.")
 @moves_option
 @variant_option(default=None)
-@click.option("--movetime", type=float, metavar="S", help="Seconds for each position.  [default: 1]")
-@click.option("--depth", type=int, metavar="N", help="Depth for each position.")
-@nodes_option
+@limit_options("1")
 @threads_option()
 @encoding_option
 @json_option
@@ -68,17 +66,17 @@ def command(
     threads: int,
     encoding: str | None,
     as_json: bool,
-    **given: Any,
+    limits: Limits,
 ) -> int:
     """Find the value of a position, or of each problem in FILE, and every key move."""
     if (file is None) == (fen is None and moves is None):
         raise click.UsageError("give either a FILE of problems or a position with --fen")
-    limits, census, reports = limits_of(**given), Census(as_json=False, err=True), []
+    census, reports = Census(warn), []
     for number, board, inferred, key in (
         _problems(file, variant, encoding, census) if file else [(0, *given_board(variant, fen, moves), None)]
     ):
         with Engine(board.variant, threads=threads) as engine:
-            solution = solve(engine, board, movetime=limits.movetime, depth=limits.depth, nodes=limits.nodes)
+            solution = solve(engine, board, limits or DEFAULT_LIMITS)
         if as_json:
             reports.append(
                 ({"number": number} if file else {}) | {"inferred": inferred} | _describe(board, solution, key)
@@ -92,4 +90,4 @@ def command(
             say(line)
     if as_json:
         print_json({"positions": len(reports), "problems": reports} if file else reports[0])
-    return census.exit_status
+    return int(census.bad_games > 0)

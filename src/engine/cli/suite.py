@@ -1,18 +1,18 @@
 from collections.abc import Iterator, Mapping, Sequence
-from statistics import fmean
 from typing import Any
 
 import click
 
 from engine._board import Move
+from engine._support.text import aligned, shown
 from engine.board import Board
-from engine.cli.common import json_option, print_json, variant_option
-from engine.cli.engines import engines_option, limits_of, nodes_option, search_all
-from engine.cli.records import GAME_FILE, encoding_option, read_all, say
+from engine.cli.shared.common import json_option, limit_options, print_json, variant_option
+from engine.cli.shared.engines import engines_option, search_all
+from engine.cli.shared.records import GAME_FILE, encoding_option, read_all, say
 from engine.protocols.spec import EngineSpec
-from engine.tables import aligned, shown
+from engine.search import DEFAULT_LIMITS, Limits
 from engine.variants import Variant
-from engine.workbench.searches import Attempt
+from engine.workbench import Attempt, Suite
 
 Problem = tuple[int, Board, Move]  # its place in the file, its position and its key
 
@@ -26,16 +26,14 @@ def _problems(file: str, variant: Variant | None, encoding: str | None) -> Itera
 
 
 def _describe(name: str, problems: Sequence[Problem], attempts: Sequence[Attempt]) -> dict[str, Any]:
-    rows = []
-    for (number, board, key), attempt in zip(problems, attempts, strict=True):
-        found = attempt.settled_on(key)
-        rows.append(
-            {"number": number, "fen": board.fen(), "key": str(key), "solved": found is not None}
-            | {"move": attempt.result and str(attempt.result.move), "fault": attempt.fault or None}
-            | {figure: found and getattr(found, figure) for figure in ("seconds", "depth", "nodes")}
-        )
-    times = [row["seconds"] for row in rows if row["solved"]]
-    return {"name": name, "solved": len(times), "mean_seconds": fmean(times) if times else None, "problems": rows}  # type: ignore[arg-type]
+    suite = Suite.of(attempts, [key for _, _, key in problems])
+    rows = [
+        {"number": number, "fen": board.fen(), "key": str(key), "solved": found is not None}
+        | {"move": attempt.result and str(attempt.result.move), "fault": attempt.fault or None}
+        | {figure: found and getattr(found, figure) for figure in ("seconds", "depth", "nodes")}
+        for (number, board, key), attempt, found in zip(problems, attempts, suite.solutions, strict=True)
+    ]
+    return {"name": name, "solved": suite.solved, "mean_seconds": suite.mean_seconds, "problems": rows}
 
 
 def _table(engines: Sequence[Mapping[str, Any]]) -> list[str]:
@@ -55,30 +53,21 @@ def _table(engines: Sequence[Mapping[str, Any]]) -> list[str]:
 @click.argument("file", type=GAME_FILE)
 @engines_option("An engine, as in `match`. Give any number.  [default: Crownhead]")
 @variant_option(default=None)
-@click.option("--movetime", type=float, metavar="S", help="Seconds for each position.  [default: 1]")
-@click.option("--depth", type=int, metavar="N", help="Depth for each position.")
-@nodes_option
+@limit_options("1")
 @encoding_option
 @json_option
 def command(
-    file: str,
-    engines: tuple[str, ...],
-    variant: Variant | None,
-    movetime: float | None,
-    depth: int | None,
-    nodes: int | None,
-    encoding: str | None,
-    as_json: bool,
+    file: str, engines: tuple[str, ...], variant: Variant | None, limits: Limits, encoding: str | None, as_json: bool
 ) -> None:
     """Set engines the problems in FILE, whose first moves are the keys.
 
     FILE is PDN, or has a FEN and a move on each line. It is solved from when an engine holds to the key.
     """
-    specs, limits = [EngineSpec.parse(text) for text in engines or [""]], limits_of(movetime, depth, nodes)
+    specs = [EngineSpec.parse(text) for text in engines or [""]]
     problems = list(_problems(file, variant, encoding))
     if not problems:
         raise ValueError(f"{file} holds no problem with a key move")
-    found = search_all(specs, [board for _, board, _ in problems], limits)
+    found = search_all(specs, [board for _, board, _ in problems], limits or DEFAULT_LIMITS)
     described = [_describe(name, problems, attempts) for name, attempts in found.items()]
     if as_json:
         print_json({"positions": len(problems), "solved": described[0]["solved"], "engines": described})

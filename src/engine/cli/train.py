@@ -4,11 +4,11 @@ from pathlib import Path
 import click
 
 from engine._network.architecture import ARCHITECTURES
-from engine.cli.common import json_option, overwrite_option, print_json, progress_bar, variant_option
-from engine.outputs import check_outputs
-from engine.text import printable
+from engine._support.outputs import check_outputs
+from engine._support.text import printable
+from engine.cli.shared.common import json_option, overwrite_option, print_json, progress_bar, variant_option
+from engine.search.weights import Weights, load_weights
 from engine.variants import Variant
-from engine.weights import Weights, load_weights
 
 
 @click.command()

@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from engine.cli.common import json_option, print_json, progress_bar, progress_task, resumable, variant_option
-from engine.cli.match_options import game_options, take_limits
-from engine.cli.plots import plot_option, plotting
-from engine.cli.records import say
+from engine._support.outputs import check_outputs
+from engine._support.text import printable
+from engine.cli.shared.common import json_option, print_json, progress_bar, progress_task, resumable, variant_option
+from engine.cli.shared.match_options import game_options, take_limits
+from engine.cli.shared.plots import plot_option, plotting
+from engine.cli.shared.records import say
 from engine.match import MatchSettings
-from engine.outputs import check_outputs
-from engine.text import printable
 from engine.workbench.tuning import Parameter, Tuning, Verdict
 
 _EXAMPLE = """\b

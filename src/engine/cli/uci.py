@@ -1,8 +1,8 @@
 import click
 
-from engine.cli.common import variant_option
-from engine.protocols.stdio import input_lines, write_output
-from engine.protocols.uci import UciServer
+from engine.cli.shared.common import variant_option
+from engine.protocols.transport.stdio import input_lines, write_output
+from engine.protocols.uci.server import UciServer
 from engine.variants import Variant
 
 

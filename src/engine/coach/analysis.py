@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from engine._board import Move
+from engine._support.checks import MAX_THREADS, check_range
+from engine._support.threads import SIGNAL_POLL_SECONDS
+from engine._support.version import __version__
 from engine.board import Board
-from engine.coach.judge import MISTAKE, Effort, Judgement, judge_move, second_look
+from engine.coach.judge import MISTAKE, QUICK_LOOK, Judgement, best_lines, judge_move, longer, second_look
 from engine.coach.openings import opening_name
-from engine.limits import MAX_THREADS, check_range
 from engine.pdn.game import FORCED, Game, Node, Variation
 from engine.pdn.writer import line_text, move_label, move_text
 from engine.pieces import Color
 from engine.results import Line, Score
-from engine.search import Engine
-from engine.threads import SIGNAL_POLL_SECONDS
-from engine.version import __version__
+from engine.search import Engine, Limits
 
 DEFAULT_HASH_MB = 64
 _SHOWN_PLIES = 8
@@ -163,19 +163,19 @@ def _praised_once(moves: list[JudgedMove]) -> list[JudgedMove]:
     ]
 
 
-def _with_hindsight(engine: Engine, board: Board, move: Move, effort: Effort, hindsight: Score | None) -> Judgement:
+def _with_hindsight(engine: Engine, board: Board, move: Move, limits: Limits, hindsight: Score | None) -> Judgement:
     """`hindsight` is the move's score by the search of the next position."""
     is_forced = len(board.legal_moves) == 1
     if is_forced and hindsight is not None:
         line = engine.search(board, depth=_SHOWN_PLIES, multipv=1).lines[0]._replace(score=hindsight)
         return Judgement(line, line, forced=True)
-    judgement = judge_move(engine, board, move, **effort._asdict())
+    judgement = judge_move(engine, board, move, limits)
     if hindsight is not None and not judgement.mark and judgement.played.score.expected - hindsight.expected >= MISTAKE:
-        return second_look(engine, board, move, effort)
+        return second_look(engine, board, move, limits)
     return judgement
 
 
-def judge_game(engine: Engine, game: Game, effort: Effort, on_move: Callable[[JudgedMove], object]) -> list[JudgedMove]:
+def judge_game(engine: Engine, game: Game, limits: Limits, on_move: Callable[[JudgedMove], object]) -> list[JudgedMove]:
     """From the last move to the first, so that the table already knows how things turned out."""
     steps, board, number = [], game.board(), game.first_number
     for node in game.nodes:
@@ -186,7 +186,7 @@ def judge_game(engine: Engine, game: Game, effort: Effort, on_move: Callable[[Ju
     for board, node, number in reversed(steps):
         board.pop()
         hindsight = -moves[-1].judgement.best.score if moves and not node.setup else None
-        judgement = _with_hindsight(engine, board, node.move, effort, hindsight)
+        judgement = _with_hindsight(engine, board, node.move, limits, hindsight)
         moves.append(JudgedMove(board.without_history(), number, judgement))
         on_move(moves[-1])
     return _praised_once(moves[::-1])
@@ -195,8 +195,8 @@ def judge_game(engine: Engine, game: Game, effort: Effort, on_move: Callable[[Ju
 class _Coach:
     """The settings of an analysis, and the engines that are busy with it, so that it can be cancelled."""
 
-    def __init__(self, effort: Effort, hash_mb: int, threads: int, on_move: Callable[[], object] | None) -> None:
-        self._effort, self._hash_mb, self._threads, self._on_move = effort, hash_mb, threads, on_move
+    def __init__(self, limits: Limits, hash_mb: int, threads: int, on_move: Callable[[], object] | None) -> None:
+        self._limits, self._hash_mb, self._threads, self._on_move = limits or QUICK_LOOK, hash_mb, threads, on_move
         self._engines: set[Engine] = set()
         self._cancelled = False
 
@@ -210,12 +210,12 @@ class _Coach:
                     raise CancelledError
                 if not game.nodes:
                     return Analysis(game, [], self._best_lines(engine, game))
-                return Analysis(game, judge_game(engine, game, self._effort, self._note))
+                return Analysis(game, judge_game(engine, game, self._limits, self._note))
             finally:
                 self._engines.discard(engine)
 
     def _best_lines(self, engine: Engine, game: Game) -> tuple[Line, ...]:
-        lines = self._effort.longer().search(engine, game.board(), _POSITION_LINES).lines
+        lines = best_lines(engine, game.board(), longer(self._limits), _POSITION_LINES).lines
         self._note(None)
         return lines
 
@@ -230,14 +230,22 @@ class _Coach:
 
 
 def analyse_game(
-    game: Game, *, movetime: float | None = None, depth: int | None = None, nodes: int | None = None
+    game: Game,
+    limits: Limits | None = None,
+    *,
+    movetime: float | None = None,
+    depth: int | None = None,
+    nodes: int | None = None,
 ) -> Analysis:
     """Judges each move of the main line. The limits are those of `judge_move`."""
-    return _Coach(Effort(movetime, depth, nodes), DEFAULT_HASH_MB, 1, None).analyse(game)
+    return _Coach(Limits.of(limits, movetime=movetime, depth=depth, nodes=nodes), DEFAULT_HASH_MB, 1, None).analyse(
+        game
+    )
 
 
 def analyse_games(
     games: Iterable[Game],
+    limits: Limits | None = None,
     *,
     concurrency: int = 1,
     movetime: float | None = None,
@@ -251,7 +259,7 @@ def analyse_games(
 
     Ctrl-C first yields the games that were finished ahead of their turn.
     """
-    coach = _Coach(Effort(movetime, depth, nodes), hash_mb, threads, on_move)
+    coach = _Coach(Limits.of(limits, movetime=movetime, depth=depth, nodes=nodes), hash_mb, threads, on_move)
     pending: deque[Future[Analysis]] = deque()
     pool = ThreadPoolExecutor(check_range("concurrency", concurrency, 1, MAX_THREADS))
     try:

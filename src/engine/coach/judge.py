@@ -7,11 +7,11 @@ from engine.board import Board
 from engine.coach.hints import Purpose
 from engine.coach.openings import is_theory
 from engine.coach.reasons import ALLOWS, STILL_ALIVE, gift, is_about_winning, why_bad, why_good
-from engine.levels import FULL_STRENGTH
 from engine.results import Line, SearchResult
-from engine.search import Engine
+from engine.search import Engine, Limits
+from engine.search.levels import FULL_STRENGTH
 
-DEFAULT_MOVETIME = 0.04
+QUICK_LOOK = Limits(movetime=0.04)  # where no limit is given
 # Falls in the expected result, on which a win is 1 and a draw a half.
 MISTAKE, BLUNDER = 0.10, 0.25
 _ONLY_GOOD_MOVE = 0.15
@@ -24,30 +24,20 @@ _MIN_NODES = 100_000  # for the rival line, as a search that finds a forced win 
 _VERDICTS = {"??": "blunder", "?": "mistake", "!": "good move"}
 
 
-class Effort(NamedTuple):
-    """The limits of one search."""
+def best_lines(engine: Engine, board: Board, limits: Limits, count: int = 1) -> SearchResult:
+    if engine.options["level"] != FULL_STRENGTH.name or engine.options["book"]:
+        raise ValueError(f"the coach needs an engine at level {FULL_STRENGTH.name} with no opening book")
+    return engine.search(board, limits or QUICK_LOOK, multipv=count)
 
-    movetime: float | None
-    depth: int | None
-    nodes: int | None
 
-    @classmethod
-    def of(cls, movetime: float | None, depth: int | None, nodes: int | None) -> "Effort":
-        unlimited = movetime is None and depth is None and nodes is None
-        return cls(DEFAULT_MOVETIME if unlimited else movetime, depth, nodes)
+def longer(limits: Limits, times: int = _SECOND_LOOK) -> Limits:
+    """A depth is a promise to the caller, and stays."""
+    movetime, nodes = limits.movetime, limits.nodes
+    return limits._replace(movetime=movetime and movetime * times, nodes=nodes and nodes * times)
 
-    def search(self, engine: Engine, board: Board, multipv: int = 1) -> SearchResult:
-        if engine.options["level"] != FULL_STRENGTH.name or engine.options["book"]:
-            raise ValueError(f"the coach needs an engine at level {FULL_STRENGTH.name} with no opening book")
-        return engine.search(board, movetime=self.movetime, depth=self.depth, nodes=self.nodes, multipv=multipv)
 
-    @property
-    def is_short(self) -> bool:
-        return 0 < (self.movetime or 0) <= _SHORT_SECONDS or 0 < (self.nodes or 0) <= _SHORT_NODES
-
-    def longer(self, times: int = _SECOND_LOOK) -> "Effort":
-        """A depth is a promise to the caller, and stays."""
-        return Effort(self.movetime and self.movetime * times, self.depth, self.nodes and self.nodes * times)
+def _is_short(limits: Limits) -> bool:
+    return 0 < (limits.movetime or 0) <= _SHORT_SECONDS or 0 < (limits.nodes or 0) <= _SHORT_NODES
 
 
 class Judgement(NamedTuple):
@@ -102,59 +92,66 @@ def judge_move(
     engine: Engine,
     board: Board,
     move: Move | str,
+    limits: Limits | None = None,
     *,
     movetime: float | None = None,
     depth: int | None = None,
     nodes: int | None = None,
 ) -> Judgement:
     """Judges a move that is about to be played on the board. The limits are those of each search."""
-    move, effort = board.parse_move(move), Effort.of(movetime, depth, nodes)
-    can_look_again = effort.longer() != effort
-    judgement = _judge(engine, board, move, effort, _SUSPICION if can_look_again else 1)
+    move, limits = board.parse_move(move), Limits.of(limits, movetime=movetime, depth=depth, nodes=nodes) or QUICK_LOOK
+    can_look_again = longer(limits) != limits
+    judgement = _judge(engine, board, move, limits, _SUSPICION if can_look_again else 1)
     if judgement.mark and is_theory(board, move):
         return judgement._replace(mark="", reason="")
-    return second_look(engine, board, move, effort) if judgement.mark and can_look_again else judgement
+    return second_look(engine, board, move, limits) if judgement.mark and can_look_again else judgement
 
 
-def second_look(engine: Engine, board: Board, move: Move, effort: Effort) -> Judgement:
+def second_look(engine: Engine, board: Board, move: Move, limits: Limits) -> Judgement:
     """Searches both moves again, for longer."""
-    judgement = _judge(engine, board, move, effort.longer(), 1, allows_for_noise=effort.longer() != effort)
+    judgement = _judge(engine, board, move, longer(limits), 1, allows_for_noise=longer(limits) != limits)
     if judgement.mark and is_theory(board, move):
         return judgement._replace(mark="", reason="")
-    if judgement.mark == "?" and MISTAKE <= judgement.loss < _DOUBTFUL and effort.is_short:
-        return _judge(engine, board, move, effort.longer(_THIRD_LOOK), 1, allows_for_noise=True)
+    if judgement.mark == "?" and MISTAKE <= judgement.loss < _DOUBTFUL and _is_short(limits):
+        return _judge(engine, board, move, longer(limits, _THIRD_LOOK), 1, allows_for_noise=True)
     return judgement
 
 
 def hint(
-    engine: Engine, board: Board, *, movetime: float | None = None, depth: int | None = None, nodes: int | None = None
+    engine: Engine,
+    board: Board,
+    limits: Limits | None = None,
+    *,
+    movetime: float | None = None,
+    depth: int | None = None,
+    nodes: int | None = None,
 ) -> Hint:
     """The best move, and what is good about it."""
     if not board.legal_moves:
         raise ValueError("the game is over: there is no legal move")
-    best, *others = Effort.of(movetime, depth, nodes).search(engine, board, multipv=2).lines
+    best, *others = best_lines(engine, board, Limits.of(limits, movetime=movetime, depth=depth, nodes=nodes), 2).lines
     second = others[0] if others else best if len(board.legal_moves) > 1 else None
     reason = why_good(board, best, second, second is not None and _stands_alone(best, second, _ONLY_GOOD_MOVE))
     return Hint(best, reason or str(Purpose(engine, board, best, second or best)))
 
 
 def _judge(
-    engine: Engine, board: Board, move: Move, effort: Effort, strictness: float, allows_for_noise: bool = False
+    engine: Engine, board: Board, move: Move, limits: Limits, strictness: float, allows_for_noise: bool = False
 ) -> Judgement:
     legal = board.legal_moves
-    result = effort.search(engine, board)
+    result = best_lines(engine, board, limits)
     best = result.lines[0]
     if len(legal) == 1:
         return Judgement(best, best, forced=True)
     noise = _NOISE * (_NOISE_NODES / max(result.nodes, _NOISE_NODES)) ** 0.25 * allows_for_noise
     if len(best.pv) == 1:  # The search was cut off just as it changed its mind, before it had a line to show.
-        best = _best_among(engine, board, [best.move], result, effort)
+        best = _best_among(engine, board, [best.move], result, limits)
     if move == best.move:
-        second = _best_among(engine, board, [other for other in legal if other != move], result, effort)
+        second = _best_among(engine, board, [other for other in legal if other != move], result, limits)
         if _stands_alone(best, second, strictness * _ONLY_GOOD_MOVE + noise) and _is_hard_to_see(best, second):
             return Judgement(best, best, "!", why_good(board, best, second, True))
         return Judgement(best, best)
-    played = _best_among(engine, board, [move], result, effort)
+    played = _best_among(engine, board, [move], result, limits)
     judgement = Judgement(played, best if best.score > played.score else played)
     if judgement.loss < strictness * MISTAKE + noise:
         given_away = gift(board, played, best)
@@ -162,11 +159,11 @@ def _judge(
     return judgement._replace(mark="??" if judgement.loss >= BLUNDER else "?", reason=why_bad(board, played, best))
 
 
-def _best_among(engine: Engine, board: Board, moves: list[Move], best: SearchResult, effort: Effort) -> Line:
+def _best_among(engine: Engine, board: Board, moves: list[Move], best: SearchResult, limits: Limits) -> Line:
     """The best line among the moves, searched as deeply as the best move was, so that the scores compare."""
-    nodes = max(best.nodes, _MIN_NODES) if effort.movetime is not None or effort.nodes else None
+    nodes = max(best.nodes, _MIN_NODES) if limits.movetime is not None or limits.nodes else None
     # Beside a quick forced win, a slower one must get the chance to show itself.
-    depth = effort.depth if best.score.is_decisive else max(1, best.depth)
+    depth = limits.depth if best.score.is_decisive else max(1, best.depth)
     return engine.search(board, depth=depth, nodes=nodes, multipv=1, searchmoves=moves).lines[0]
 
 

@@ -3,10 +3,10 @@
 from functools import cache
 
 from engine._board import Move
+from engine._support.paths import SHIPPED_DATA
 from engine.board import Board
-from engine.book import Book
 from engine.match.openings import load_openings
-from engine.paths import SHIPPED_DATA
+from engine.search.book import Book
 from engine.variants import Variant
 
 _SOUND_MARGIN = 20  # below the book's best move; a man is 100

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
+from engine._support.text import printable
+from engine._support.version import __version__
 from engine.board import Board
 from engine.coach.analysis import Analysis, JudgedMove, PlayerSummary
 from engine.pdn.game import Node
 from engine.pdn.writer import line_text, move_label, move_text
 from engine.pieces import Color
 from engine.svg import GREEN, RED, Arrow, board_svg
-from engine.text import printable
-from engine.version import __version__
 
 SUMMARY_COLUMNS = ("Player", "Games", "Moves", "Good !", "Mistakes ?", "Blunders ??", "Mean loss")
 DEFAULT_TITLE = "Game analysis"

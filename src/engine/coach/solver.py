@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from engine._alphabeta.worker import MAX_LINES
 from engine.board import Board
-from engine.coach.judge import Effort
+from engine.coach.judge import best_lines
 from engine.results import Line, Score
-from engine.search import Engine
-from engine.small_endings import MAX_PIECES
+from engine.search import Engine, Limits
+from engine.search.small_endings import MAX_PIECES
 
 _DECIDED, _LEVEL = 0.9, 0.55  # expected results
 _FEW_PIECES = 10  # With more, a level score says only that nothing was found.
-_UNHURRIED = Effort(None, 1, None)  # for a small ending, whose proofs take a few seconds at worst
+_UNHURRIED = Limits(depth=1)  # for a small ending, whose proofs take a few seconds at worst
 
 
 class Solution(NamedTuple):
@@ -30,7 +30,13 @@ def _value(score: Score, is_exact: bool, is_ending: bool) -> str:
 
 
 def solve(
-    engine: Engine, board: Board, *, movetime: float | None = None, depth: int | None = None, nodes: int | None = None
+    engine: Engine,
+    board: Board,
+    limits: Limits | None = None,
+    *,
+    movetime: float | None = None,
+    depth: int | None = None,
+    nodes: int | None = None,
 ) -> Solution:
     """A value is a judgement, unless the databases or a search to the end of the game prove it."""
     if outcome := board.outcome():
@@ -39,7 +45,8 @@ def solve(
         )
     is_exact = engine.has_table_for(board)
     is_small = is_exact and sum(board.material) <= MAX_PIECES
-    result = (_UNHURRIED if is_small else Effort.of(movetime, depth, nodes)).search(engine, board, MAX_LINES)
+    limits = _UNHURRIED if is_small else Limits.of(limits, movetime=movetime, depth=depth, nodes=nodes)
+    result = best_lines(engine, board, limits, MAX_LINES)
     value = _value(result.score, is_exact, sum(board.material) <= _FEW_PIECES) if result.depth else "unknown"
 
     def is_proven(score: Score) -> bool:

@@ -2,8 +2,8 @@
 #
 # Up to EXACT_PIECES the distance is to the end of the game. Beyond, it is to the next move that cannot be undone,
 # after which only the value counts. A value alone is written as the shortest distance of its kind.
+from engine._moves.position cimport Move, Position
 from engine._platform.intrinsics cimport bit
-from engine._position cimport Move, Position
 from engine._rules cimport LOST, PLAYING, Counters, Rules, State, count_verdict, no_move_verdict
 
 cdef enum:

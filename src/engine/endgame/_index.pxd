@@ -5,8 +5,8 @@
 # indices whose sets overlap stand for no position.
 from libc.stdint cimport uint32_t, uint64_t
 
+from engine._moves.position cimport BLACK, WHITE, Position
 from engine._platform.intrinsics cimport Bits, count, lowest
-from engine._position cimport BLACK, WHITE, Position
 from engine._rules cimport Rules
 
 cdef enum:

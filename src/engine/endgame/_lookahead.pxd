@@ -4,8 +4,8 @@
 # if every win there, and in all that follows, is known to be in time when it starts with the counts at zero.
 from libc.stdint cimport uint16_t
 
+from engine._moves.position cimport Position
 from engine._platform.intrinsics cimport count
-from engine._position cimport Position
 from engine._rules cimport MAX_COUNT, Rules, RuleSet, State, material_plies_left, plies_left
 from engine.endgame._code cimport EXACT_PIECES
 from engine.endgame._index cimport MATERIALS, material_of

@@ -4,8 +4,8 @@ from libc.stdint cimport uint64_t
 
 from engine._bitboard cimport legal_moves
 from engine._board cimport BoardCore
+from engine._moves.position cimport MAX_MOVES, WHITE, Move
 from engine._platform.intrinsics cimport bit, fold, release, reserve
-from engine._position cimport MAX_MOVES, WHITE, Move
 from engine._rules cimport PLAYING, Counters, advance, begin, can_move, count_verdict, occurrences
 from engine.endgame._code cimport DRAW, LOSS, UNKNOWN, WIN, is_reversible, no_move_code, value_of
 from engine.endgame._index cimport Numbering, position_of

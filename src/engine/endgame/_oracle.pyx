@@ -3,8 +3,8 @@ cimport cython
 
 from engine._alphabeta cimport score as _score
 from engine._alphabeta.oracle cimport Oracle, OracleSource
+from engine._moves.position cimport Move, Position
 from engine._platform.intrinsics cimport count
-from engine._position cimport Move, Position
 from engine._rules cimport Rules, State
 from engine.endgame._code cimport DRAW, UNKNOWN, WIN
 from engine.endgame._index cimport material_of

@@ -2,7 +2,7 @@
 #
 # A table has two streams for each side to move: values, and distances in moves (plies halved). Neither holds the
 # positions with a capture, which are played out, and beyond EXACT_PIECES only wins have a stored distance.
-from engine._position cimport Move, Position
+from engine._moves.position cimport Move, Position
 from engine._rules cimport Rules
 from engine.endgame._index cimport MATERIALS, Indexer, Layout, Shape
 from engine.endgame._stream cimport Stream

@@ -3,9 +3,9 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from engine._board cimport BoardCore
+from engine._moves.position cimport MAX_MOVES, Move, play
 from engine._platform.intrinsics cimport Bits, count, prefetch
 from engine._platform.scratch cimport Scratch
-from engine._position cimport MAX_MOVES, Move, play
 from engine._rules cimport Rules, can_move
 from engine.endgame cimport _code, _index
 from engine.endgame._code cimport (

@@ -10,9 +10,9 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memset
 
 from engine._bitboard cimport Generator, Geometry
+from engine._moves.position cimport MAX_MOVES, WHITE, Move, Position, ends_as_king
 from engine._platform.intrinsics cimport Bits, bit, count, highest, lowest, prefer_huge_pages, release, reserve
 from engine._platform.scratch cimport Scratch
-from engine._position cimport MAX_MOVES, WHITE, Move, Position
 from engine._rules cimport can_move
 from engine.endgame._code cimport (
     DRAW,
@@ -78,7 +78,7 @@ cdef int list_advances(const Slice* part, const Bits* men, int side, uint64_t st
         origin, target = bit(steps[index].origin), bit(steps[index].target)
         if not is_reversible(&position, &steps[index]):
             found[total] = Advance(origin, target, NULL)
-            if not steps[index].king:
+            if not ends_as_king(&steps[index]):
                 found[total].codes = part.table.by_side[side ^ 1] + start
                 found[total].codes += rank(part.space.layout, side, men[side] ^ origin ^ target) * stride
             total += 1

@@ -1,7 +1,7 @@
 # Tables unpacked in memory, a code for each index, while they are being built or verified.
 from libc.stdint cimport uint8_t
 
-from engine._position cimport Move, Position, play
+from engine._moves.position cimport Move, Position, play
 from engine._rules cimport Rules
 from engine.endgame._code cimport LOSS, WIN, better, is_reversible, no_move_code, one_ply_earlier, value_of
 from engine.endgame._index cimport MATERIALS, Indexer, Layout, Numbering, Placement, Shape, index_of, place

@@ -4,9 +4,9 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memchr, memset
 
 from engine._bitboard cimport legal_moves
+from engine._moves.position cimport MAX_MOVES
 from engine._platform.intrinsics cimport prefer_huge_pages, release, reserve
 from engine._platform.scratch cimport Scratch
-from engine._position cimport MAX_MOVES
 from engine.endgame._code cimport DRAW, EXACT_PIECES, NO_POSITION, UNKNOWN, is_drawn_outright
 from engine.endgame._probe cimport Prober, probe_distance, probe_value
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from engine._alphabeta.worker import LIKELY_WIN, PROVEN, PROVEN_WIN
 from engine._board import Move
 from engine.board import Board, rule_set_for
-from engine.deepening import Patience
 from engine.endgame._lookahead import AS_FAST, TOO_LATE, UNSURE, Lookahead
 from engine.endgame._oracle import SearchOracle
 from engine.endgame._probe import DRAW, EXACT_PIECES, Prober
@@ -77,7 +76,7 @@ def _share_of_losing_replies(prober: Prober, board: Board) -> float:
 class _Judge:
     """Scores the moves of one position under the draw rules of its game."""
 
-    def __init__(self, prober: Prober, lookahead: Lookahead, board: Board, patience: Patience) -> None:
+    def __init__(self, prober: Prober, lookahead: Lookahead, board: Board, patience: Callable[[int], bool]) -> None:
         self._prober, self._lookahead, self._patience = prober, lookahead, patience
         # A game that is played on past a draw is still played to win, as if it began here.
         self._board = board.without_history() if board.is_game_over() else board.copy()
@@ -162,7 +161,9 @@ class Adviser:
     def holds(self, board: Board) -> bool:
         return sum(board.material) <= self.pieces and bool(_options(self.shelf.prober, board.copy(), board.legal_moves))
 
-    def advise(self, board: Board, moves: Sequence[Move], line_count: int, patience: Patience) -> SearchResult | None:
+    def advise(
+        self, board: Board, moves: Sequence[Move], line_count: int, patience: Callable[[int], bool]
+    ) -> SearchResult | None:
         """The answer to a search among `moves`, or None if the tables do not hold them all."""
         if sum(board.material) > self.pieces:
             return None

@@ -10,6 +10,8 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from engine._support.checks import MAX_THREADS, check_range, physical_memory
+from engine._support.threads import all_threads
 from engine.board import Board
 from engine.endgame._index import Numbering
 from engine.endgame._probe import DRAW, EXACT_PIECES, MAX_PIECES
@@ -19,8 +21,6 @@ from engine.endgame._workspace import Unpacked, Workspace
 from engine.endgame.files import SUFFIX, DatabaseError, Tally, stream_seed, table_path, write_table
 from engine.endgame.material import Material, materials
 from engine.endgame.shelf import Shelf
-from engine.jobs import usable_cores
-from engine.limits import MAX_THREADS, check_range, physical_memory
 from engine.pieces import Color
 from engine.variants import Variant
 
@@ -32,10 +32,6 @@ _JOB_PAGES = 64
 _ABANDONED_SECONDS = 60
 _NANOSECONDS_PER_INDEX = {False: 40, True: 55}  # by whether kings fly
 _BYTES_PER_INDEX = {False: 0.05, True: 0.25}  # by whether distances are to the end of the game
-
-
-def all_threads() -> int:
-    return min(usable_cores(), MAX_THREADS)
 
 
 class Estimate(NamedTuple):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine._board import Move
+from engine._support.paths import endgame_folder
 from engine.board import Board
 from engine.endgame._lookahead import TOO_LATE, UNSURE, Lookahead
 from engine.endgame._probe import DRAW, EXACT_PIECES, MAX_PIECES, Prober
@@ -13,7 +14,6 @@ from engine.endgame.advice import best_line
 from engine.endgame.files import DatabaseError, Tally
 from engine.endgame.material import Material, materials
 from engine.endgame.shelf import shared_shelf
-from engine.knowledge import endgame_folder
 from engine.pieces import Outcome
 from engine.variants import Variant, get_variant
 
@@ -57,7 +57,7 @@ class Database:
 
     def __init__(self, variant: str | Variant = "american", folder: str | os.PathLike[str] | None = None) -> None:
         self.variant = get_variant(variant)
-        self.folder = endgame_folder(self.variant) if folder is None else Path(folder)
+        self.folder = endgame_folder(self.variant.name) if folder is None else Path(folder)
         self._shelf = shared_shelf(self.variant, self.folder)
 
     @property

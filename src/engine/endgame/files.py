@@ -9,9 +9,9 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from engine._support.paths import replacing
 from engine.endgame._stream import Reader
 from engine.endgame.material import Material
-from engine.paths import replacing
 from engine.variants import Variant
 
 FORMAT_VERSION = 1
@@ -41,6 +41,11 @@ class Tally(NamedTuple):
     losses: int
     longest: int  # win, in plies; 0 if there is none
     longest_fen: str | None
+
+    @staticmethod
+    def total(tallies: list["Tally"]) -> "Tally":
+        wins, draws, losses = (sum(column) for column in zip(*(tally[:3] for tally in tallies), strict=True))
+        return max(tallies, key=lambda tally: tally.longest)._replace(wins=wins, draws=draws, losses=losses)
 
 
 class TableFile(NamedTuple):

@@ -8,15 +8,15 @@
 one job after another, so an object can keep engines running between jobs. Its `close` method, if any, is called last.
 """
 
-import os
 import pickle
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, closing
 from typing import TypeVar
 
+from engine._support.checks import check_range
+from engine._support.threads import usable_cores
 from engine.jobs.cluster import run_on_cluster
 from engine.jobs.pool import run_on_processes
-from engine.limits import check_range
 
 __all__ = ["MAX_WORKERS", "run_jobs", "usable_cores"]
 
@@ -24,10 +24,6 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 1024
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_jobs(

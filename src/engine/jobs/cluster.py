@@ -10,9 +10,9 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from engine._support.text import printable
 from engine.errors import how_to_install
 from engine.jobs.pool import Pool, as_finished
-from engine.text import printable
 
 _CONNECT_SECONDS = 10.0
 _ABANDONED_SECONDS = 20.0

@@ -2,8 +2,8 @@
 from libc.stdint cimport uint64_t
 
 from engine._bitboard cimport Geometry
+from engine._moves.position cimport Position
 from engine._platform.intrinsics cimport Bits, count, random_below
-from engine._position cimport Position
 
 
 cdef inline Bits random_square(uint64_t* random, Bits squares) noexcept nogil:

@@ -7,11 +7,11 @@ from engine._alphabeta.table cimport clear, grow_older
 from engine._alphabeta.thread cimport MAX_DEPTH, MAX_HISTORY, Thread
 from engine._alphabeta.worker cimport Worker
 from engine._board cimport refuse_too_many_moves
+from engine._moves.position cimport Move, Position
 from engine._network.layout cimport logit_of
 from engine._platform.buffer cimport contents
 from engine._platform.intrinsics cimport count, random_below, random_stream
 from engine._platform.scratch cimport Scratch
-from engine._position cimport Move, Position
 from engine._rules cimport DRAWN_BY_REPETITION, LOST, PLAYING, WON, State, advance, begin, occurrences, verdict
 from engine.learn._endings cimport random_ending, random_square
 from engine.learn._record cimport BEST_PLAY, EXPLORATION, GAME_END, LOGIT_UNIT, MAX_RECORD_SCORE, Record

@@ -4,10 +4,10 @@ from libc.stdint cimport uint64_t
 
 from engine._bitboard cimport Geometry
 from engine._board cimport is_position
+from engine._moves.position cimport MAX_MOVES, Move, Position
 from engine._platform.buffer cimport contents
 from engine._platform.intrinsics cimport count, random_below, random_stream
 from engine._platform.scratch cimport Scratch
-from engine._position cimport MAX_MOVES, Move, Position
 from engine._rules cimport can_move
 from engine.endgame._code cimport DRAW, EXACT_PIECES, UNKNOWN
 from engine.endgame._probe cimport Prober, Tables, probe_distance

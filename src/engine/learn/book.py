@@ -15,11 +15,11 @@ from itertools import pairwise
 from pathlib import Path
 from queue import SimpleQueue
 
+from engine._support.checks import MAX_THREADS, check_range
 from engine.board import Board
-from engine.book import MAX_POSITIONS, Book, Record, book_key, check_replaceable, ordered_moves
-from engine.limits import MAX_THREADS, check_range
 from engine.pieces import Color
 from engine.search import Engine
+from engine.search.book import MAX_POSITIONS, Book, Record, book_key, check_replaceable, ordered_moves
 from engine.variants import Variant
 
 _PLY_COST = 4

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.paths import replacing
+from engine._support.paths import replacing
 from engine.variants import Variant, get_variant
 
 FORMAT_VERSION = 1

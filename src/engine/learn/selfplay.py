@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from engine._alphabeta.table import TranspositionTable
 from engine._alphabeta.worker import Control, Worker
+from engine._support.checks import check_range
+from engine._support.locks import exclusively
 from engine.board import Board
 from engine.jobs import run_jobs
 from engine.learn._selfplay import MAX_RECORDS_PER_GAME, play
 from engine.learn.records import DTYPE, Manifest, chunk_path, played_games, write_chunk
-from engine.limits import check_range
-from engine.locks import exclusively
+from engine.search.weights import Weights
 from engine.variants import Variant
-from engine.weights import Weights
 
 MAX_GAMES = 10**9 - 1
 MAX_NODES = 10**6

@@ -11,8 +11,8 @@ from engine._network.architecture import ARCHITECTURES
 from engine.endgame import Database
 from engine.learn._targets import blend, scatter
 from engine.learn.network import PATTERN_PACE, Floats, Network
+from engine.search.weights import Weights
 from engine.variants import Variant
-from engine.weights import Weights
 
 MIN_RECORDS = 100
 _BATCH = 4096

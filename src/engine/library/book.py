@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.board import Board
-from engine.book import MAX_POSITIONS, UNPLAYABLE, Book, Record, book_key, ordered_moves
 from engine.library.collection import Collection, MoveTally, search
 from engine.pieces import Color
+from engine.search.book import MAX_POSITIONS, UNPLAYABLE, Book, Record, book_key, ordered_moves
 from engine.variants import Variant
 
 _COST_OF_HALF_AS_OFTEN = 2  # in the book's scores, so that BookVariety decides how rare a move may be

@@ -15,14 +15,14 @@ from pathlib import Path
 
 import numpy as np
 
+from engine._support.paths import data_home
+from engine._support.version import __version__
 from engine.board import Board
-from engine.paths import data_home
 from engine.pdn.game import Game
 from engine.pdn.reader import read_with_text
 from engine.pdn.tags import named_player
 from engine.pieces import Color
 from engine.variants import Variant
-from engine.version import __version__
 
 FORMAT_VERSION = 2
 # A position in a game. `next` is the low bits of the following position's key, or 0 where the game ends.

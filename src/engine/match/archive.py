@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from engine.locks import try_lock
+from engine._support.locks import try_lock
+from engine._support.outputs import refuse_to_replace
+from engine._support.paths import naming
 from engine.match.transcript import EVENT
-from engine.outputs import refuse_to_replace
-from engine.paths import naming
 
 _FIRST_LINE = f'[Event "{EVENT}"]'.encode()
 _TAG = re.compile(rb'\[(\w+) "(.*)"\]')

@@ -1,6 +1,6 @@
 """One side's time in one game."""
 
-from engine.protocols.spec import Limits
+from engine.search import Limits
 from engine.timing import Clock
 
 CLOCK_MARGIN = 0.1

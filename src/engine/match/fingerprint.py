@@ -7,11 +7,11 @@ from dataclasses import astuple
 from engine.match.openings import Opening
 from engine.match.settings import MatchSettings
 from engine.match.transcript import limits_text
-from engine.protocols.spec import Limits
+from engine.search.limits import STANDING_LIMITS
 
 _LATEST = "2"
 _OPENINGS, _ORDER = "--openings or --opening-plies", "--seed, --in-order or --first-opening"
-_FOLLOWS_FROM = {_ORDER: _OPENINGS, _OPENINGS: "--variant"} | {f"--{key}": "--engine" for key in Limits._fields}
+_FOLLOWS_FROM = {_ORDER: _OPENINGS, _OPENINGS: "--variant"} | {f"--{key}": "--engine" for key in STANDING_LIMITS}
 
 
 class Fingerprint:
@@ -36,7 +36,7 @@ class Fingerprint:
             _LATEST: {
                 "--variant": settings.rules.name,
                 "--engine": engines,
-                **{f"--{key}": [str(getattr(s.limits, key)) for s in specs] for key in Limits._fields},
+                **{f"--{key}": [str(getattr(s.limits, key)) for s in specs] for key in STANDING_LIMITS},
                 _OPENINGS: sorted(map(ascii, played)),
                 _ORDER: played,
                 "--sprt": sprt,

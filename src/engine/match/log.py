@@ -3,8 +3,8 @@
 import time
 from datetime import datetime
 
-from engine.protocols.channel import Tap
-from engine.text import printable
+from engine._support.text import printable
+from engine.protocols.transport.channel import Tap
 
 _MAX_CHARACTERS = 16 << 20  # a game, so that an engine that floods us fills neither memory nor disk
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from engine import pdn
+from engine._support.paths import SHIPPED_DATA
 from engine.board import Board
 from engine.errors import quoted
 from engine.match.opening_lists import read_list
-from engine.paths import SHIPPED_DATA
 from engine.variants import Variant
 
 FORMAT = 1

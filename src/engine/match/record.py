@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine.pieces import Outcome
 from engine.protocols.player import PlayResult
-from engine.protocols.spec import Limits
+from engine.search import Limits
 
 CRASH, STALL, TIME_FORFEIT, ILLEGAL_MOVE = FORFEITS = ("crash", "stall", "time forfeit", "illegal move")
 

@@ -7,6 +7,9 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from engine._support.outputs import check_outputs
+from engine._support.paths import naming
+from engine._support.version import __version__
 from engine.jobs import run_jobs
 from engine.match.archive import Archive
 from engine.match.fingerprint import Fingerprint
@@ -17,10 +20,7 @@ from engine.match.schedule import Schedule
 from engine.match.settings import MatchSettings
 from engine.match.standings import Standings
 from engine.match.transcript import FINGERPRINT_TAG, VERSION_TAG, read_record
-from engine.outputs import check_outputs
-from engine.paths import naming
 from engine.protocols.errors import EngineError
-from engine.version import __version__
 
 
 @contextmanager

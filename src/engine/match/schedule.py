@@ -3,12 +3,12 @@
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from engine.levels import FULL_STRENGTH
 from engine.match.openings import Opening, load_openings
 from engine.match.settings import DEFAULT_GAMES, MAX_GAMES, MatchSettings
 from engine.pieces import Color
 from engine.protocols.clients import check_game
 from engine.protocols.spec import EngineSpec
+from engine.search.levels import FULL_STRENGTH
 
 _REPEATABLE_OPTIONS = {"threads": ("1",), "level": (FULL_STRENGTH.name,), "book": ("false", "off", "no", "0")}
 

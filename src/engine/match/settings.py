@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
-from engine.limits import MAX_NO_PROGRESS_MOVES, check_range, check_seconds
+from engine._support.checks import MAX_COUNT, MAX_NO_PROGRESS_MOVES, check_range, check_seconds
 from engine.match.adjudication import DrawRule, ResignRule
 from engine.match.sprt import Sprt
 from engine.protocols.player import START_SECONDS
-from engine.protocols.spec import EngineSpec, Limits
+from engine.protocols.spec import EngineSpec
+from engine.search import Limits
 from engine.variants import Variant, get_variant
 
 DEFAULT_GAMES = 100
@@ -57,10 +58,12 @@ class MatchSettings:
             raise ValueError(f"a match needs 2 to {MAX_ENGINES} engines, as in --engine depth=8 --engine depth=4")
         if self.sprt and len(self.players) > 2:
             raise ValueError("an SPRT compares two engines, not more")
+        if any(spec.limits.clock for spec in self.players):
+            raise ValueError("a match keeps the clocks itself: give it Limits(tc=TimeControl(60))")
         counts = (
             ("the number of games", self.games, MAX_GAMES),
-            ("the depth", self.limits.depth, 2**63 - 1),
-            ("the number of nodes", self.limits.nodes, 2**63 - 1),
+            ("the depth", self.limits.depth, MAX_COUNT),
+            ("the number of nodes", self.limits.nodes, MAX_COUNT),
             ("the most moves", self.max_moves, 10**6),
             ("the moves without progress", self.no_progress_moves, MAX_NO_PROGRESS_MOVES),
             ("the plies of an opening", self.opening_plies, 10**6),

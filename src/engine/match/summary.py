@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from engine.tables import aligned, shown
-from engine.text import printable
+from engine._support.text import aligned, printable, shown
 from engine.variants import get_variant
 
 Report = Mapping[str, Any]

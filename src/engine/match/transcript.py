@@ -5,16 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 
 from engine import pdn
+from engine._support.version import __version__
 from engine.board import Board
 from engine.match.record import Effort, GameRecord
 from engine.match.schedule import Fixture
 from engine.match.settings import MatchSettings
 from engine.pieces import Color, Outcome
 from engine.protocols.player import PlayResult
-from engine.protocols.spec import Limits, TimeControl
 from engine.results import Score
+from engine.search import Limits
+from engine.timing import TimeControl
 from engine.variants import Variant
-from engine.version import __version__
 
 EVENT = "Crownhead match"
 FINGERPRINT_TAG = "MatchSettings"

@@ -5,7 +5,7 @@ from engine.pdn.export import fens, game_json
 from engine.pdn.game import Game, Node, Problem, Variation
 from engine.pdn.reader import read, read_text
 from engine.pdn.tags import result_text
-from engine.pdn.writer import write_game
+from engine.pdn.writer import write_file, write_game
 
 __all__ = [
     "Game",
@@ -19,5 +19,6 @@ __all__ = [
     "read_text",
     "read_text_file",
     "result_text",
+    "write_file",
     "write_game",
 ]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+from engine._support.text import printable
 from engine.notation import plain_text
 from engine.pieces import Color
-from engine.text import printable
 from engine.variants import INTERNATIONAL, VARIANTS, Variant
 
 _STANDARD_NAMES = {

@@ -2,16 +2,27 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from engine._board import Move
+from engine._support.outputs import Name, refuse_to_replace
+from engine._support.paths import replacing
+from engine._support.text import printable
 from engine.board import Board
 from engine.errors import FenError, quoted
 from engine.pdn.game import Game, Node
 from engine.pdn.tags import game_type, tag_name, tag_text, variants_of_type
-from engine.text import printable
 
 _WIDTH = 80
 _MARK = re.compile(r"[!?]+|\([!?]+\)")
+
+
+def write_file(path: Name, games: Iterable[Game], *, overwrite: bool = False, full_captures: bool = False) -> None:
+    """The file changes only once it is whole, and one that holds something only with `overwrite`."""
+    if not overwrite:
+        refuse_to_replace(path, "name another file, or pass overwrite=True")
+    with replacing(Path(path)) as file:
+        file.writelines(write_game(game, full_captures=full_captures).encode("utf-8") for game in games)
 
 
 def write_game(game: Game, *, full_captures: bool = False) -> str:

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
         EngineStallError,
     )
     from engine.protocols.player import Player, PlayResult, Thought
-    from engine.protocols.spec import EngineSpec, Limits, TimeControl
+    from engine.protocols.spec import EngineSpec
+    from engine.search import Limits
+    from engine.timing import TimeControl
 
 __all__ = [
     "EngineCrashError",

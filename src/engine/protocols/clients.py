@@ -1,15 +1,15 @@
 """Picks the client that a SPEC asks for."""
 
+from engine._support.text import printable
 from engine.board import Board
-from engine.protocols.channel import Tap
-from engine.protocols.checkerboard_client import CheckerBoardPlayer
-from engine.protocols.dxp_client import DxpPlayer
-from engine.protocols.hub_client import HubPlayer
+from engine.protocols.checkerboard.client import CheckerBoardPlayer
+from engine.protocols.dxp.client import DxpPlayer
+from engine.protocols.hub.client import HubPlayer
 from engine.protocols.local import LocalPlayer
 from engine.protocols.player import START_SECONDS, Player
 from engine.protocols.spec import EngineSpec
-from engine.protocols.uci_client import UciPlayer
-from engine.text import printable
+from engine.protocols.transport.channel import Tap
+from engine.protocols.uci.client import UciPlayer
 from engine.variants import Variant, get_variant
 
 _LONGEST_NAME = 60

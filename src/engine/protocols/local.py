@@ -1,17 +1,15 @@
 """Crownhead as a Player, in this process."""
 
 import time
-from typing import Any
 
 from engine._alphabeta.worker import MAX_DEPTH
+from engine._moves.perft import Perft
 from engine.board import Board
-from engine.options import find_option
-from engine.perft import Perft
 from engine.protocols.errors import EngineCrashError, EngineRefusedError
 from engine.protocols.player import Player, PlayResult, Request, Thought
-from engine.protocols.spec import Limits
 from engine.results import SearchResult
-from engine.search import Engine
+from engine.search import Engine, Limits
+from engine.search.options import find_option
 
 
 class LocalPlayer(Player):
@@ -46,14 +44,13 @@ class LocalPlayer(Player):
     def _new_game(self) -> None:
         self._running().new_game()
 
-    def _limits(self, request: Request) -> dict[str, Any]:
-        limits = request.limits
+    def _asked(self, request: Request) -> Engine:
         if self._tap:  # There are no lines to hear, so a log gets what UCI would have said.
             self._tap(">", f"position fen {request.board.fen()}")
-        return {"movetime": limits.movetime, "depth": limits.depth, "nodes": limits.nodes, "clock": request.clock}
+        return self._running()
 
     def _begin_ponder(self, request: Request) -> bool:
-        self._pondering = self._running().start(request.board, **self._limits(request), ponder=True, in_game=True)
+        self._pondering = self._asked(request).start(request.board, request.limits, ponder=True, in_game=True)
         return True
 
     def _abandon_ponder(self, deadline: float | None) -> None:
@@ -71,7 +68,7 @@ class LocalPlayer(Player):
             found = self._pondering.wait()
         else:
             on_info = tell if listener else None
-            found = self._running().search(request.board, **self._limits(request), on_info=on_info, in_game=True)
+            found = self._asked(request).search(request.board, request.limits, on_info=on_info, in_game=True)
         self._running()  # A search that `kill` cut short is no answer.
         seconds = time.perf_counter() - started
         if self._tap:

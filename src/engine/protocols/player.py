@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from engine._board import Move
+from engine._support.text import printable
 from engine.board import Board
-from engine.protocols.channel import Tap
 from engine.protocols.errors import EngineError, EngineRefusedError
-from engine.protocols.spec import EngineSpec, Limits
+from engine.protocols.spec import EngineSpec
+from engine.protocols.transport.channel import Tap
 from engine.results import Score
-from engine.search import DEFAULT_MOVETIME
-from engine.text import printable
+from engine.search import DEFAULT_LIMITS, Limits
 from engine.timing import Clock
 from engine.variants import Variant
 
@@ -54,8 +54,7 @@ class Request(NamedTuple):
     """One move to find. `deadline` is a time of `time.perf_counter`."""
 
     board: Board
-    limits: Limits
-    clock: Clock | None
+    limits: Limits  # with the clock, if there is a time control
     opponent_clock: Clock | None
     deadline: float | None
     on_thought: Callable[[Thought], object] | None = None
@@ -118,8 +117,8 @@ class Player(ABC):
         if not board.legal_moves:
             raise ValueError("the game is over: there is no legal move")
         self.check_game(board)
-        limits, clock = self._complete(limits, clock)
-        allowed = clock.remaining if clock else limits.movetime
+        limits = self._complete(limits, clock)
+        allowed = limits.clock.remaining if limits.clock else limits.movetime
         if timeout is None and allowed is not None:
             timeout = max(allowed, 0) + STALL_SECONDS
         started = time.perf_counter()
@@ -131,13 +130,13 @@ class Player(ABC):
             if pondered is not None and not is_hit:
                 self._abandon_ponder(deadline)
                 lost = time.perf_counter() - started
-            result = self._play(Request(board, limits, clock, opponent_clock, deadline, on_thought, is_hit))
+            result = self._play(Request(board, limits, opponent_clock, deadline, on_thought, is_hit))
         return result._replace(seconds=result.seconds + lost) if lost else result
 
     def ponder(self, board: Board, *, clock: Clock | None = None, opponent_clock: Clock | None = None) -> None:
         """Lets the engine think about a board that it expects, until the next call. Some protocols cannot."""
         self.stop_pondering()
-        if board.legal_moves and self._begin_ponder(Request(board, *self._complete(None, clock), opponent_clock, None)):
+        if board.legal_moves and self._begin_ponder(Request(board, self._complete(None, clock), opponent_clock, None)):
             self._pondered = board.copy()
 
     def stop_pondering(self) -> None:
@@ -179,14 +178,10 @@ class Player(ABC):
     def _abandon_ponder(self, deadline: float | None) -> None:  # noqa: B027
         """Stops the search, and drops its answer."""
 
-    def _complete(self, limits: Limits | None, clock: Clock | None) -> tuple[Limits, Clock | None]:
-        limits = self.spec.limits if limits is None else limits
-        if clock is None and limits.tc:
-            clock = Clock(*limits.tc)
-        if clock is None and not limits:
-            limits = Limits(DEFAULT_MOVETIME)
+    def _complete(self, limits: Limits | None, clock: Clock | None) -> Limits:
+        limits = Limits.of(self.spec.limits if limits is None else limits, clock=clock) or DEFAULT_LIMITS
         self.check_limits(limits)
-        return limits, clock
+        return limits._replace(clock=limits.running_clock)
 
     def _explain(self, error: EngineError) -> str:
         return str(error)

@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from engine._board import Move
 from engine.board import Board
 from engine.errors import MoveError, quoted
-from engine.protocols.channel import HUNG_UP, Channel, abridged
 from engine.protocols.errors import EngineCrashError, EngineError, EngineIllegalMoveError, EngineRefusedError
 from engine.protocols.player import Player
-from engine.protocols.process import EngineProcess
+from engine.protocols.transport.channel import HUNG_UP, Channel, abridged
+from engine.protocols.transport.process import EngineProcess
 
 MAX_DECLARED_OPTIONS = 1000
 _QUIT_SECONDS = 0.5

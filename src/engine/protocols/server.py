@@ -3,42 +3,22 @@
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from engine._board import Move
+from engine._support.text import printable
+from engine._support.threads import SIGNAL_POLL_SECONDS
 from engine.board import Board
-from engine.deepening import Search
-from engine.protocols.framing import MAX_LINE_BYTES, decode_line
 from engine.protocols.history import HistoryReader
+from engine.protocols.transport.framing import MAX_LINE_BYTES, decode_line
 from engine.results import SearchResult
-from engine.search import Engine
-from engine.text import printable
-from engine.threads import SIGNAL_POLL_SECONDS
-from engine.timing import Clock
+from engine.search import Engine, Limits, Search
 
 AUTHOR = "the Crownhead authors"
 _MAX_WAITING_LINES = 100_000
 _MAX_WAITING_CHARACTERS = 16 * MAX_LINE_BYTES
-
-
-class Go(NamedTuple):
-    """The limits of one search, in seconds."""
-
-    movetime: float | None = None
-    depth: int | None = None
-    nodes: int | None = None
-    clock: Clock | None = None
-    infinite: bool = False
-    ponder: bool = False
-    searchmoves: tuple[Move, ...] = ()
-    in_game: bool = False
-    win_within: int = 0  # plies; a proof of that ends the search
-
-    @property
-    def is_limited(self) -> bool:
-        return (self.movetime, self.depth, self.nodes, self.clock) != (None, None, None, None)
 
 
 @dataclass
@@ -149,14 +129,17 @@ class Server(ABC):
         except (ValueError, MemoryError, OSError) as error:
             self._complain(error)
 
-    def _search(self, go: Go) -> None:
+    def _search(
+        self, limits: Limits, moves: Sequence[Move], *, infinite: bool, ponder: bool, in_game: bool, win_within: int = 0
+    ) -> None:
+        """Among `moves`, if there are any. The proof of a win within so many plies ends the search."""
         board, reported = self._board, None
 
         def report(result: SearchResult) -> None:
             nonlocal reported
             reported = result.pv
             self._say(*self._info_lines(result))
-            if 0 < (result.score.win_in or 0) <= go.win_within and not (go.infinite or go.ponder):
+            if 0 < (result.score.win_in or 0) <= win_within and not (infinite or ponder):
                 self._engine.stop()
 
         def conclude(search: Search) -> None:
@@ -168,13 +151,21 @@ class Server(ABC):
                     pv = result.pv
                 except (ValueError, MemoryError, OSError) as error:
                     self._complain(error)
-                    pv = reported or tuple(go.searchmoves or board.legal_moves)[:1]
+                    pv = reported or tuple(moves or board.legal_moves)[:1]
                 self._answer(pv)
                 self._job_done()
 
-        limits = {name: value for name, value in go._asdict().items() if name != "win_within"}
-        search = self._engine.start(board, **limits, on_info=report, on_done=conclude)
-        self._job = Job(search.stop, search.ponderhit, go.infinite, go.ponder)
+        search = self._engine.start(
+            board,
+            limits,
+            searchmoves=moves,
+            on_info=report,
+            on_done=conclude,
+            infinite=infinite,
+            ponder=ponder,
+            in_game=in_game,
+        )
+        self._job = Job(search.stop, search.ponderhit, infinite, ponder)
 
     def _job_done(self) -> None:
         with self._lock:

@@ -6,58 +6,20 @@ import shlex
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from engine._support.checks import MAX_COUNT, check_range, parse_real, parse_whole
+from engine._support.text import printable
 from engine.errors import quoted
-from engine.limits import check_range
-from engine.options import find_option
-from engine.protocols.numbers import MAX_COUNT, parse_real, parse_whole
-from engine.protocols.process import locate
-from engine.text import printable
+from engine.protocols.transport.process import locate
+from engine.search.limits import Limits
+from engine.search.options import find_option
+from engine.timing import TimeControl
 from engine.variants import DEFAULT_VARIANT, INTERNATIONAL, Variant
 
 PROTOCOLS = ("uci", "hub", "hub1", "dxp", "checkerboard")
 MAX_SPEC_LENGTH = 10_000
 _KEYS = ("name", "cmd", "proto", "dir", "host", "port", "tc", "movetime", "depth", "nodes", "level")
 _OPTION_PREFIX = "option."
-_SECONDS = r"(\d{1,9}(?:\.\d*)?|\.\d+)"
-_TIME_CONTROL = re.compile(rf"(?:(\d{{1,6}})/)?(?:(\d{{1,6}}):)?{_SECONDS}(?:\+{_SECONDS})?")
-
-
-class TimeControl(NamedTuple):
-    """`base` seconds for `moves` moves, or for the whole game, and `increment` more after each move."""
-
-    base: float
-    increment: float = 0.0
-    moves: int | None = None
-
-    @classmethod
-    def parse(cls, text: str) -> "TimeControl":
-        """`[MOVES/][MINUTES:]SECONDS[+INCREMENT]`, as in `10+0.1`, `40/60` or `2:30+1`."""
-        match = _TIME_CONTROL.fullmatch("".join(text.split()))
-        if not match:
-            raise ValueError(f"{quoted(text)} is not a time control: write it like 10+0.1, 60 or 40/60, in seconds")
-        moves, minutes, seconds, increment = match.groups()
-        control = cls(60 * int(minutes or 0) + float(seconds), float(increment or 0), int(moves) if moves else None)
-        if control.base <= 0 or control.moves == 0:
-            raise ValueError(f"the time control {quoted(text)} must start with some time and some moves")
-        return control
-
-    def __str__(self) -> str:
-        base, increment = (f"{seconds:f}".rstrip("0").rstrip(".") for seconds in (self.base, self.increment))
-        return (f"{self.moves}/" if self.moves else "") + base + (f"+{increment}" if self.increment else "")
-
-
-class Limits(NamedTuple):
-    """A search ends at the first limit that it reaches. Whoever runs the game keeps the clock that `tc` describes."""
-
-    movetime: float | None = None
-    depth: int | None = None
-    nodes: int | None = None
-    tc: TimeControl | None = None
-
-    def __bool__(self) -> bool:
-        return self != (None, None, None, None)
 
 
 @dataclass(frozen=True)

@@ -16,19 +16,18 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from engine import coach, pdn
+from engine._support.checks import check_range
 from engine.board import Board
 from engine.coach.analysis import judge_game
-from engine.coach.judge import Effort
-from engine.levels import DEFAULT_OPPONENT, LEVELS
-from engine.limits import check_range
-from engine.options import find_option
-from engine.search import Engine
-from engine.variants import AMERICAN, VARIANTS, Variant, get_variant
-from engine.web import records, trees, views
+from engine.search import Engine, Limits
+from engine.search.levels import DEFAULT_OPPONENT, LEVELS
+from engine.search.options import find_option
+from engine.variants import DEFAULT_VARIANT, VARIANTS, Variant, get_variant
+from engine.web import trees, views
 from engine.web.explorer import Explorer
 from engine.web.guard import Guard, json_response, read_body
 from engine.web.hops import Json, choices, describe_move
-from engine.web.requests import ChoicesBody, ExploreBody, ExportBody, GameBody, MoveBody, read_json
+from engine.web.requests import MAX_FILE_BYTES, ChoicesBody, ExploreBody, ExportBody, GameBody, MoveBody, read_json
 from engine.web.searches import Job, Report, Searches, SearchResponse
 
 if TYPE_CHECKING:
@@ -69,33 +68,26 @@ def _named_variant(request: Request) -> Variant | None:
     return get_variant(named) if (named := request.query_params.get("variant")) else None
 
 
-async def _uploaded(request: Request) -> tuple[bytes, Variant | None, Variant]:
-    """The body is a file's bytes, or pasted text."""
-    fallback = get_variant(request.query_params.get("fallback", AMERICAN))
-    return await read_body(request, records.MAX_FILE_BYTES), _named_variant(request), fallback
-
-
-async def _import(request: Request) -> Response:
-    return json_response(await asyncio.to_thread(records.read_games, *await _uploaded(request)))
-
-
 async def _open(request: Request) -> Response:
-    encoding = request.query_params.get("encoding") or None
-    return json_response(await asyncio.to_thread(trees.open_file, *await _uploaded(request), encoding))
+    """The body is a file's bytes, or pasted text."""
+    fallback = get_variant(request.query_params.get("fallback", DEFAULT_VARIANT))
+    data, encoding = await read_body(request, MAX_FILE_BYTES), request.query_params.get("encoding") or None
+    return json_response(await asyncio.to_thread(trees.open_file, data, _named_variant(request), fallback, encoding))
 
 
 async def _tree(request: Request) -> Response:
-    body = await read_json(request, trees.TextBody, records.MAX_FILE_BYTES)
+    body = await read_json(request, trees.TextBody, MAX_FILE_BYTES)
     return json_response(await asyncio.to_thread(trees.describe_tree, body))
 
 
 async def _write(request: Request) -> Response:
-    body = await read_json(request, trees.TreeBody, records.MAX_FILE_BYTES)
+    body = await read_json(request, trees.TreeBody, MAX_FILE_BYTES)
     return json_response({"pdn": await asyncio.to_thread(lambda: pdn.write_game(trees.game_of(body)))})
 
 
 async def _export(request: Request) -> Response:
-    return json_response({"pdn": await asyncio.to_thread(records.write_game, await read_json(request, ExportBody))})
+    body = await read_json(request, ExportBody)
+    return json_response({"pdn": await asyncio.to_thread(lambda: pdn.write_game(body.record()))})
 
 
 async def _playable_board(body: GameBody) -> Board:
@@ -120,7 +112,7 @@ class _EngineRoutes:
             {
                 "variants": [views.describe_variant(each) for each in VARIANTS.values()],
                 "levels": [{"name": each.name, "description": each.description} for each in LEVELS.values()],
-                "variant": (variant or AMERICAN).name,
+                "variant": (variant or DEFAULT_VARIANT).name,
                 "level": level or DEFAULT_OPPONENT,
                 "collections": sum(map(len, self._settings.collections)),
                 "asked": {"variant": variant is not None, "level": level is not None},
@@ -162,17 +154,17 @@ class _EngineRoutes:
     async def review(self, request: Request) -> Response:
         """Reports how many moves are `done`, and last of all the verdict on each."""
         game = await asyncio.to_thread((await read_json(request, GameBody)).game)
-        effort = Effort(self._settings.movetime * _REVIEWING_SHARE, None, None)
+        limits = Limits(self._settings.movetime * _REVIEWING_SHARE)
 
         def job(player: Engine, report: Report) -> Json:
             done = count(1)
-            judged = judge_game(player, game, effort, lambda move: report({"done": next(done)}))
+            judged = judge_game(player, game, limits, lambda move: report({"done": next(done)}))
             return {"moves": [views.describe_judgement(move.board, move.judgement) for move in judged]}
 
         return self._search(game.board(), job)
 
     async def collect(self, request: Request) -> Response:
-        data = await read_body(request, 2 * records.MAX_FILE_BYTES)  # It may have grown in UTF-8.
+        data = await read_body(request, 2 * MAX_FILE_BYTES)  # It may have grown in UTF-8.
         return json_response({"opened": await asyncio.to_thread(self._explorer.collect, data, _named_variant(request))})
 
     async def explore(self, request: Request) -> Response:
@@ -206,7 +198,7 @@ def create_app(settings: Settings, searches: Searches) -> Starlette:
         mimetypes.add_type(media_type, suffix)
     engine = _EngineRoutes(settings, searches)
     posts = (
-        *(_game, _choices, _import, _export, _open, _tree, _write),
+        *(_game, _choices, _export, _open, _tree, _write),
         *(engine.move, engine.hint, engine.judge, engine.analyse, engine.review, engine.collect, engine.explore),
     )
     api = [Route(f"/{post.__name__.lstrip('_')}", post, methods=["POST"]) for post in posts]

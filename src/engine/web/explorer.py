@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from starlette.exceptions import HTTPException
 
+from engine._support.paths import data_home, replacing
 from engine.board import Board
-from engine.paths import data_home, replacing
 from engine.pieces import Color
 from engine.variants import Variant
 from engine.web.hops import Json, describe_move

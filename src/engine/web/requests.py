@@ -10,13 +10,18 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from engine.board import Board
+from engine.casual.games import casual_game, resignation
 from engine.errors import IllegalMoveError
 from engine.pdn import Game, Node
+from engine.pieces import Color
 from engine.variants import DEFAULT_VARIANT
 from engine.web.guard import read_body
 
 MAX_REQUEST_BYTES = 1 << 20
+MAX_FILE_BYTES = 8 << 20
+MAX_GAMES = 10_000  # in a file
 MAX_PLIES = 2000
+_COLORS = {color.name.lower(): color for color in Color}
 _KINDS = {"str": "text", "int": "a whole number", "bool": "true or false", "array": "a list", "object": "an object"}
 
 Body = TypeVar("Body", bound=Struct)
@@ -60,11 +65,18 @@ class ExploreBody(GameBody):
 
 class ExportBody(GameBody):
     names: dict[str, str] | None = None
-    tags: dict[str, str] | None = None
-    comments: dict[str, str] | None = None  # by ply
-    marks: dict[str, str] | None = None
+    marks: dict[str, str] | None = None  # by ply
     resigned: str | None = None
-    altered: bool | None = None
+
+    def record(self) -> Game:
+        board, names, marks = self.board(), self.names or {}, self.marks or {}
+        if self.resigned and self.resigned not in _COLORS:
+            raise ValueError("resigned must be white or black")
+        outcome = resignation(_COLORS[self.resigned]) if self.resigned else board.outcome()
+        game = casual_game(board, {color: names.get(name, "?") for name, color in _COLORS.items()}, outcome)
+        for ply, node in enumerate(game.nodes, 1):
+            node.mark = marks.get(str(ply), "")
+        return game
 
 
 async def read_json(request: Request, kind: type[Body], limit: int = MAX_REQUEST_BYTES) -> Body:

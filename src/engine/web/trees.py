@@ -16,7 +16,7 @@ from engine.pdn.tags import game_type, named_player, variants_of_type
 from engine.pieces import Color
 from engine.variants import Variant, get_variant
 from engine.web.hops import Json
-from engine.web.records import MAX_GAMES
+from engine.web.requests import MAX_GAMES
 from engine.web.views import color_name
 
 

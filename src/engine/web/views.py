@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from engine._board import Move
 from engine.board import Board
-from engine.casual import describe_outcome, rules_card
+from engine.casual.words import describe_outcome, rules_card
 from engine.coach import Judgement
 from engine.coach.openings import opening_name
 from engine.pdn import Game

@@ -1,1 +1,7 @@
 """An engine author's tools besides matches. Each works with any engine that a SPEC can name."""
+
+from engine.workbench.bench import Bench, bare_engine, bench_positions
+from engine.workbench.searches import Attempt, attempts
+from engine.workbench.suite import Suite
+
+__all__ = ["Attempt", "Bench", "Suite", "attempts", "bare_engine", "bench_positions"]

@@ -4,9 +4,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from engine._board import Move
+from engine._moves.perft import Perft
 from engine.board import Board
 from engine.errors import MoveError, quoted
-from engine.perft import Perft
 from engine.protocols.errors import EngineRefusedError, EngineStallError
 from engine.protocols.player import Player
 

@@ -1,7 +1,7 @@
 """Has an engine search positions, for `bench` and `suite`."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from engine._board import Move
@@ -9,8 +9,8 @@ from engine.board import Board
 from engine.protocols.clients import open_player
 from engine.protocols.errors import EngineError, EngineRefusedError
 from engine.protocols.player import Player, PlayResult, Thought
-from engine.protocols.spec import EngineSpec, Limits
-from engine.variants import Variant
+from engine.protocols.spec import EngineSpec
+from engine.search import Limits
 
 _MAX_THOUGHTS = 10_000  # of one search
 
@@ -19,17 +19,17 @@ class Attempt(NamedTuple):
     """One search. If the engine failed there is no `result`, and `fault` says why."""
 
     engine: str
+    board: Board
     result: PlayResult | None
     thoughts: Sequence[Thought] = ()
     fault: str = ""
 
-    def seconds_to_depth(self) -> dict[int, float]:
-        """When each depth was first reported. A depth that an engine passed over counts with the next."""
-        times: dict[int, float] = {}
+    def by_depth(self) -> list[Thought]:
+        """The first report of each depth from 1. A depth that an engine passed over counts with the next."""
+        firsts: list[Thought] = []
         for thought in self.thoughts:
-            for depth in range(len(times) + 1, min(thought.depth or 0, _MAX_THOUGHTS) + 1):
-                times[depth] = thought.seconds
-        return times
+            firsts += [thought] * (min(thought.depth or 0, _MAX_THOUGHTS) - len(firsts))
+        return firsts
 
     def settled_on(self, key: Move) -> Thought | None:
         """The report from which the engine held to the move. None if it played another."""
@@ -43,21 +43,19 @@ class Attempt(NamedTuple):
         return first
 
 
-def attempts(spec: EngineSpec, boards: Sequence[Board], limits: Limits) -> Iterator[Attempt]:
+def attempts(spec: EngineSpec | str, boards: Iterable[Board], limits: Limits) -> Iterator[Attempt]:
     """Each board from a new game. The SPEC's own limits replace the others, and an engine that fails is restarted."""
-    players: dict[Variant, Player] = {}
-    with ExitStack() as stack:
-        for board in boards:
-            if board.variant not in players:
-                players[board.variant] = stack.enter_context(open_player(spec, board.variant))
-            player = players[board.variant]
-            try:
-                yield _attempt(player, board, spec.limits or limits)
-            except EngineRefusedError:
-                raise
-            except EngineError as error:
-                yield Attempt(player.name, None, fault=str(error))
-                player.restart()
+    spec = EngineSpec.parse(spec) if isinstance(spec, str) else spec
+    for variant, run in groupby(boards, key=lambda board: board.variant):
+        with open_player(spec, variant) as player:
+            for board in run:
+                try:
+                    yield _attempt(player, board, spec.limits or limits)
+                except EngineRefusedError:
+                    raise
+                except EngineError as error:
+                    yield Attempt(player.name, board, None, fault=str(error))
+                    player.restart()
 
 
 def _attempt(player: Player, board: Board, limits: Limits) -> Attempt:
@@ -67,4 +65,4 @@ def _attempt(player: Player, board: Board, limits: Limits) -> Attempt:
         thoughts[_MAX_THOUGHTS:] = [thought]
 
     player.new_game()
-    return Attempt(player.name, player.play(board, limits, on_thought=keep), thoughts)
+    return Attempt(player.name, board, player.play(board, limits, on_thought=keep), thoughts)

@@ -11,17 +11,17 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from engine._support.checks import parse_real
+from engine._support.locks import try_lock
+from engine._support.outputs import check_outputs, refuse_to_replace
+from engine._support.paths import naming
 from engine.errors import quoted
 from engine.jobs import run_jobs
-from engine.locks import try_lock
 from engine.match.fingerprint import Fingerprint
 from engine.match.referee import Referee
 from engine.match.schedule import Fixture, Schedule
 from engine.match.settings import MatchSettings
-from engine.outputs import check_outputs, refuse_to_replace
-from engine.paths import naming
 from engine.protocols.clients import open_player
-from engine.protocols.numbers import parse_real
 from engine.protocols.spec import EngineSpec
 
 FORMAT = "crownhead-tune"

@@ -1,0 +1,1 @@
+"""Games against people, in the terminal and the browser."""

@@ -1,0 +1,1 @@
+"""DamExchange, over TCP."""

@@ -1,0 +1,1 @@
+"""Hub, the protocol of Scan, its GUI and lidraughts bots."""

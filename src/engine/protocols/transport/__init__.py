@@ -1,0 +1,1 @@
+"""Bytes to and from other programs: processes, pipes, sockets and framing."""
