@@ -39,6 +39,11 @@ def test_every_command_has_help(name, capsys):
     assert f"Usage: crownhead {name}" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("command", ["", "bench", "pdn check"])
+def test_help_has_a_short_form(command):
+    assert crownhead(*command.split(), "-h").stdout.startswith("Usage: ")
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -22,16 +22,16 @@ _JOBS = {
 COMMANDS = tuple(name for names in _JOBS.values() for name in names)
 
 
-def _refuse_repeats(command: click.Command, args: list[str]) -> None:
+def _refuse_repeats(command: click.Command, parent: click.Context, args: list[str]) -> None:
     """Click would keep an option's last value, and drop the others without a word."""
-    context = click.Context(command, resilient_parsing=True)
+    context = click.Context(command, parent, resilient_parsing=True)  # The parent knows that -h is for help.
     _, rest, given = command.make_parser(context).parse_args(list(args))
     for option in given:
         is_harmless = isinstance(option, click.Option) and option.is_flag and not option.secondary_opts
         if given.count(option) > 1 and not (option.multiple or is_harmless):
             raise click.UsageError(f"{max(option.opts, key=len)} can be given only once")
     if isinstance(command, click.Group) and rest and (subcommand := command.get_command(context, rest[0])):
-        _refuse_repeats(subcommand, rest[1:])
+        _refuse_repeats(subcommand, context, rest[1:])
 
 
 class _LazyGroup(click.Group):
@@ -54,7 +54,7 @@ class _LazyGroup(click.Group):
                 formatter.write_dl([(name, each.get_short_help_str(room)) for name, each in commands.items() if each])
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        _refuse_repeats(self, args)
+        _refuse_repeats(self, ctx, args)
         return super().parse_args(ctx, args)
 
     def resolve_command(
