@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support import crownhead, refused, report
 
-from engine._support.tables import shown
+from engine._support.text import shown
 from engine.match.ratings import rating_list
 
 SAVED = Path(__file__).parents[1] / "pdn/saved"
