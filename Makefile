@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
-JOBS ?= -n 2 --dist worksteal
+# Many tests wait for a browser or a clock, so three keep two cores busy.
+JOBS ?= -n 3 --dist worksteal
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 # Or each engine that a test starts compiles its source again.
@@ -83,7 +84,7 @@ $(VENV)/.built: pyproject.toml setup.py $(CORE) | $(BIN)/python
 	touch $@
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[dev]'
 	touch $@ $(VENV)/.built
 
 include platforms/cross.mk

@@ -6,6 +6,8 @@ import random
 import subprocess
 import sys
 
+import pytest
+
 import engine
 from engine.cli import run
 
@@ -13,6 +15,11 @@ CROWNHEAD = [sys.executable, "-m", "engine"]
 # A function, in the text of a script that has imported os and signal.
 PRESS_CTRL_C = f"lambda: {'signal.raise_signal(' if sys.platform == 'win32' else 'os.kill(os.getpid(), '}signal.SIGINT)"
 FUZZ_SCALE = int(os.environ.get("FUZZ_SCALE", "1"))  # multiplies the examples of the property tests
+
+
+def variants_with_quick(*quick, among=engine.VARIANTS):
+    """Parameters for a costly test of every variant: the others run with `make test-slow`."""
+    return [pytest.param(name, marks=[] if name in quick else pytest.mark.slow) for name in among]
 
 
 def crownhead(*arguments, **options):

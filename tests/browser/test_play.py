@@ -19,6 +19,7 @@ from browser.page import (
 )
 from playwright.sync_api import expect
 from release.test_stored_files import EXPECTED
+from support import variants_with_quick
 from web.serving import ask_for_a_move, finds_room, serving
 
 import engine
@@ -26,12 +27,7 @@ import engine
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
 
-QUICK = ("american", "turkish", "international", "spanish", "frysk")
-
-
-@pytest.mark.parametrize(
-    "variant", [pytest.param(each, marks=[] if each in QUICK else pytest.mark.slow) for each in engine.VARIANTS]
-)
+@pytest.mark.parametrize("variant", variants_with_quick("turkish", "spanish", "frysk"))
 def test_a_game_is_played_to_its_end(visit, variant):
     page, board, player = visit(), engine.Board(variant), engine.Engine(variant, hash_mb=4)
     names = board.variant.square_names

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import random_game, random_position
+from support import random_game, random_position, variants_with_quick
 
 import engine
 from engine import Board, Color, Engine
@@ -44,6 +44,9 @@ def test_steps_and_outcomes_are_the_boards(boards):
         assert result == result_of(board) or board.repetitions() >= 3
 
 
+@pytest.mark.parametrize(
+    "boards", variants_with_quick("american", "international", "turkish", "frisian"), indirect=True
+)
 def test_scores_are_the_engines(boards):
     positions, player = Positions.from_boards(boards), Engine(boards[0].variant, hash_mb=1, endgame_pieces=0)
     assert positions.evaluate().tolist() == [player.evaluate(board).value for board in boards]

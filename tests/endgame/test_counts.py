@@ -5,7 +5,7 @@ import random
 import pytest
 from endgame_support import random_ending
 from exhaustive import Exhaustive
-from support import play, report
+from support import play, report, variants_with_quick
 
 from engine import VARIANTS, Board, Engine
 from engine.coach import judge_move, solve
@@ -54,7 +54,9 @@ def test_the_tables_answer_as_an_exhaustive_search_does(built, variant, pieces, 
     check_answers(database, decisive_endings(database, pieces, total), Exhaustive(database))
 
 
-@pytest.mark.parametrize("variant", WITH_IDLE_COUNT)
+@pytest.mark.parametrize(
+    "variant", variants_with_quick("american", "turkish", "russian", "spanish", among=WITH_IDLE_COUNT)
+)
 @pytest.mark.parametrize("total", [60, pytest.param(400, marks=slow)])
 def test_they_do_so_when_a_short_count_draws_many_wins(built, variant, total):
     database = built(variant, 3 if VARIANTS[variant].orthogonal else 4)

@@ -4,15 +4,15 @@ from collections import Counter
 
 import pytest
 from match.playing import DEEP, PAIR, SHALLOW, play, refusal, saved_games
-from support import CROWNHEAD
+from support import CROWNHEAD, variants_with_quick
 
-from engine import VARIANTS, pdn
+from engine import pdn
 from engine.cli import run
 from engine.match import Match, MatchSettings
 from engine.protocols import Limits
 
 
-@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("variant", variants_with_quick("american", "turkish", "international", "russian", "frysk"))
 def test_the_deeper_side_wins_and_the_file_agrees(capsys, tmp_path, variant):
     path = tmp_path / "out.pdn"
     engines = ("--engine", "name=deep depth=6 option.Hash=1", "--engine", SHALLOW)
