@@ -17,7 +17,8 @@ from engine.cli import crownhead
 
 PARTS = ("batch", "coach", "endgame", "errors", "jobs", "library", "match", "pdn", "protocols", "svg", "workbench")
 MODULES = ("engine", *(f"engine.{name}" for name in PARTS))
-NEVER_MADE = ("Variant",)  # Programs only get these, so their constructors are free to change.
+# Programs only get these, so their constructors are free to change. Those of the enums do, with Python's version.
+NEVER_MADE = ("Variant", "Color", "Result", "Value")
 
 
 def shown_names(manual):

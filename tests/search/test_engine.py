@@ -215,6 +215,8 @@ def test_the_expected_result_follows_the_scale_of_the_weights(variant, tmp_path)
 ON_A_SMALL_STACK = """
 import sys, threading
 import engine, engine.batch, engine.endgame, engine.learn.selfplay, engine.search.weights
+# Python 3.14 keeps half of such a stack in reserve, which leaves too little to import anything.
+import concurrent.futures.thread, engine.endgame.advice, engine.endgame.builder
 from engine import Board, Engine
 
 def work():
