@@ -7,7 +7,7 @@ export PATH := $(abspath $(BIN)):$(PATH)
 # Or each engine that a test starts compiles its source again.
 export PYTHONDONTWRITEBYTECODE :=
 WITH_OTHER_PROGRAMS := --ignore tests/browser --ignore tests/protocols/test_pydraughts.py
-CORE_TESTS := tests/core tests/search tests/learn
+CORE_TESTS := tests/core tests/batch tests/search tests/learn
 PYTHONS ?= 3.10 3.12 3.14
 CORE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h' ! -path '*/checkerboard/*')
 

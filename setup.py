@@ -25,7 +25,7 @@ PLATFORM = sysconfig.get_platform()
 GENERATOR = SOURCE / "engine/_bitboard.pyx"
 
 # These are compiled again for wider instruction sets, and engine._platform.processor picks among them at run time.
-WIDENED = [SOURCE / "engine" / name for name in ("_moves/breadth.pyx", "_network/forward.pyx", "learn/_fit.pyx")]
+WIDENED = [SOURCE / "engine" / name for name in ("_moves/perft/breadth.pyx", "_network/forward.pyx", "learn/_fit.pyx")]
 X86_64_V2 = ["-msse4.2", "-mpopcnt"]  # spelled so that older compilers know it
 AVX2 = ["-mavx2", "-mbmi", "-mbmi2", "-mfma"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512vnni", "-mprefer-vector-width=512"]

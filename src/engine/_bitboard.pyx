@@ -146,7 +146,7 @@ cdef inline int none_if_stuck(Kind* kind, Side* side, const Position* position) 
     return 0 if targets & empty_squares(kind, position) or number_of_steps(kind, side, position) else NO_MOVES
 
 
-include "_moves/leaves.pxi"
+include "_moves/perft/leaves.pxi"
 
 
 # The entry points read their position through the tag's pointer, so every variant's have the same machine signature.

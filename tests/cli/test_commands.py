@@ -27,6 +27,14 @@ def test_bench(capsys):
     assert len(positions[0]["time_to_depth"]) == 6
 
 
+def test_bench_searches_a_forced_move(capsys, tmp_path):
+    (tmp_path / "forced.fen").write_text("W:W28,31,32,33,45:B23,1,2,3,4")
+    assert (
+        report(capsys, "bench", "--positions", tmp_path / "forced.fen", "--movetime", "60", "--depth", "9")["depth"]
+        == 9
+    )
+
+
 def test_bench_plots_every_variant(tmp_path, capsys):
     assert run(["bench", "--movetime", "0.002", "--plot", str(tmp_path / "depth.svg")]) == 0
     assert "turkish-federation" in capsys.readouterr().out

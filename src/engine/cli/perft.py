@@ -12,7 +12,7 @@ from engine.variants import Variant
 
 def _check(spec: str, perft: Perft, board: Board, depth: int, timeout: float, as_json: bool) -> int:
     from engine.protocols import open_player
-    from engine.workbench.perft import compare
+    from engine.workbench.perft_comparison import compare
 
     with open_player(spec, board.variant) as player:
         ours, theirs, difference = compare(player, perft, board, depth, timeout)

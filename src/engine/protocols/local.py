@@ -67,8 +67,8 @@ class LocalPlayer(Player):
             self._pondering.ponderhit()
             found = self._pondering.wait()
         else:
-            on_info = tell if listener else None
-            found = self._asked(request).search(request.board, request.limits, on_info=on_info, in_game=True)
+            on_info, in_game = tell if listener else None, self.spec.in_game
+            found = self._asked(request).search(request.board, request.limits, on_info=on_info, in_game=in_game)
         self._running()  # A search that `kill` cut short is no answer.
         seconds = time.perf_counter() - started
         if self._tap:

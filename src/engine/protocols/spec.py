@@ -35,6 +35,7 @@ class EngineSpec:
     host: str = "127.0.0.1"
     port: int | None = None
     is_named: bool = True  # False if `name` only stands in, until the engine has given its own
+    in_game: bool = True  # False has Crownhead in this process search even a forced move
 
     @property
     def usual_variant(self) -> Variant:

@@ -24,7 +24,7 @@ def bench_positions(variant: str | Variant) -> list[tuple[str, Board]]:
 
 def bare_engine(threads: int = 1, hash_mb: int = 16) -> EngineSpec:
     """Crownhead with no tables. With one thread and a depth, its nodes are the search's signature."""
-    return EngineSpec(options={"Threads": str(threads), "Hash": str(hash_mb), "EndgamePieces": "0"})
+    return EngineSpec(options={"Threads": str(threads), "Hash": str(hash_mb), "EndgamePieces": "0"}, in_game=False)
 
 
 def _branching(depths: list[Thought]) -> float | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from engine._board import BoardCore, Move
-from engine._moves.leaf_counter import MAX_DEPTH, LeafCounter
+from engine._moves.perft.leaf_counter import MAX_DEPTH, LeafCounter
 from engine._support.checks import MAX_THREADS, check_hash_size, check_range
 from engine._support.threads import map_in_threads
 

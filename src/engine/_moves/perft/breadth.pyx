@@ -7,6 +7,7 @@ from libc.stdint cimport uint64_t
 
 from engine._bitboard cimport Generator, legal_moves
 from engine._moves.jumps cimport exposed, landings_of, passing_squares, takeoffs
+from engine._moves.perft.walk cimport CHUNK, ROOM, Level, Walk
 from engine._moves.position cimport BLACK, MAX_MOVES, TOO_MANY_MOVES, WHITE, Move, Position, play
 from engine._moves.traits cimport (
     American,
@@ -22,7 +23,6 @@ from engine._moves.traits cimport (
     may_step,
     step,
 )
-from engine._moves.walk cimport CHUNK, ROOM, Level, Walk
 from engine._platform cimport inlining  # no-cython-lint
 from engine._platform.intrinsics cimport Bits, bit, count, load, lowest, require
 

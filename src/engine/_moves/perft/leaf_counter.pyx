@@ -4,8 +4,8 @@ from libc.stdint cimport UINT64_MAX, uint64_t
 
 from engine._bitboard cimport Generator, PerftState
 from engine._board cimport BoardCore, refuse_too_many_moves
+from engine._moves.perft.walk cimport CountBreadthFirst, Level, Walk
 from engine._moves.position cimport MAX_MOVES, Move, Position
-from engine._moves.walk cimport CountBreadthFirst, Level, Walk
 from engine._platform.intrinsics cimport prefer_huge_pages, release, reserve, store
 from engine._platform.scratch cimport Scratch
 
@@ -24,7 +24,7 @@ cdef class LeafCounter:
 
     def __cinit__(self, bint routes, unsigned int hash_mb):
         self.shared = PerftState(&self.stopped, NULL, <uint64_t>hash_mb << 16, routes, False)
-        self.breadth_first = <CountBreadthFirst><size_t>widest("engine._moves.breadth").perft_address()
+        self.breadth_first = <CountBreadthFirst><size_t>widest("engine._moves.perft.breadth").perft_address()
         if hash_mb:
             self.shared.table = <uint64_t*>reserve(16 * self.shared.slots)
             if not self.shared.table:

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from match.sample_jobs import Counter
+from jobs.sample_jobs import Counter
 from match.watching import is_gone, wait_until
 
 from engine.jobs import run_jobs
@@ -61,7 +61,7 @@ def test_a_worker_that_dies_is_reported():
 def test_workers_close_and_end_when_the_parent_is_killed(tmp_path):
     script = (
         f"import sys; sys.path[:] = {sys.path!r}\n"
-        "from engine.jobs import run_jobs; from match.sample_jobs import Counter\n"
+        "from engine.jobs import run_jobs; from jobs.sample_jobs import Counter\n"
         f"with run_jobs(Counter({str(tmp_path)!r}), [1000] * 2, workers=2) as results: list(results)"
     )
     with subprocess.Popen([sys.executable, "-c", script]) as parent:
