@@ -30,7 +30,7 @@ class NodeBody(Struct):
     mark: str = ""
     nags: list[Annotated[int, Meta(ge=0, le=999)]] = []
     comment: str = ""
-    variations: list["LineBody"] = []
+    variations: "list[LineBody]" = []  # Python 3.10 cannot resolve a name that is quoted inside the brackets.
     setup: str | None = None
 
 
