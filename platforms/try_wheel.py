@@ -18,7 +18,6 @@ with tempfile.TemporaryDirectory() as folder:
     (wheel,) = Path(folder).glob("*.whl")
     venv.create(Path(folder, "venv"), with_pip=True)
     environment = os.environ | {"PATH": f"{folder}/venv/bin:{os.defpath}", "PYTHONPATH": ""}
-    needs = [f"{wheel}[{','.join(CONFIGURED.get('test-extras', ()))}]", *CONFIGURED["test-requires"]]
-    subprocess.run(["pip", "install", "--quiet", *needs], env=environment, check=True)
+    subprocess.run(["pip", "install", "--quiet", wheel, *CONFIGURED["test-requires"]], env=environment, check=True)
     command = CONFIGURED["test-command"].format(project=ROOT)
     sys.exit(subprocess.run(command, shell=True, cwd=folder, env=environment).returncode)
