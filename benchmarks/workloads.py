@@ -167,7 +167,7 @@ def coach(variant, part):
 
 @workload
 def build(subject, part):
-    variant, pieces = subject.split(",")
+    variant, pieces = subject.split("-")
     database = Database(variant, scratch())
     return seconds_a_unit(lambda: database.build(int(pieces), threads=2) or 1, time.process_time)
 
@@ -183,7 +183,7 @@ def endings(variant, pieces):
 @workload
 def probe(subject, part):
     """Random positions, captures included, on one thread. All runs but the first find their pages in memory."""
-    variant, pieces = subject.split(",")
+    variant, pieces = subject.split("-")
     database, rows = endings(variant, int(pieces))
     return seconds_a_unit(lambda: np.count_nonzero(database.probe_many(rows) >= -1))
 
