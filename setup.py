@@ -26,6 +26,7 @@ GENERATOR = SOURCE / "engine/_bitboard.pyx"
 
 # These are compiled again for wider instruction sets, and engine._platform.processor picks among them at run time.
 WIDENED = [SOURCE / "engine" / name for name in ("_moves/perft/breadth.pyx", "_network/forward.pyx", "learn/_fit.pyx")]
+WIDENED_TO_AVX2 = [SOURCE / "engine/endgame/building" / name for name in ("_captures.pyx", "_steps.pyx")]
 X86_64_V2 = ["-msse4.2", "-mpopcnt"]  # spelled so that older compilers know it
 AVX2 = ["-mavx2", "-mbmi", "-mbmi2", "-mfma"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512vl", "-mavx512vnni", "-mprefer-vector-width=512"]
@@ -92,7 +93,8 @@ if __name__ == "__main__":  # The translators import this file.
         ext_modules=[
             extension(path, suffix, flags)
             for path in slowest_first
-            for suffix, flags in ({"": []} | (WIDER if path in WIDENED else {})).items()
+            for suffix, flags in ({"": []} | WIDER).items()
+            if not suffix or path in WIDENED or (suffix == "_avx2" and path in WIDENED_TO_AVX2)
         ],
         cmdclass={"build_ext": BuildOnEveryCore},
         options={"build": {"build_base": f"build/{BUILD}"}},

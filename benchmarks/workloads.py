@@ -28,7 +28,8 @@ from endgame_support import random_ending  # noqa: E402
 from support import CROWNHEAD, random_game  # noqa: E402
 
 PERFT_DEPTHS = {32: 11, 50: 9, 64: 8}  # by the number of squares
-KEPT_TABLES = ROOT / "build" / "endgames"  # The largest take minutes to build.
+# The largest take minutes to build, and each version is measured on the tables that it writes.
+KEPT_TABLES = ROOT / "build" / "endgames" / Path(sys.modules["engine"].__file__).parents[2].name
 TAGS = {"Event": "Open", "Site": "Town", "Date": "2024.03.01", "Round": "1", "White": "A", "Black": "B", "Result": "*"}
 WORDS = {
     "uci": {"start": "uci\nisready", "ready": "readyok", "go": "go infinite", "answer": "bestmove"},

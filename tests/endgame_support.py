@@ -65,3 +65,21 @@ def false_claims(database, searches, rng):
             if entry.value != ("win" if claim > 0 else "loss") or abs(claim) < entry.plies or not holds:
                 false.append((board.fen(), round(nodes), claim))
     return proofs, false
+
+
+def random_boards(variant, material, rng, total=1):
+    kinds = [Piece(color, king) for color in Color for king in (False, True)]
+    pieces = [piece for piece, number in zip(kinds, material, strict=True) for _ in range(number)]
+    while total:
+        placed = dict(zip(rng.sample(range(1, variant.squares + 1), len(pieces)), pieces, strict=True))
+        if all(piece.king or not variant.crowns_on(square, piece.color) for square, piece in placed.items()):
+            total -= 1
+            yield Board.from_pieces(variant, rng.choice(list(Color)), placed)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("*.egdb")}
+
+
+def flip(data, at):
+    return data[:at] + bytes([data[at] ^ 0x10]) + data[at + 1 :]

@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import pytest
-from endgame_support import random_ending
+from endgame_support import contents, flip, random_ending
 from support import CROWNHEAD
 
 from engine import Board, Engine
@@ -16,14 +16,6 @@ from engine.endgame import Database, DatabaseError, files
 
 TABLE = "0m2k-0m1k.egdb"
 IN_TABLE = "W:WK18,K19:BK1"
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.glob("*.egdb")}
-
-
-def flip(data, at):
-    return data[:at] + bytes([data[at] ^ 0x10]) + data[at + 1 :]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +26,7 @@ def flip(data, at):
         (lambda data: data[:-1], "is truncated"),
         (lambda data: data + b"\0", "is too long"),
         (lambda data: b"1. 11-15 23-19 *\n" * 9, "is not a Crownhead endgame table"),
-        (lambda data: flip(data, 8), "has format version 17, not 1"),
+        (lambda data: flip(data, 8), "has format version 17, not 1 or 2"),
         (lambda data: flip(data, 60), "a checksum is wrong"),
         (lambda data: flip(data, 2000), "a checksum is wrong"),
     ],
@@ -79,7 +71,9 @@ def test_no_changed_byte_gives_a_wrong_answer(spare):
     assert refusals > 30
 
 
-def test_verify_finds_wrong_values_behind_good_checksums(tmp_path, monkeypatch):
+def test_verify_finds_wrong_values_behind_good_checksums(tmp_path, monkeypatch, request):
+    files.stream_seed.cache_clear()
+    request.addfinalizer(files.stream_seed.cache_clear)
     monkeypatch.setattr(files, "_rules", lambda variant: {})
     for variant in ("american", "russian"):
         Database(variant, tmp_path / variant).build(2)

@@ -108,6 +108,16 @@ def test_the_search_sees_an_exchange_into_a_won_ending(built, threads):
     assert result.score.is_proven and result.score.value > 0
 
 
+def test_a_line_goes_on_through_the_tables(built):
+    database, board = built("american", 4), Board(fen="W:W27,31,K10:B19,K1")
+    with Engine(hash_mb=1, endgame_pieces=4) as player:
+        shown, played = (player.search(board, depth=6, in_game=in_game) for in_game in (False, True))
+    for move in played.pv:
+        board.push(move)
+    assert sum(board.material) <= 4 and not board.is_game_over()
+    assert shown.pv == (*played.pv, *database.best_line(board)[:30])
+
+
 @pytest.mark.parametrize("options", [{"endgame_pieces": 0}, {"endgame_pieces": 3}, {"level": "easy"}])
 def test_databases_can_be_left_unused(built, options):
     built("american", 4)

@@ -6,10 +6,13 @@ from contextlib import ExitStack, contextmanager
 
 import psutil
 import pytest
+from endgame_support import contents
 from match.playing import PAIR, SHALLOW, games_begun, play, refusal, saved_games, scripted, started
 from match.watching import is_gone, wait_until
 from support import CROWNHEAD, report
 
+from engine import Board
+from engine.endgame import Database
 from engine.jobs import run_jobs
 from engine.match import Match, MatchSettings
 
@@ -61,6 +64,22 @@ def test_an_unfit_engine_is_refused_and_no_engine_is_left(capsys, tmp_path, clus
 def test_a_tuning_runs_on_the_cluster(capsys, cluster):
     tuning = ("--engine", "option.Hash=1", "--parameter", "FutilityMargin=60,0,200", "--depth", 2, "--games", 8)
     assert report(capsys, "tune", *tuning, "--cluster", cluster[0])["games"] == 8
+
+
+def test_endgame_tables_are_the_same_though_a_worker_is_killed(tmp_path):
+    board, alone = Board(fen="W:WK4,5,K15:BK1,16"), Database("american", tmp_path / "alone")
+    alone.build(board)
+    shared, told = Database("american", tmp_path / "shared"), []
+    with running_cluster(tmp_path, 2) as (address, workers, _):
+
+        def kill_one(material, done, total):
+            told.append(material)
+            if material.pieces == 5:
+                workers[0].kill()
+
+        shared.build(board, progress=kill_one, cluster=address)
+    assert sum(material.pieces == 5 for material in told) >= 8
+    assert contents(shared.folder) == contents(alone.folder)
 
 
 def test_a_worker_without_the_package_gets_one_line(capsys, tmp_path):

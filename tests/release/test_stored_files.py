@@ -3,15 +3,17 @@
 import json
 import lzma
 import pickle
+import random
 import shutil
 from pathlib import Path
 
 import pytest
+from endgame_support import contents, random_boards
 
 import engine
 from engine import Board, Engine, pdn
 from engine.cli import run
-from engine.endgame import Database
+from engine.endgame import Database, Material
 from engine.learn.records import load_records
 
 DATA = Path(__file__).parent / "data"
@@ -62,6 +64,19 @@ def test_endgame_databases_open_and_are_built_alike(variant, tmp_path):
     released.verify()
     Database(variant, tmp_path).build(2)
     assert all(path.read_bytes() == (tmp_path / path.name).read_bytes() for path in released.folder.iterdir())
+
+
+def test_a_large_table_of_version_1_serves_beside_new_ones(tmp_path):
+    (tmp_path / "old").mkdir()
+    released = lzma.decompress((DATA / "0m4k-0m1k.egdb.xz").read_bytes())
+    (tmp_path / "old/0m4k-0m1k.egdb").write_bytes(released)
+    old, new = (Database("american", tmp_path / name) for name in ("old", "new"))
+    for database in (old, new):
+        database.build(Board(fen="W:WK1,K2,K3,K4,K5:BK32"))
+    boards = list(random_boards(old.variant, Material(0, 4, 0, 1), random.Random(1), 300))
+    assert list(map(old.probe, boards)) == list(map(new.probe, boards))
+    assert contents(old.folder) == contents(new.folder) | {"0m4k-0m1k.egdb": released} != contents(new.folder)
+    assert old.verify(5) == 2 * (992 // 2 + 14_880 + 143_840 + 1_006_880)
 
 
 def test_a_book(reported):

@@ -216,7 +216,7 @@ ON_A_SMALL_STACK = """
 import sys, threading
 import engine, engine.batch, engine.endgame, engine.learn.selfplay, engine.search.weights
 # Python 3.14 keeps half of such a stack in reserve, which leaves too little to import anything.
-import concurrent.futures.thread, engine.endgame.advice, engine.endgame.builder
+import concurrent.futures.thread, engine.endgame.advice, engine.endgame.building.builder
 from engine import Board, Engine
 
 def work():
@@ -229,6 +229,7 @@ def work():
     Engine(hash_mb=1, endgame_pieces=0).search(ending, depth=100, nodes=2_000_000)
     database = engine.endgame.Database("american", sys.argv[1])
     database.build(4)
+    database.build(kings := Board(fen="W:WK1,K2,K3:BK31,K32")), database.best_line(kings)
     print(database.is_in_time(Board(fen="W:W13,25:B3,4", no_progress_moves=30)))
 
 threading.stack_size(64 << 10)

@@ -1,4 +1,6 @@
 # What the search knows of endgame databases.
+from libc.stdint cimport uint64_t
+
 from engine._moves.position cimport Move
 from engine._rules cimport Rules, State
 
@@ -9,7 +11,9 @@ ctypedef int (*Probe)(void* context, const Rules* rules, const State* state, Mov
 cdef struct Oracle:
     Probe probe
     void* context
+    void* hurried_context  # with which a probe does not wait for the disk
     int max_pieces  # 0 when there is no database
+    const uint64_t* loads  # changes when a probe has had to wait for the disk
 
 cdef class OracleSource:
     """Subclasses fill `oracle` and keep its context alive."""

@@ -3,6 +3,7 @@ from libc.math cimport log
 from libc.stdint cimport int16_t, uint16_t, uint64_t
 from libc.stdlib cimport abs
 
+from engine._alphabeta.oracle cimport Oracle
 from engine._alphabeta.ordering cimport (
     KEY_BLOCK, Picker, next_move, note_tried, start_picking, step_index, update_histories
 )
@@ -37,6 +38,7 @@ from engine._platform.intrinsics cimport count, load, now, prefetch, require
 from engine._rules cimport PLAYING, State, advance, count_verdict, key_with_counts, plies_left, verdict_without_history
 
 cdef enum:
+    DEPTH_FOR_DISK = 3
     COUNT_SLACK = 2  # plies, for extensions
     SLOW_CHAIN = 8  # a dama position with a capture this long can take milliseconds to generate
 
@@ -85,7 +87,18 @@ cdef inline bint is_repetition(const Thread* thread, const State* state, int ply
     return False
 
 
-cdef inline int enter(Thread* thread, const State* state, Move* moves, int ply) noexcept nogil:
+cdef int ask_oracle(Thread* thread, const State* state, Move* moves, int depth) noexcept nogil:
+    """A page from the disk costs as much as some hundred nodes, so against a deadline the leaves go without."""
+    cdef const Oracle* oracle = &thread.oracle
+    cdef bint is_hurried = depth < DEPTH_FOR_DISK and load(&thread.signals.deadline)
+    cdef uint64_t loads = load(oracle.loads)
+    cdef int score = oracle.probe(oracle.hurried_context if is_hurried else oracle.context, &thread.rules, state, moves)
+    if load(oracle.loads) != loads:
+        thread.next_poll = 0
+    return score
+
+
+cdef inline int enter(Thread* thread, const State* state, Move* moves, int ply, int depth) noexcept nogil:
     """Counts a node. Returns its score if the rules or a database settle it, and otherwise NO_SCORE."""
     cdef int score
     require(0 < ply <= MAX_PLY)
@@ -100,7 +113,7 @@ cdef inline int enter(Thread* thread, const State* state, Move* moves, int ply) 
     if count_verdict(&thread.rules, state) != PLAYING:
         return final_score(verdict_without_history(&thread.rules, state), ply)
     if count(state.position.own | state.position.foe) <= thread.oracle.max_pieces and ply != thread.unprobed_ply:
-        score = thread.oracle.probe(thread.oracle.context, &thread.rules, state, moves)
+        score = ask_oracle(thread, state, moves, depth)
         if score != NO_SCORE:
             thread.oracle_hits += 1
             return seen_from_root(score, ply)
@@ -119,7 +132,7 @@ cdef inline void descend(Thread* thread, State* state, const Move* move, int ply
 
 cdef int quiesce(Thread* thread, State* state, Move* moves, int ply, int alpha, int beta) noexcept nogil:
     """Plays out captures. They are compulsory, so only a position without one may stand on its evaluation."""
-    cdef int index, total, best = -INFINITE, score = enter(thread, state, moves, ply)
+    cdef int index, total, best = -INFINITE, score = enter(thread, state, moves, ply, 0)
     if score != NO_SCORE:
         return score
     thread.seldepth = max(thread.seldepth, ply)
@@ -285,7 +298,7 @@ cdef int search_node(
     cdef int total, score, left
     cdef uint64_t key
     cdef Entry entry
-    score = enter(thread, state, moves, ply)
+    score = enter(thread, state, moves, ply, depth)
     if score != NO_SCORE:
         if is_likely(score) and (score < beta if score > 0 else score > alpha):
             return seek_proof(thread, state, moves, &node, score)

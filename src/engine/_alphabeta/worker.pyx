@@ -88,7 +88,7 @@ cdef class Worker:
         thread.rules = board.rule_set.rules
         thread.tuned = tuned_values(board.rule_set.variant.search_tuning) | (overrides or {})
         thread.table = table.table
-        thread.oracle = Oracle(NULL, NULL, 0) if oracle is None else oracle.oracle
+        thread.oracle = Oracle(NULL, NULL, NULL, 0, NULL) if oracle is None else oracle.oracle
         thread.network = evaluator.network
         clear_accumulator(thread.network, &thread.accumulator)
         thread.signals = &control.signals

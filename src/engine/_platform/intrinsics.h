@@ -23,11 +23,13 @@ static inline uint64_t ch_high_product(uint64_t a, uint64_t b) { return __umulh(
 #ifdef _M_ARM64
 #define ch_acquire(address) __ldar64((volatile unsigned __int64 *)(address))
 #define ch_publish(address, value) __stlr64((volatile unsigned __int64 *)(address), value)
+#define ch_fence() __dmb(_ARM64_BARRIER_ISH)
 #define ch_count(bits) ((int)_CountOneBits64(bits))
 #define ch_prefetch(address) __prefetch(address)
 #else
 #define ch_acquire(address) (*(const volatile uint64_t *)(address))
 #define ch_publish(address, value) (*(volatile uint64_t *)(address) = (value))
+#define ch_fence() _ReadWriteBarrier()
 #define ch_count(bits) ((int)__popcnt64(bits))
 #define ch_prefetch(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 #endif
@@ -39,6 +41,7 @@ static inline uint64_t ch_high_product(uint64_t a, uint64_t b) { return (uint64_
 #define ch_store(address, value) __atomic_store_n(address, value, __ATOMIC_RELAXED)
 #define ch_acquire(address) __atomic_load_n(address, __ATOMIC_ACQUIRE)
 #define ch_publish(address, value) __atomic_store_n(address, value, __ATOMIC_RELEASE)
+#define ch_fence() __atomic_thread_fence(__ATOMIC_ACQ_REL)
 #define ch_count(bits) __builtin_popcountll(bits)
 #define ch_prefetch(address) __builtin_prefetch(address)
 #endif
@@ -59,28 +62,28 @@ static inline double ch_now(void) {
 static inline void *ch_reserve(size_t size) { return VirtualAlloc(NULL, size, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE); }
 static inline void ch_release(void *memory, size_t size) { if (memory) VirtualFree(memory, 0, MEM_RELEASE); }
 static inline void ch_prefer_huge_pages(void *memory, size_t size) {}
-static inline int ch_read_at(const void *path, uint64_t offset, void *buffer, uint32_t size) {
-    DWORD shared = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, done = 0;
-    HANDLE file = CreateFileW((const wchar_t *)path, GENERIC_READ, shared, NULL, OPEN_EXISTING, 0, NULL);
+static inline intptr_t ch_open_file(const void *path) {
+    DWORD shared = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+    return (intptr_t)CreateFileW((const wchar_t *)path, GENERIC_READ, shared, NULL, OPEN_EXISTING, 0, NULL);
+}
+static inline int ch_read_at(intptr_t file, uint64_t offset, void *buffer, uint32_t size) {
+    DWORD done = 0;
     OVERLAPPED place = {0};
-    if (file == INVALID_HANDLE_VALUE) return 0;
     place.Offset = (DWORD)offset, place.OffsetHigh = (DWORD)(offset >> 32);
-    ReadFile(file, buffer, size, &done, &place);
-    CloseHandle(file);
+    ReadFile((HANDLE)file, buffer, size, &done, &place);
     return done == size;
 }
+static inline void ch_close_file(intptr_t file) { CloseHandle((HANDLE)file); }
 #else
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
-static inline int ch_read_at(const void *path, uint64_t offset, void *buffer, uint32_t size) {
-    int file = open((const char *)path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0) return 0;
-    ssize_t done = pread(file, buffer, size, (off_t)offset);
-    close(file);
-    return done == (ssize_t)size;
+static inline intptr_t ch_open_file(const void *path) { return open((const char *)path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); }
+static inline int ch_read_at(intptr_t file, uint64_t offset, void *buffer, uint32_t size) {
+    return pread((int)file, buffer, size, (off_t)offset) == (ssize_t)size;
 }
+static inline void ch_close_file(intptr_t file) { close((int)file); }
 static inline double ch_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -1,4 +1,4 @@
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport intptr_t, uint8_t, uint32_t, uint64_t
 
 ctypedef uint64_t Bits
 
@@ -11,14 +11,17 @@ cdef extern from "_platform/intrinsics.h" nogil:
     void store "ch_store"(uint64_t* address, uint64_t value) noexcept  # relaxed atomic
     uint64_t acquire "ch_acquire"(const uint64_t* address) noexcept  # sees all that was written before it was published
     void publish "ch_publish"(uint64_t* address, uint64_t value) noexcept
+    void fence "ch_fence"() noexcept  # no read passes a read across it, and no write a write
     void prefetch "ch_prefetch"(const void* address) noexcept
     void require "ch_require"(bint condition) noexcept  # aborts in a checked build, vanishes otherwise
     double now "ch_now"() noexcept  # monotonic seconds
     void* reserve "ch_reserve"(size_t size) noexcept
     void release "ch_release"(void* memory, size_t size) noexcept
     void prefer_huge_pages "ch_prefer_huge_pages"(void* memory, size_t size) noexcept
-    # Opens the file only for the moment. `path` is in the system's own encoding, which on Windows is UTF-16.
-    bint read_at "ch_read_at"(const void* path, uint64_t offset, void* buffer, uint32_t size) noexcept
+    # For reading, or -1. `path` is in the system's own encoding, which on Windows is UTF-16.
+    intptr_t open_file "ch_open_file"(const void* path) noexcept
+    bint read_at "ch_read_at"(intptr_t file, uint64_t offset, void* buffer, uint32_t size) noexcept
+    void close_file "ch_close_file"(intptr_t file) noexcept
     int instruction_level "ch_instruction_level"() noexcept
 
 

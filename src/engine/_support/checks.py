@@ -9,6 +9,8 @@ from engine.errors import quoted
 
 MAX_COUNT = 2**63 - 1
 MAX_THREADS = 256
+MAX_ENDGAME_CACHE_MB = 65_000
+ENDGAME_CACHE_MB = 256  # by default
 MAX_HASH_MB = 1 << 20
 MAX_NO_PROGRESS_MOVES = 10_000
 

@@ -37,3 +37,13 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     text = io.StringIO()
     Console(file=text, width=_NO_WRAPPING, color_system=None, legacy_windows=False).print(table)
     return [line.rstrip() for line in text.getvalue().splitlines()]
+
+
+def rough_size(size: float) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
+
+
+def rough_duration(seconds: float) -> str:
+    if seconds >= 120:
+        return f"{seconds / 3600:.1f} h" if seconds >= 7200 else f"{seconds / 60:.0f} min"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"

@@ -13,6 +13,7 @@ from engine.cli.shared.positions import given_board, moves_option
 from engine.cli.shared.records import GAME_FILE, OUTPUT_FILE, encoding_option, say
 from engine.coach.export import line_json
 from engine.coach.judge import QUICK_LOOK
+from engine.endgame.suggestions import suggestion_for
 from engine.pdn.writer import line_text
 from engine.results import SearchResult
 from engine.search import Engine, Limits
@@ -43,15 +44,19 @@ def _analyse_position(
     with Engine(board.variant, hash_mb, threads) as engine:
         engine.has_table_for(board)  # so that the time limit does not cut short the building of a small ending
         result = _watch(engine, board, limits, multipv or _POSITION_LINES, as_json)
+    suggestion = None if result.score.is_proven else suggestion_for(board)
     if as_json:
         report = {"variant": board.variant.name, "inferred": inferred, "fen": board.fen()}
         print_json(
             report
             | {"move": result.move and str(result.move), "depth": result.depth, "nodes": result.nodes}
             | {"seconds": result.seconds, "lines": [line_json(line) for line in result.lines]}
+            | ({"suggestion": suggestion} if suggestion else {})
         )
     elif not result.lines:
         say(f"{board.turn} has no legal move, and has lost.")
+    elif suggestion:
+        say(suggestion)
     return 0
 
 

@@ -9,6 +9,7 @@ from engine.cli.shared.common import json_option, limit_options, print_json, thr
 from engine.cli.shared.positions import given_board, moves_option
 from engine.cli.shared.records import GAME_FILE, encoding_option, read_games, say, warn
 from engine.coach.solver import Solution, solve
+from engine.endgame.suggestions import suggestion_for
 from engine.pdn.census import Census
 from engine.pdn.writer import line_text, move_text
 from engine.search import DEFAULT_LIMITS, Engine, Limits
@@ -17,20 +18,21 @@ from engine.variants import Variant
 _SHOWN_PLIES = 16
 
 
-def _describe(board: Board, solution: Solution, given: Move | None) -> dict[str, Any]:
+def _describe(board: Board, solution: Solution, given: Move | None, suggestion: str | None) -> dict[str, Any]:
     lines = [
         {"pv": list(map(str, line.pv)), "score": line.score.value, "win_in": line.score.win_in}
         for line in solution.keys
     ]
     keys = [str(line.move) for line in solution.keys]
     found = {"value": solution.value, "proven": solution.proven, "keys": keys, "lines": lines}
+    found |= {"suggestion": suggestion} if suggestion else {}
     return {"variant": board.variant.name, "fen": board.fen(), **found} | ({"given": str(given)} if given else {})
 
 
-def _lines(board: Board, solution: Solution, given: Move | None) -> Iterator[str]:
+def _lines(board: Board, solution: Solution, given: Move | None, suggestion: str | None) -> Iterator[str]:
     value, keys = solution.value, solution.keys
     if value == "unknown":
-        yield f"unknown for {board.turn}: give it more time. The best line so far:"
+        yield f"unknown for {board.turn}{'' if suggestion else ': give it more time'}. The best line so far:"
     else:
         several = f", by {len(keys)} different moves" if len(keys) > 1 and value != "loss" else ""
         yield f"a {value} for {board.turn}, {'proven' if solution.proven else 'not proven'}{several}"
@@ -38,6 +40,8 @@ def _lines(board: Board, solution: Solution, given: Move | None) -> Iterator[str
         yield f"{line.score!s:>12}  {line_text(board, line.pv[:_SHOWN_PLIES])}"
     if given and keys and all(line.move != given for line in keys):
         yield f"  The file's {move_text(board, given)} is not seen to {value}."
+    if suggestion:
+        yield suggestion
 
 
 def _problems(
@@ -77,12 +81,15 @@ def command(
     ):
         with Engine(board.variant, threads=threads) as engine:
             solution = solve(engine, board, limits or DEFAULT_LIMITS)
+        suggestion = None if solution.proven else suggestion_for(board)
         if as_json:
             reports.append(
-                ({"number": number} if file else {}) | {"inferred": inferred} | _describe(board, solution, key)
+                ({"number": number} if file else {})
+                | {"inferred": inferred}
+                | _describe(board, solution, key, suggestion)
             )
             continue
-        verdict, *rest = _lines(board, solution, key)
+        verdict, *rest = _lines(board, solution, key, suggestion)
         for line in (
             f"{f'{number}. ' * bool(file)}{board.fen()} ({board.variant}{', inferred' * inferred}): {verdict}",
             *rest,

@@ -1,4 +1,4 @@
-# A position's result for the side to move, in a byte: a distance in plies, odd for a win and even for a loss.
+# A position's result for the side to move: a distance in plies, odd for a win and even for a loss.
 #
 # Up to EXACT_PIECES the distance is to the end of the game. Beyond, it is to the next move that cannot be undone,
 # after which only the value counts. A value alone is written as the shortest distance of its kind.
@@ -11,9 +11,8 @@ cdef enum:
     UNKNOWN = -1
     LOSS = 0
     WIN = 1
-    MAX_PLIES = 251
-    NO_POSITION = 254
-    DRAW = 255
+    NO_POSITION = 0x7FE
+    DRAW = 0x7FF
 
 
 cdef inline int no_move_code(const Rules* rules, const Position* position) noexcept nogil:

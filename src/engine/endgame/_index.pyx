@@ -2,10 +2,10 @@
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 
-from engine._platform.intrinsics cimport bit, highest
+from engine._platform.intrinsics cimport highest
 from engine._rules cimport RuleSet
 
-from math import comb
+from math import atan2, comb
 
 
 @cython.final
@@ -14,15 +14,42 @@ cdef class Indexer:
 
     def __cinit__(self, RuleSet rule_set not None):
         cdef Bits board = rule_set.rules.generator.geometry.squares, squares
-        cdef int group, nth, square
+        cdef int kind, nth, square
         self.rules = rule_set.rules
         self.layout.turn_shift = 63 - highest(board)
-        for group in range(GROUPS):
-            squares = board & ~self.rules.generator.geometry.crown_row[group] if group < KINGS else board
-            self.layout.squares[group] = squares
+        for kind in range(SETS):
+            squares = board & ~self.rules.generator.geometry.crown_row[kind] if kind < KINGS else board
+            self.layout.squares[kind] = squares
             for nth in range(MAX_PIECES - 1):
                 for square in range(64):
-                    self.layout.terms[group][nth][square] = comb(count(squares & (bit(square) - 1)), nth + 1)
+                    self.layout.terms[kind][nth][square] = comb(count(squares & (bit(square) - 1)), nth + 1)
+        self.layout.row_width = width = count(self.rules.generator.geometry.crown_row[<int>WHITE])
+        for square in range(64):
+            self.layout.rows[square], self.layout.columns[square] = divmod(
+                count(self.layout.squares[<int>WHITE] & (bit(square) - 1)), width
+            )
+        for nth in range(MAX_PIECES):
+            self.layout.king_sets[nth] = comb(count(board), nth)
+            self.layout.groups[nth] = comb(count(board) // width + nth - 2, nth)
+            for square in range(16):
+                self.layout.choices[square][nth] = comb(square, nth)
+        for nth in range(MAX_PIECES - 1):
+            for square in range(64):
+                self.layout.king_terms[nth][square] = comb(square, nth + 1)
+        bits = [square for square in range(64) if board & bit(square)]
+        for place, number in enumerate(spiral(len(bits) // width, width)):
+            self.layout.turns[bits[number]] = place
+
+
+cdef list spiral(int size, int width):
+    """The squares of a board, counted from 0, ring after ring."""
+    keys = []
+    for number in range(size * width):
+        row, column = divmod(number, width)
+        file = column if width == size else 2 * column + (row + 1) % 2
+        ring = min(row, file, size - 1 - row, size - 1 - file)
+        keys.append((ring, atan2(2 * file + 1 - size, 2 * row + 1 - size), number))
+    return [number for _, _, number in sorted(keys)]
 
 
 cdef Bits* add_sets(Bits* end, Bits squares, int pieces, Bits above) noexcept nogil:
@@ -38,7 +65,7 @@ cdef Bits* add_sets(Bits* end, Bits squares, int pieces, Bits above) noexcept no
     return end
 
 
-cdef tuple group_sizes(material):
+cdef tuple set_sizes(material):
     white_men, white_kings, black_men, black_kings = material
     return white_men, black_men, white_kings, black_kings
 
@@ -48,44 +75,44 @@ cdef class Numbering:
     """The index of one material, which has the stronger side as White."""
 
     def __cinit__(self, Indexer indexer not None, material):
-        cdef int group
-        pieces = group_sizes(material)
+        cdef int kind
+        pieces = set_sizes(material)
         white, black = pieces[0] + pieces[2], pieces[1] + pieces[3]
         if min(pieces) < 0 or not black or white + black > MAX_PIECES or (white, pieces[2]) < (black, pieces[3]):
             raise ValueError(f"no table has the material {material}")
         self.indexer, self.material = indexer, material
         self.code = 64 * strength(white, pieces[2]) + strength(black, pieces[3])
         self.shape.pieces, self.shape.size = white + black, 1
-        for group in reversed(range(GROUPS)):
-            self.shape.sizes[group] = comb(count(indexer.layout.squares[group]), pieces[group])
-            self.shape.strides[group] = self.shape.size
-            self.shape.size *= self.shape.sizes[group]
+        for kind in reversed(range(SETS)):
+            self.shape.sizes[kind] = comb(count(indexer.layout.squares[kind]), pieces[kind])
+            self.shape.strides[kind] = self.shape.size
+            self.shape.size *= self.shape.sizes[kind]
 
     def __dealloc__(self):
-        for group in range(GROUPS):
-            PyMem_Free(self.sets[group])
+        for kind in range(SETS):
+            PyMem_Free(self.sets[kind])
 
     @property
     def size(self):
         return self.shape.size
 
     cdef int list_sets(self) except -1:
-        cdef int group
-        for group in range(GROUPS):
-            if not self.sets[group]:
-                self.sets[group] = <Bits*>PyMem_Malloc(self.shape.sizes[group] * sizeof(Bits))
-                if not self.sets[group]:
+        cdef int kind
+        for kind in range(SETS):
+            if not self.sets[kind]:
+                self.sets[kind] = <Bits*>PyMem_Malloc(self.shape.sizes[kind] * sizeof(Bits))
+                if not self.sets[kind]:
                     raise MemoryError("no memory for an endgame table's index")
-                add_sets(self.sets[group], self.indexer.layout.squares[group], group_sizes(self.material)[group], 0)
+                add_sets(self.sets[kind], self.indexer.layout.squares[kind], set_sizes(self.material)[kind], 0)
         return 0
 
     cdef bint unrank(self, uint64_t index, int side, Position* position) noexcept nogil:
         """False if the index stands for no position."""
-        cdef Bits sets[GROUPS]
-        cdef int group
-        for group in range(GROUPS - 1, -1, -1):
-            sets[group] = self.sets[group][index % self.shape.sizes[group]]
-            index //= self.shape.sizes[group]
+        cdef Bits sets[SETS]
+        cdef int kind
+        for kind in range(SETS - 1, -1, -1):
+            sets[kind] = self.sets[kind][index % self.shape.sizes[kind]]
+            index //= self.shape.sizes[kind]
         position[0] = position_of(sets[0] | sets[2], sets[1] | sets[3], sets[2] | sets[3], side)
         return count(position.own | position.foe) == self.shape.pieces
 

@@ -1,7 +1,8 @@
 # The tables know no draw counts, so a win of theirs is a win in a game only if it comes in time.
 #
 # A table's horizon is the longest distance that no count can cut short, here or in any later material. It is ENDLESS
-# if every win there, and in all that follows, is known to be in time when it starts with the counts at zero.
+# if every win there, and in all that follows, is known to be in time when it starts with the counts at zero. It is
+# BUT_FOR_DOUBTS if that holds of all the wins that the tables do not record as doubts.
 from libc.stdint cimport uint16_t
 
 from engine._moves.position cimport Position
@@ -9,10 +10,11 @@ from engine._platform.intrinsics cimport count
 from engine._rules cimport MAX_COUNT, Rules, RuleSet, State, material_plies_left, plies_left
 from engine.endgame._code cimport EXACT_PIECES
 from engine.endgame._index cimport MATERIALS, material_of
-from engine.endgame._probe cimport Prober, Tables
+from engine.endgame._probe cimport IN_DOUBT, SURE, Doubt, Prober, Tables, probe_doubt
 
 cdef enum:
     ENDLESS = MAX_COUNT
+    BUT_FOR_DOUBTS = MAX_COUNT - 1
 
 cdef struct Outlook:  # one set of tables under one set of draw rules
     const Tables* tables
@@ -42,9 +44,14 @@ cdef inline int time_left(const Rules* rules, const State* state) noexcept nogil
 
 
 cdef inline bint is_surely_in_time(const Outlook* outlook, const State* state, int distance) noexcept nogil:
-    """Without a look ahead. `distance` is the position's code, or more."""
+    """Without a look ahead. `distance` is the position's code, or more by an even number."""
     cdef int horizon = outlook.horizons[material_of(&state.position)]
-    if horizon == ENDLESS:
+    cdef Doubt doubt = probe_doubt(outlook.tables, &state.position) if horizon == BUT_FOR_DOUBTS else SURE
+    if doubt == IN_DOUBT:
+        return False
+    if doubt != SURE:  # A loss has no stage of its own.
+        distance += outlook.tables.by_material[material_of(&state.position)].stage_plies if distance & 1 else ENDLESS
+    if horizon >= BUT_FOR_DOUBTS:
         return is_fresh(outlook.rules, state) or distance <= time_left(outlook.rules, state)
     return is_exact(&state.position) and distance <= min(horizon, time_left(outlook.rules, state))
 

@@ -8,9 +8,9 @@ from engine._moves.position cimport MAX_MOVES, WHITE, Move
 from engine._platform.intrinsics cimport bit, fold, release, reserve
 from engine._rules cimport PLAYING, Counters, advance, begin, can_move, count_verdict, occurrences
 from engine.endgame._code cimport DRAW, LOSS, UNKNOWN, WIN, is_reversible, no_move_code, value_of
+from engine.endgame._gauge cimport Gauge
 from engine.endgame._index cimport Numbering, position_of
-from engine.endgame._probe cimport Table, probe_distance, probe_value
-from engine.endgame._stream cimport find_symbol
+from engine.endgame._probe cimport Table
 
 cdef enum:
     MAX_LINE = 240  # plies; the frames must fit a stack of 64 KB
@@ -49,8 +49,8 @@ cdef class Horizons:
         for material in range(MATERIALS):
             self.outlook.remainders[material] = DRAW
 
-    def add(self, Numbering numbering not None, list successors not None):
-        """Finds a table's horizon, after those of all that one move can lead to."""
+    def add(self, Numbering numbering not None, list successors not None, list readers not None):
+        """Finds the horizon of a table with those streams, after those of all that one move can lead to."""
         cdef const Rules* rules = self.outlook.rules
         cdef const Table* table = self.outlook.tables.by_material[numbering.code]
         cdef State sample
@@ -71,18 +71,21 @@ cdef class Horizons:
         begin(&sample, &position)
         limit = time_left(rules, &sample)
         if is_exact(&position):
-            self.outlook.horizons[numbering.code] = min(later, limit)
-            if later == ENDLESS and (table.longest <= limit or Lookahead(self).confirms(numbering, limit)):
+            self.outlook.horizons[numbering.code] = min(later, limit, <int>DRAW)
+            if later == ENDLESS and (table.longest <= limit or Lookahead(self).confirms(numbering, readers, limit)):
                 self.outlook.horizons[numbering.code] = ENDLESS
-        elif later == ENDLESS and table.longest <= limit and material_plies_left(rules, &sample) == MAX_COUNT:
-            # A man's advance ends a distance here, but restarts no count of unchanged material.
-            self.outlook.horizons[numbering.code] = ENDLESS
+        elif material_plies_left(rules, &sample) == MAX_COUNT:  # A man's advance restarts no count of material.
+            if later == ENDLESS and table.longest <= limit:
+                self.outlook.horizons[numbering.code] = ENDLESS
+            elif later >= BUT_FOR_DOUBTS and 0 < table.idle_plies <= limit:
+                self.outlook.horizons[numbering.code] = BUT_FOR_DOUBTS
 
 
 @cython.final
 cdef class Lookahead:
     """Searches through the tables under a game's draw rules, and remembers what it proves. One thread may use it."""
     cdef readonly Horizons horizons
+    cdef readonly Gauge gauge
     cdef public long long probes_left  # after which answers are unsure
     cdef const Outlook* outlook
     cdef Room* room
@@ -90,7 +93,7 @@ cdef class Lookahead:
     cdef uint64_t salt  # keeps apart the findings of games with other barred positions
 
     def __cinit__(self, Horizons horizons not None):
-        self.horizons, self.outlook = horizons, &horizons.outlook
+        self.horizons, self.outlook, self.gauge = horizons, &horizons.outlook, Gauge(horizons.prober)
         self.room = <Room*>reserve(sizeof(Room))
         if not self.room:
             raise MemoryError("no memory to look ahead through the endgame tables")
@@ -105,12 +108,14 @@ cdef class Lookahead:
         if self.barred_count <= MAX_BARRED:
             with nogil:
                 timing = self.prove(state, self.probe(state, self.room.moves), self.room.moves)
+        self.gauge.raise_failure()
         return timing
 
     def length_of_loss(self, BoardCore board not None, int plies):
         """Plies to the end at most, if the side to move is forced within `plies` to where they are known."""
         cdef State* state = self.enter(board)
         cdef int length = UNKNOWN if self.barred_count else self.bound(state, LOSS, self.room.moves, min(plies, 8))
+        self.gauge.raise_failure()
         return None if length == UNKNOWN else length
 
     cdef State* enter(self, BoardCore board) except NULL:
@@ -128,29 +133,34 @@ cdef class Lookahead:
                 self.barred_count += 1
         return self.room.line
 
-    cdef bint confirms(self, Numbering numbering, int limit) except -1:
-        """Whether all of a table's wins that take more than `limit` plies are as fast under the counts."""
-        cdef const Table* table = self.outlook.tables.by_material[numbering.code]
-        cdef uint64_t index, size = table.shape.size
+    cdef bint confirms(self, Numbering numbering, list readers, int limit) except -1:
+        """Whether all of a small table's wins that take more than `limit` plies are as fast under the counts."""
+        cdef uint64_t index, start, stop
         cdef Position position
         cdef int side, code
         numbering.list_sets()
         self.probes_left = SURVEY_PROBES
-        for side in range(numbering.material.sides):
-            index = find_symbol(table.distances[side], 0, size, (limit + 1) // 2)
-            while index < size:
-                if numbering.unrank(index, side, &position):
-                    begin(self.room.line, &position)
-                    code = self.probe(self.room.line, self.room.moves)
-                    if code != DRAW and self.prove(self.room.line, code, self.room.moves) != FAST:
-                        return False
-                index = find_symbol(table.distances[side], index + 1, size, (limit + 1) // 2)
+        for side, distances in enumerate(readers[1::2]):
+            for start, stop in distances.runs_from((limit + 1) // 2):
+                for index in range(start, stop):
+                    if numbering.unrank(index, side, &position):
+                        begin(self.room.line, &position)
+                        code = self.probe(self.room.line, self.room.moves)
+                        if code != DRAW and self.prove(self.room.line, code, self.room.moves) != FAST:
+                            return False
+            if distances.damaged:
+                return False
         return True
 
     cdef inline int probe(self, const State* state, Move* moves) noexcept nogil:
-        cdef int code = probe_distance(self.outlook.tables, &state.position, moves)
-        # Beyond EXACT_PIECES the distance of a loss is found from its moves.
-        self.probes_left -= 1 if code == DRAW or code & 1 or is_exact(&state.position) else 16
+        cdef uint64_t before = self.gauge.probes
+        cdef int code = self.gauge.measure(&state.position, moves)
+        self.probes_left -= self.gauge.probes - before
+        if not (code == DRAW or code & 1 or is_exact(&state.position)):
+            self.probes_left -= 15  # There the distance of a loss is found from its moves.
+        if self.gauge.is_stopped:  # It may not be exact.
+            self.probes_left = 0
+            return code if code == DRAW or code <= 2 or is_exact(&state.position) else UNKNOWN
         return code
 
     cdef inline bint is_barred(self, const State* state) noexcept nogil:
@@ -241,9 +251,9 @@ cdef class Lookahead:
         if count_verdict(rules, state) != PLAYING:
             return UNKNOWN
         if is_exact(&state.position):
-            code = probe_distance(self.outlook.tables, &state.position, moves)
+            code = self.gauge.probe(&state.position, moves, True)
             return code if value_of(code) == value and is_surely_in_time(self.outlook, state, code) else UNKNOWN
-        if not plies or probe_value(self.outlook.tables, &state.position, moves) != value:
+        if not plies or self.gauge.is_stopped or self.gauge.probe(&state.position, moves, False) != value:
             return UNKNOWN
         total = legal_moves(&rules.generator, &state.position, moves)
         for index in range(total):

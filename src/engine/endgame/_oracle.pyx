@@ -1,5 +1,6 @@
 """Scores the positions of a search by the tables."""
 cimport cython
+from libc.string cimport memcpy
 
 from engine._alphabeta cimport score as _score
 from engine._alphabeta.oracle cimport Oracle, OracleSource
@@ -8,8 +9,16 @@ from engine._platform.intrinsics cimport count
 from engine._rules cimport Rules, State
 from engine.endgame._code cimport DRAW, UNKNOWN, WIN
 from engine.endgame._index cimport material_of
-from engine.endgame._lookahead cimport ENDLESS, Horizons, Outlook, is_exact, is_fresh, is_surely_in_time, is_too_slow
-from engine.endgame._probe cimport Table, probe_distance, probe_value
+from engine.endgame._lookahead cimport (
+    BUT_FOR_DOUBTS,
+    Horizons,
+    Outlook,
+    is_exact,
+    is_fresh,
+    is_surely_in_time,
+    is_too_slow,
+)
+from engine.endgame._probe cimport Table, Tables, least_distance, probe_distance, probe_value
 
 cdef enum:
     TOO_SLOW_SCORE = 25  # for a win that the move count draws, but only against the best defence
@@ -26,16 +35,17 @@ cdef inline int score_value(const Outlook* outlook, const State* state, int valu
     """The winner's, where distances are not to the end. A distance is read only if the table's longest will not do."""
     cdef int material = material_of(&state.position), distance
     cdef const Table* table = outlook.tables.by_material[material]
-    cdef bint may_prove = outlook.horizons[material] == ENDLESS
-    if may_prove and is_fresh(outlook.rules, state):
-        return _score.PROVEN_WIN
-    distance = table.longest if table else UNKNOWN
-    if table and (may_prove or is_too_slow(outlook, state, distance)):
-        if not is_surely_in_time(outlook, state, distance):
-            distance = probe_distance(outlook.tables, &state.position, moves)
+    cdef bint may_prove = outlook.horizons[material] >= BUT_FOR_DOUBTS
+    if not table:  # A capture has led to one.
+        return likely_score(&state.position, value == WIN)
+    distance = table.longest + ((table.longest ^ value) & 1)
+    if is_surely_in_time(outlook, state, distance):
+        return _score.PROVEN_WIN - (0 if is_fresh(outlook.rules, state) else distance)
+    if may_prove or is_too_slow(outlook, state, distance):
+        distance = probe_distance(outlook.tables, &state.position, moves)
     if distance != UNKNOWN and is_surely_in_time(outlook, state, distance):
         return _score.PROVEN_WIN - distance
-    if distance != UNKNOWN and is_too_slow(outlook, state, distance):
+    if distance != UNKNOWN and is_too_slow(outlook, state, least_distance(table, distance)):
         return TOO_SLOW_SCORE
     return likely_score(&state.position, value == WIN)
 
@@ -67,7 +77,13 @@ cdef int score_state(void* context, const Rules* rules, const State* state, Move
 cdef class SearchOracle(OracleSource):
     """For searches under the rules that the horizons are for."""
     cdef Horizons horizons
+    cdef Tables cached_tables
+    cdef Outlook cached_outlook
 
     def __cinit__(self, Horizons horizons not None, int pieces):
+        cdef const Tables* tables = horizons.outlook.tables
         self.horizons = horizons
-        self.oracle = Oracle(score_state, &horizons.outlook, pieces)
+        memcpy(&self.cached_outlook, &horizons.outlook, sizeof(Outlook))
+        memcpy(&self.cached_tables, tables, sizeof(Tables))
+        self.cached_tables.may_wait, self.cached_outlook.tables = False, &self.cached_tables
+        self.oracle = Oracle(score_state, &horizons.outlook, &self.cached_outlook, pieces, &tables.cache.loads)

@@ -1,31 +1,58 @@
-# Answers from the compressed tables. Any number of threads may ask at once.
+# Answers from the compressed tables. Any number of threads may ask at once. No table holds the positions with a
+# capture, which are played out.
 #
-# A table has two streams for each side to move: values, and distances in moves (plies halved). Neither holds the
-# positions with a capture, which are played out, and beyond EXACT_PIECES only wins have a stored distance.
+# Format 1 has two streams for each side to move: values, and distances in moves (plies halved), which beyond
+# EXACT_PIECES only wins have. Format 2 has one stream, with the value and, for a win, the stage of its distance.
+#
+# Format 2 also records its doubts: the wins and losses that take more than the variant's count of idle moves, now or
+# after any later capture or advance, or that reach a later stage by keeping within it. Most parts have no such record,
+# since nothing that they lead to is in doubt.
+from libc.stdint cimport uint8_t, uint64_t
+
 from engine._moves.position cimport Move, Position
 from engine._rules cimport Rules
+from engine.endgame._cache cimport Cache, PageCache
 from engine.endgame._index cimport MATERIALS, Indexer, Layout, Shape
 from engine.endgame._stream cimport Stream
 
 cdef enum:
-    DRAW_SYMBOL = 2  # in a stream of values, beside LOSS and WIN
+    PLAIN_DRAW = 2  # in format 1's stream of values, beside LOSS and WIN
+
+cdef enum Doubt:
+    IN_DOUBT = 0
+    SURE_IN_STAGE = 1  # It keeps within the count, and a win does so by the end of its stage.
+    SURE = 2  # by any shortest way
 
 cdef struct Table:
     Shape shape
     Stream* values[2]  # by side to move
     Stream* distances[2]
     int longest  # plies
+    int stage_plies  # 2 where distances are exact
+    int idle_plies  # that its doubts are for, or 0
+    uint64_t parts
+    const uint8_t* doubted  # by part: whether it has a record of doubts; NULL if none has
 
 cdef struct Tables:
     const Layout* layout
     const Rules* rules
+    Cache* cache
+    bint may_wait  # for a page to be read; if not, it answers only from the cache
     const Table* by_material[MATERIALS]
 
 cdef class Prober:
     cdef Tables tables
     cdef readonly Indexer indexer
+    cdef readonly PageCache cache
     cdef list stored
+    cdef int check_variant(self, board) except -1
 
 # These return a code (see _code.pxd), or UNKNOWN if a table is missing or damaged. `moves` is room for MAX_MOVES.
 cdef int probe_value(const Tables* tables, const Position* position, Move* moves) noexcept nogil
+# The distance is the last of its stage, and `least_distance` gives the first. A Gauge finds the exact one.
 cdef int probe_distance(const Tables* tables, const Position* position, Move* moves) noexcept nogil
+cdef Doubt probe_doubt(const Tables* tables, const Position* position) noexcept nogil  # of a win or a loss with a table
+
+
+cdef inline int least_distance(const Table* table, int code) noexcept nogil:
+    return code if code <= 2 else code + 2 - table.stage_plies

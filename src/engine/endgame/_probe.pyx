@@ -1,10 +1,9 @@
 """Looks positions up in the compressed tables."""
 cimport cython
-from libc.stdint cimport uint64_t
 
 from engine._board cimport BoardCore
-from engine._moves.position cimport MAX_MOVES, Move, play
-from engine._platform.intrinsics cimport Bits, count, prefetch
+from engine._moves.position cimport MAX_MOVES, WHITE, Move, play
+from engine._platform.intrinsics cimport Bits, count
 from engine._platform.scratch cimport Scratch
 from engine._rules cimport Rules, can_move
 from engine.endgame cimport _code, _index
@@ -19,8 +18,21 @@ from engine.endgame._code cimport (
     one_ply_earlier,
     value_of,
 )
-from engine.endgame._index cimport Numbering, Placement, index_of, place, position_of
-from engine.endgame._stream cimport DAMAGED, PAGE, Reader, prefetch_symbol, read_symbol
+from engine.endgame._index cimport (
+    Numbering,
+    Placement,
+    Placing,
+    index_of,
+    king_rank,
+    material_of,
+    place,
+    placing_of,
+    position_of,
+    strength,
+    turned,
+)
+from engine.endgame._pages cimport DRAW_SYMBOL, LOSS_SYMBOL, WIN_SYMBOL
+from engine.endgame._stream cimport UNREAD, Address, Reader, prefetch_symbol, read_symbol
 
 cdef enum:
     GROUP = 32  # rows
@@ -30,9 +42,42 @@ EXACT_PIECES = _code.EXACT_PIECES
 MAX_PIECES = _index.MAX_PIECES
 
 
-cdef inline int read_value(Stream* stream, uint64_t index) noexcept nogil:
-    cdef int symbol = read_symbol(stream, index)
-    return symbol if symbol == LOSS or symbol == WIN else _code.DRAW if symbol == DRAW_SYMBOL else UNKNOWN
+cdef inline const Table* locate(const Tables* tables, const Position* position, Address* address) noexcept nogil:
+    """Where a quiet position's value stands. NULL if it has no table."""
+    cdef const Table* table = tables.by_material[material_of(position)]
+    cdef Placement placement
+    if table and table.distances[0]:
+        place(tables.layout, position, &placement)
+        address[0] = Address(table.values[placement.side], 0, index_of(tables.layout, &table.shape, &placement))
+    elif table:
+        address.stream = table.values[0]
+        locate_in_parts(tables.layout, position, address)
+    return table
+
+
+cdef inline void locate_in_parts(const Layout* layout, const Position* position, Address* address) noexcept nogil:
+    cdef Bits own = position.own, foe = position.foe, own_kings = own & position.kings, foe_kings = foe & position.kings
+    if position.side == WHITE:
+        foe, foe_kings = turned(layout, foe), turned(layout, foe_kings)
+    else:
+        own, own_kings = turned(layout, own), turned(layout, own_kings)
+    cdef Placing movers = placing_of(layout, own ^ own_kings), waiters = placing_of(layout, foe ^ foe_kings)
+    cdef uint64_t sets = layout.king_sets[count(own_kings)], groups = layout.groups[count(own ^ own_kings)]
+    cdef uint64_t row = <uint64_t>waiters.number * layout.king_sets[count(foe_kings)] + king_rank(layout, foe_kings)
+    address.part = waiters.group * groups + movers.group
+    if strength(count(own), count(own_kings)) < strength(count(foe), count(foe_kings)):
+        address.part += groups * layout.groups[count(foe ^ foe_kings)]
+    address.index = row * ((movers.total * sets + 63) // 64 * 64) + movers.number * sets + king_rank(layout, own_kings)
+
+
+cdef inline int read_code(const Tables* tables, const Table* table, const Address* address) noexcept nogil:
+    """A win has its stage's last distance in format 2. Otherwise this is only a value."""
+    cdef int symbol = read_symbol(tables.cache, address, tables.may_wait)
+    if not address.stream.has_parts:
+        return symbol if symbol == LOSS or symbol == WIN else _code.DRAW if symbol == PLAIN_DRAW else UNKNOWN
+    if symbol >= WIN_SYMBOL:
+        return (symbol - WIN_SYMBOL + 1) * table.stage_plies - 1
+    return LOSS if symbol == LOSS_SYMBOL else _code.DRAW if symbol == DRAW_SYMBOL else UNKNOWN
 
 
 cdef int play_out(const Tables* tables, const Position* position, Move* moves, bint with_distance) noexcept nogil:
@@ -53,30 +98,28 @@ cdef int play_out(const Tables* tables, const Position* position, Move* moves, b
 
 
 cdef int look_up(const Tables* tables, const Position* position, Move* moves, bint with_distance) noexcept nogil:
-    cdef Placement placement
     cdef const Table* table
-    cdef uint64_t index
-    cdef int value, distance
+    cdef Address address
+    cdef int code, moves_left
     if not position.own:
         return no_move_code(tables.rules, position)
     if not position.foe or is_drawn_outright(tables.rules, position):
         if not can_move(tables.rules, position):
             return no_move_code(tables.rules, position)
         return _code.DRAW if position.foe else one_ply_earlier(no_move_code(tables.rules, position))
-    if not tables.rules.generator.can_capture(position):
-        place(tables.layout, position, &placement)
-        table = tables.by_material[placement.material]
-        if not table:
-            return UNKNOWN
-        index = index_of(tables.layout, &table.shape, &placement)
-        value = read_value(table.values[placement.side], index)
-        if not with_distance or (value != LOSS and value != WIN):
-            return value
-        if value == WIN or table.shape.pieces <= _code.EXACT_PIECES:
-            distance = read_symbol(table.distances[placement.side], index)
-            return UNKNOWN if distance == DAMAGED or 2 * distance > _code.MAX_PLIES else 2 * distance + value
+    if tables.rules.generator.can_capture(position):
+        return play_out(tables, position, moves, with_distance)
+    table = locate(tables, position, &address)
+    code = read_code(tables, table, &address) if table else UNKNOWN
+    if not with_distance or code == UNKNOWN or code == _code.DRAW:
+        return value_of(code)
+    if code == LOSS and table.shape.pieces > _code.EXACT_PIECES:
         return loss_distance(tables, position, moves)
-    return play_out(tables, position, moves, with_distance)
+    if address.stream.has_parts:
+        return code
+    address.stream = table.distances[address.stream != table.values[0]]
+    moves_left = read_symbol(tables.cache, &address, tables.may_wait)
+    return UNKNOWN if moves_left == UNREAD else 2 * moves_left + code
 
 
 cdef int loss_distance(const Tables* tables, const Position* position, Move* moves) noexcept nogil:
@@ -109,6 +152,18 @@ cdef int probe_distance(const Tables* tables, const Position* position, Move* mo
     return look_up(tables, position, moves, True) if is_small(position) else UNKNOWN
 
 
+cdef Doubt probe_doubt(const Tables* tables, const Position* position) noexcept nogil:
+    cdef const Table* table = tables.by_material[material_of(position)]
+    cdef Address address
+    if not table.doubted:
+        return SURE
+    locate(tables, position, &address)
+    if not table.doubted[address.part]:
+        return SURE
+    address.part += table.parts
+    return SURE_IN_STAGE if read_symbol(tables.cache, &address, tables.may_wait) == DRAW_SYMBOL else IN_DOUBT
+
+
 cdef inline Position position_in(const uint64_t* row) noexcept nogil:
     return position_of(row[1], row[2], row[3], row[0])
 
@@ -121,34 +176,25 @@ cdef void probe_rows(
     const Tables* tables, const uint64_t* rows, int total, Move* moves, signed char* results
 ) noexcept nogil:
     """Asks for the memory of several checked rows together, so that the waits overlap."""
-    cdef Stream* streams[GROUP]
-    cdef uint64_t indices[GROUP]
-    cdef int stored[GROUP]
-    cdef int others[GROUP]
+    cdef Address addresses[GROUP]
+    cdef const Table* found[GROUP]
     cdef Position position
-    cdef Placement placement
-    cdef const Table* table
-    cdef int row, at, found = 0
+    cdef int row, step
     for row in range(total):
-        position, table = position_in(rows + 4 * row), NULL
+        position, found[row] = position_in(rows + 4 * row), NULL
         if position.own and position.foe and is_small(&position) and not is_drawn_outright(tables.rules, &position):
             if not tables.rules.generator.can_capture(&position):
-                place(tables.layout, &position, &placement)
-                table = tables.by_material[placement.material]
-        if table:
-            streams[found], stored[found] = table.values[placement.side], row
-            indices[found] = index_of(tables.layout, &table.shape, &placement)
-            prefetch(&streams[found].extents[indices[found] // PAGE])
-            found += 1
-        else:
-            others[row - found] = row
-    for at in range(found):
-        prefetch_symbol(streams[at], indices[at])
-    for at in range(total - found):
-        position = position_in(rows + 4 * others[at])
-        results[others[at]] = result_of(probe_value(tables, &position, moves))
-    for at in range(found):
-        results[stored[at]] = result_of(read_value(streams[at], indices[at]))
+                found[row] = locate(tables, &position, &addresses[row])
+    for step in range(3):
+        for row in range(total):
+            if found[row]:
+                prefetch_symbol(tables.cache, &addresses[row], step)
+            elif row % 3 == step:
+                position = position_in(rows + 4 * row)
+                results[row] = result_of(probe_value(tables, &position, moves))
+    for row in range(total):
+        if found[row]:
+            results[row] = result_of(value_of(read_code(tables, found[row], &addresses[row])))
 
 
 @cython.final
@@ -156,38 +202,65 @@ cdef class StoredTable:
     """Keeps a Table and the buffers behind it alive."""
     cdef Table table
     cdef list readers
+    cdef bytes doubted
 
 
 @cython.final
 cdef class Prober:
-    def __cinit__(self, Indexer indexer not None):
-        self.indexer, self.stored = indexer, []
-        self.tables.layout, self.tables.rules = &indexer.layout, &indexer.rules
+    def __cinit__(self, Indexer indexer not None, cache_mb):
+        self.indexer, self.cache, self.stored = indexer, PageCache(cache_mb), []
+        self.tables.layout, self.tables.rules, self.tables.cache = &indexer.layout, &indexer.rules, &self.cache.cache
+        self.tables.may_wait = True
 
-    def add(self, Numbering numbering not None, list readers not None, int longest):
-        """`readers` are the values and the distances with White to move and, unless the sides are equal, with Black."""
+    def add(
+        self, Numbering numbering not None, list readers not None, int longest, int stage_plies, int idle_plies, doubted
+    ):
+        """In format 1, `readers` are the values and the distances for White to move and, if it differs, for Black."""
         cdef StoredTable stored = StoredTable()
+        cdef Reader reader
         cdef int side, sides = 1 if numbering.code // 64 == numbering.code % 64 else 2
-        if numbering.indexer is not self.indexer or [each.length for each in readers] != [numbering.size] * 2 * sides:
+        lengths = [None if reader.stream.has_parts else reader.length for reader in readers]
+        if numbering.indexer is not self.indexer or lengths not in ([None], [numbering.size] * 2 * sides):
             raise ValueError("the streams do not fit the material")
-        stored.readers, stored.table.shape, stored.table.longest = list(readers), numbering.shape, longest
-        for side in range(sides):
-            stored.table.values[side] = &(<Reader?>readers[2 * side]).stream
-            stored.table.distances[side] = &(<Reader?>readers[2 * side + 1]).stream
+        stored.readers, stored.table.shape = list(readers), numbering.shape
+        stored.table.longest, stored.table.stage_plies = longest, stage_plies
+        stored.table.idle_plies = idle_plies
+        if doubted:
+            stored.table.parts = readers[0].length
+            stored.doubted = bytes([part in doubted for part in range(readers[0].length)])
+            stored.table.doubted = stored.doubted
+        for side, reader in enumerate(readers):
+            reader.stream.key = <uint64_t>(4 * len(self.stored) + side + 1) << 48
+            if side % 2:
+                stored.table.distances[side // 2] = &reader.stream
+            else:
+                stored.table.values[side // 2] = &reader.stream
         self.stored.append(stored)
         self.tables.by_material[numbering.code] = &stored.table
 
-    def distance(self, BoardCore board not None):
-        """The board's code, or None."""
-        cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
-        cdef Move* moves = <Move*>room.memory
-        cdef const Rules* rules = &board.rule_set.rules if board.state() else NULL
+    cdef int check_variant(self, board) except -1:
+        cdef const Rules* rules = &(<BoardCore?>board).rule_set.rules if (<BoardCore?>board).state() else NULL
         if rules.generator.captures != self.tables.rules.generator.captures or (
             rules.no_move_wins != self.tables.rules.no_move_wins
         ):
             raise ValueError("the board is of another variant")
-        code = probe_distance(&self.tables, &board.state().position, moves)
+        return 0
+
+    def value(self, BoardCore board not None):
+        """The code of the board's value, or None."""
+        cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
+        self.check_variant(board)
+        code = probe_value(&self.tables, &board.state().position, <Move*>room.memory)
         return None if code == UNKNOWN else code
+
+    def bounds(self, BoardCore board not None):
+        """The least and the greatest code that the board can have, without a search, or None."""
+        cdef Scratch room = Scratch(MAX_MOVES * sizeof(Move))
+        cdef const Position* position = &board.state().position
+        self.check_variant(board)
+        cdef int code = probe_distance(&self.tables, position, <Move*>room.memory)
+        cdef const Table* table = self.tables.by_material[material_of(position)] if 2 < code < _code.DRAW else NULL
+        return None if code == UNKNOWN else (least_distance(table, code) if table else code, code)
 
     def values(self, const uint64_t[:, ::1] positions not None, signed char[::1] found not None):
         """Fills `found` with 1, 0, -1 or, where unknown, -128, for rows of side to move, White, Black and kings."""

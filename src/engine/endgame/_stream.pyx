@@ -1,130 +1,150 @@
-"""Run-length coding, with a checksum for each page that is tested when the page is first read."""
+"""Reads symbols from the files of either format, through a cache."""
 cimport cython
-from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from cpython.pythread cimport (
-    WAIT_LOCK,
-    PyThread_acquire_lock,
-    PyThread_allocate_lock,
-    PyThread_free_lock,
-    PyThread_release_lock,
-)
-from libc.string cimport memcpy
+from libc.stdint cimport intptr_t, uint16_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memcmp, memcpy
 
-from engine._platform.intrinsics cimport acquire, fold, lowest, prefetch, publish, read_at, release, reserve
+from engine._platform.intrinsics cimport close_file, open_file, prefetch, read_at
 from engine._platform.scratch cimport Scratch
+from engine.endgame._cache cimport add_page, bucket_for, find_page, hashed, is_intact, page_at
+from engine.endgame._pages cimport (
+    MAX_KEY,
+    MAX_RUN,
+    MAX_STORED,
+    PAGE_BITS,
+    PAGE_START,
+    PAGE_SYMBOLS,
+    Decoder,
+    checksum,
+    codebook_for,
+    decode_page,
+    page_number,
+    read_key,
+)
 
 import os
-import struct
 import sys
 
-cdef uint64_t EACH_BYTE = 0x0101010101010101ULL
+CODEBOOK_BYTES = sizeof(Codebook)
+
+# In the cache a page has its number of symbols, then for each block and for the end the token that the block starts in
+# and how many of its symbols belong to earlier blocks, and then the tokens.
+cdef enum:
+    MAX_BLOCKS = 256
+    TOKEN_SHIFT = 14
+
+cdef struct Loading:
+    uint32_t page[2 + MAX_BLOCKS + (PAGE_SYMBOLS >> 2)]
+    uint8_t stored[MAX_STORED + 8]
+    uint8_t stored_key[2 + MAX_KEY]
+    Decoder decoder
 
 
-cdef uint64_t checksum(uint64_t total, const uint8_t* data, uint64_t size) noexcept nogil:
-    """Each step can be undone, so no change to a single word goes unseen. `size` is a multiple of 8."""
-    cdef uint64_t word, at
-    for at in range(0, size, 8):
-        memcpy(&word, data + at, 8)
-        total = (total ^ word) * 0x9E3779B97F4A7C15ULL
-        total ^= total >> 29
-    return total
+cdef inline uint64_t page_of(const Address* address) noexcept nogil:
+    return address.index >> PAGE_BITS if address.stream.has_parts else address.index // PAGE
 
 
-cdef uint64_t page_checksum(
-    uint64_t seed, uint64_t number, const Codebook* codebook, const uint8_t* page, uint64_t size
+cdef inline uint64_t key_of(const Address* address) noexcept nogil:
+    return address.stream.key | page_number(address.part, page_of(address))
+
+
+cdef inline uint32_t blocks_of(const Stream* stream) noexcept nogil:
+    return MAX_BLOCKS if stream.has_parts else PAGE_BLOCKS
+
+
+cdef inline bint read_within(
+    const Stream* stream, intptr_t file, uint64_t start, void* buffer, uint64_t size
 ) noexcept nogil:
-    seed = fold(seed ^ 0x8BB84B93962EACC9ULL, number ^ 0x4B33A62ED433D4A3ULL)
-    return checksum(checksum(seed, <const uint8_t*>codebook, sizeof(Codebook)), page, size)
+    """So that not even a forged checksum leads outside the stream."""
+    return start <= stream.size and size <= stream.size - start and read_at(file, stream.offset + start, buffer, size)
 
 
-cdef inline const PageEntry* page_entry(const Stream* stream, uint64_t number) noexcept nogil:
-    return <const PageEntry*>(stream.data + sizeof(Codebook)) + number
-
-
-cdef bint fetch(Stream* stream, uint64_t start, uint64_t end) noexcept nogil:
-    cdef uint64_t chunk, at, size
-    if not stream.data:
-        stream.data = <uint8_t*>reserve(stream.size)
-    for chunk in range(start // CHUNK, (end - 1) // CHUNK + 1):
-        at = chunk * CHUNK
-        size = min(stream.size - at, <uint64_t>CHUNK)
-        if not stream.loaded[chunk] and not (
-            stream.data and read_at(stream.path, stream.offset + at, stream.data + at, size)
-        ):
-            return False
-        stream.loaded[chunk] = True
-    return True
-
-
-cdef bint is_sound(Stream* stream, uint64_t number) noexcept nogil:
-    """Tests the bounds as well, so that not even a forged checksum leads outside the file."""
-    cdef uint64_t start = sizeof(Codebook) + number * sizeof(PageEntry), end = start + 2 * sizeof(PageEntry)
-    cdef const PageEntry* entry
-    cdef const uint16_t* offsets
+cdef size_t load_plain(const Stream* stream, intptr_t file, uint64_t number, Loading* room) noexcept nogil:
+    """A page of format 1. Returns its size in the cache, or 0."""
+    cdef PageEntry entries[2]
+    cdef const uint16_t* offsets = <const uint16_t*>room.stored
+    cdef uint64_t size
     cdef int block
-    if not (fetch(stream, 0, sizeof(Codebook)) and fetch(stream, start, end)):
-        return False
-    entry = page_entry(stream, number)
-    start, end = entry.start, (entry + 1).start
-    if (start | end) % 8 or end > stream.size or start >= end or end - start < PAGE_HEADER:
-        return False
-    if not fetch(stream, start, end):
-        return False
-    offsets = <const uint16_t*>(stream.data + start)
-    for block in range(PAGE_BLOCKS):
-        if not offsets[block] < offsets[block + 1] <= end - start:
-            return False
-    return entry.checksum == page_checksum(
-        stream.seed, number, <const Codebook*>stream.data, stream.data + start, end - start
-    )
+    if not read_within(stream, file, sizeof(Codebook) + number * sizeof(PageEntry), entries, sizeof(entries)):
+        return 0
+    size = entries[1].start - entries[0].start
+    if not (PAGE_HEADER <= size <= 2 * PAGE and read_within(stream, file, entries[0].start, room.stored, size)):
+        return 0
+    if entries[0].checksum != checksum(stream.seed, number, &stream.codebook, sizeof(Codebook), room.stored, size):
+        return 0
+    for block in range(PAGE_BLOCKS + 1):
+        if not (offsets[block - 1] if block else PAGE_HEADER - 1) < offsets[block] <= size:
+            return 0
+        room.page[1 + block] = <uint32_t>(offsets[block] - PAGE_HEADER) << TOKEN_SHIFT
+    memcpy(room.page + PAGE_BLOCKS + 2, room.stored + PAGE_HEADER, size - PAGE_HEADER)
+    return 4 * (PAGE_BLOCKS + 2) + size - PAGE_HEADER
 
 
-cdef void test_page(Stream* stream, uint64_t number) noexcept nogil:
-    cdef const PageEntry* entry
-    PyThread_acquire_lock(stream.lock, WAIT_LOCK)
-    if is_sound(stream, number):
-        entry = page_entry(stream, number)
-        publish(&stream.extents[number], entry.start * PAGE_ROOM + ((entry + 1).start - entry.start) % PAGE_ROOM)
-    else:
+cdef size_t load_coded(
+    const Stream* stream, intptr_t file, uint64_t part, uint64_t number, Loading* room
+) noexcept nogil:
+    """The same for format 2."""
+    cdef uint64_t ends[2]
+    cdef uint32_t bounds[2]
+    cdef uint64_t total
+    cdef uint32_t size, key_size
+    cdef uint8_t* tokens = <uint8_t*>(room.page + MAX_BLOCKS + 2)
+    if not read_within(stream, file, 8 * part, ends, sizeof(ends)) or ends[1] - ends[0] < 2:
+        return 0
+    size = min(ends[1] - ends[0], <uint64_t>sizeof(room.stored_key))
+    if not read_within(stream, file, ends[0], room.stored_key, size):
+        return 0
+    key_size = room.stored_key[0] | room.stored_key[1] << 8
+    if key_size + 2 > size or not read_within(stream, file, ends[0] + 2 + key_size + 4 * number, bounds, 8):
+        return 0
+    size = bounds[1] - bounds[0]
+    if not (PAGE_START <= size <= MAX_STORED and read_within(stream, file, ends[0] + bounds[0], room.stored, size)):
+        return 0
+    total = checksum(stream.seed, page_number(part, number), room.stored_key + 2, key_size, room.stored + 8, size - 8)
+    if memcmp(&total, room.stored, 8) or not read_key(room.stored_key + 2, key_size, &room.decoder):
+        return 0
+    size = decode_page(&room.decoder, number, room.stored, size, tokens)
+    if size:
+        room.page[0] = room.decoder.key.symbols
+        index_blocks(codebook_for(room.page[0]), tokens, size, room.page + 1)
+    return 4 * (MAX_BLOCKS + 2) + size if size else 0
+
+
+cdef void index_blocks(
+    const Codebook* codebook, const uint8_t* tokens, uint32_t total, uint32_t* starts
+) noexcept nogil:
+    cdef uint32_t block, token = 0, start = 0
+    for block in range(MAX_BLOCKS + 1):
+        while token + 1 < total and start + codebook.lengths[tokens[token]] <= block * BLOCK:
+            start += codebook.lengths[tokens[token]]
+            token += 1
+        starts[block] = token << TOKEN_SHIFT | (block * BLOCK - start) % MAX_RUN
+
+
+cdef size_t load_page(const Address* address, Loading* room) noexcept nogil:
+    cdef Stream* stream = address.stream
+    cdef intptr_t file = -1 if stream.damaged else open_file(stream.path)
+    cdef size_t size = 0
+    if file != -1:
+        if stream.has_parts:
+            size = load_coded(stream, file, address.part, page_of(address), room)
+        else:
+            size = load_plain(stream, file, page_of(address), room)
+        close_file(file)
+    if not size:
         stream.damaged = True
-    PyThread_release_lock(stream.lock)
+    return size
 
 
-cdef inline bint trust(Stream* stream, uint64_t number) noexcept nogil:
-    if not stream.damaged and not acquire(&stream.extents[number]):
-        test_page(stream, number)
-    return not stream.damaged
-
-
-cdef void prefetch_symbol(const Stream* stream, uint64_t index) noexcept nogil:
-    """Blocks of a page are of a size, roughly, so the tokens can be on their way before their offset has arrived."""
-    cdef uint64_t extent = acquire(&stream.extents[index // PAGE]), block = index % PAGE // BLOCK
-    cdef const uint8_t* page
-    cdef const uint8_t* guess
-    if extent:
-        page = stream.data + extent // PAGE_ROOM
-        guess = page + PAGE_HEADER + (extent - PAGE_HEADER) % PAGE_ROOM * block // PAGE_BLOCKS
-        prefetch(page + 2 * block)
-        prefetch(guess - 32)
-        prefetch(guess + 32)
-        prefetch(guess + 96)
-
-
-cdef int read_symbol(Stream* stream, uint64_t index) noexcept nogil:
-    cdef const Codebook* codebook
-    cdef const uint16_t* lengths
-    cdef const uint8_t* page
-    cdef const uint8_t* token
-    cdef const uint8_t* last
-    cdef int four, ahead = index % BLOCK, block = index % PAGE // BLOCK
-    if not trust(stream, index // PAGE):
-        return DAMAGED
-    prefetch_symbol(stream, index)
-    codebook = <const Codebook*>stream.data
-    lengths = &codebook.lengths[0]
-    page = stream.data + acquire(&stream.extents[index // PAGE]) // PAGE_ROOM
-    token = page + (<const uint16_t*>page)[block]
-    last = page + (<const uint16_t*>page)[block + 1] - 1
+cdef inline int symbol_in(const uint32_t* page, const Address* address) noexcept nogil:
+    cdef const Stream* stream = address.stream
+    cdef const uint32_t* start = page + 1 + (address.index // BLOCK & blocks_of(stream) - 1)
+    cdef const uint8_t* tokens = <const uint8_t*>(page + blocks_of(stream) + 2)
+    cdef const uint8_t* token = tokens + (start[0] >> TOKEN_SHIFT)
+    cdef const uint8_t* last = tokens + (start[1] >> TOKEN_SHIFT) - (not stream.has_parts)
+    cdef const Codebook* codebook = codebook_for(page[0]) if stream.has_parts else &stream.codebook
+    cdef const uint16_t* lengths = &codebook.lengths[0]
+    cdef int four, ahead = address.index % BLOCK + start[0] % MAX_RUN
     while last - token >= 4:
         four = lengths[token[0]] + lengths[token[1]] + lengths[token[2]] + lengths[token[3]]
         if four > ahead:
@@ -137,53 +157,66 @@ cdef int read_symbol(Stream* stream, uint64_t index) noexcept nogil:
     return codebook.symbols[token[0]]
 
 
-cdef uint64_t find_symbol(Stream* stream, uint64_t index, uint64_t end, int least) noexcept nogil:
-    cdef const Codebook* codebook
-    cdef const uint8_t* page
-    cdef const uint16_t* offsets
-    cdef uint64_t start, stop, block_end
-    cdef int token
-    while index < end and trust(stream, index // PAGE):
-        codebook = <const Codebook*>stream.data
-        page = stream.data + acquire(&stream.extents[index // PAGE]) // PAGE_ROOM
-        offsets = <const uint16_t*>page + index % PAGE // BLOCK
-        start = index - index % BLOCK
-        block_end = start + BLOCK
-        for token in range(offsets[0], offsets[1]):
-            stop = start + codebook.lengths[page[token]] if token + 1 < offsets[1] else block_end
-            if stop > index and codebook.symbols[page[token]] >= least:
-                return max(start, index)
-            start = stop
-        index = block_end
-    return index
+cdef void prefetch_symbol(const Cache* cache, const Address* address, int step) noexcept nogil:
+    cdef const uint32_t* page
+    cdef const uint32_t* start
+    cdef const uint8_t* token
+    if step == 0:
+        prefetch(bucket_for(cache, hashed(key_of(address))))
+        return
+    page = <const uint32_t*>page_at(cache, find_page(cache, key_of(address)))
+    start = page + 1 + (address.index // BLOCK & blocks_of(address.stream) - 1)
+    if step == 1:
+        prefetch(page)
+        prefetch(start)
+    else:
+        token = <const uint8_t*>(page + blocks_of(address.stream) + 2) + (start[0] >> TOKEN_SHIFT)
+        prefetch(token)
+        prefetch(token + 64)
+
+
+cdef int read_from_file(Cache* cache, const Address* address) noexcept nogil:
+    cdef Loading* room = <Loading*>malloc(sizeof(Loading))
+    cdef size_t size = load_page(address, room) if room else 0
+    cdef int symbol = UNREAD
+    if size:
+        add_page(cache, key_of(address), <const uint8_t*>room.page, size)
+        symbol = symbol_in(room.page, address)
+    free(room)
+    return symbol
+
+
+cdef int read_symbol(Cache* cache, const Address* address, bint may_wait) noexcept nogil:
+    cdef uint64_t place = find_page(cache, key_of(address))
+    cdef int symbol
+    if place:
+        symbol = symbol_in(<const uint32_t*>page_at(cache, place), address)
+        if is_intact(cache, place):
+            return symbol
+    return read_from_file(cache, address) if may_wait else UNREAD
 
 
 def page_count(length):
+    """In format 1."""
     return (length + PAGE - 1) // PAGE
 
 
 @cython.final
 cdef class Reader:
-    """A stream of `length` symbols that takes `size` bytes of a file, of which it reads nothing yet."""
+    """A stream that takes `size` bytes of a file. Its `length` is in symbols if it has a codebook, or else in parts."""
 
-    def __cinit__(self, path, uint64_t offset, uint64_t size, uint64_t length, uint64_t seed):
-        cdef uint64_t pages = page_count(length)
-        if size < sizeof(Codebook) + (pages + 1) * sizeof(PageEntry):
+    def __cinit__(self, path, uint64_t offset, uint64_t size, uint64_t length, uint64_t seed, bytes codebook=None):
+        if codebook is None and size < 8 * (length + 1):
             raise ValueError("a stream is too short")
+        if codebook is not None:
+            if len(codebook) != sizeof(Codebook) or size < len(codebook) + (page_count(length) + 1) * sizeof(PageEntry):
+                raise ValueError("a stream is too short")
+            memcpy(&self.stream.codebook, <const char*>codebook, sizeof(Codebook))
         name = os.path.abspath(path) + "\0"
         self.path = name.encode("utf-16-le", "surrogatepass") if sys.platform == "win32" else os.fsencode(name)
         self.length = length
-        self.stream = Stream(self.path, offset, size, seed, PyThread_allocate_lock(), NULL, NULL, NULL, False)
-        self.stream.extents = <uint64_t*>PyMem_Calloc(pages * sizeof(uint64_t) + size // CHUNK + 1, 1)
-        if not self.stream.extents or not self.stream.lock:
-            raise MemoryError("no memory to open an endgame table")
-        self.stream.loaded = <uint8_t*>(self.stream.extents + pages)
-
-    def __dealloc__(self):
-        PyMem_Free(self.stream.extents)
-        release(self.stream.data, self.stream.size)
-        if self.stream.lock:
-            PyThread_free_lock(self.stream.lock)
+        self.stream.path, self.stream.offset, self.stream.size, self.stream.seed = self.path, offset, size, seed
+        self.stream.has_parts = codebook is None
 
     @property
     def damaged(self):
@@ -191,94 +224,29 @@ cdef class Reader:
         return self.stream.damaged
 
     def check(self):
-        """Tests every page now."""
-        cdef uint64_t number, pages = page_count(self.length)
+        """Tests every page of a stream of format 1."""
+        cdef Scratch room = Scratch(sizeof(Loading))
+        cdef Address address = Address(&self.stream, 0, 0)
         with nogil:
-            for number in range(pages):
-                trust(&self.stream, number)
+            while address.index < self.length and load_page(&address, <Loading*>room.memory):
+                address.index += PAGE
 
-
-cdef inline int run_end(const uint8_t* symbols, int start, int symbol) noexcept nogil:
-    """The first place in the block that is read and holds another symbol. Reads up to 7 bytes beyond the block."""
-    cdef uint64_t word, others
-    while start < BLOCK:
-        memcpy(&word, symbols + start, 8)
-        others = ~word & 0x80 * EACH_BYTE
-        if symbol != ANY_SYMBOL:
-            others &= ((word ^ symbol * EACH_BYTE) & 0x7F * EACH_BYTE) + 0x7F * EACH_BYTE
-        if others:
-            return min(start + lowest(others) // 8, <int>BLOCK)
-        start += 8
-    return BLOCK
-
-
-cdef list run_lengths(int total):
-    """Every short length, then ever wider steps."""
-    lengths = [1]
-    while len(lengths) < total:
-        growth = (<int>BLOCK / <double>lengths[len(lengths) - 1]) ** (1.0 / (total - len(lengths) + 2))
-        lengths.append(max(lengths[len(lengths) - 1] + 1, round(lengths[len(lengths) - 1] * growth)))
-    return lengths
-
-
-@cython.final
-cdef class Encoder:
-    """`weights` says how much of the codebook each symbol deserves."""
-
-    def __cinit__(self, list weights not None, uint64_t seed):
-        cdef int symbol, length, fits, token = 0
-        if not 0 < len(weights) <= ANY_SYMBOL:
-            raise ValueError(f"a stream has up to {ANY_SYMBOL} symbols")
-        self.seed = seed
-        for symbol, weight in enumerate(weights):
-            for length in run_lengths(1 + int((256 - len(weights)) * weight / sum(weights))):
-                self.codebook.lengths[token], self.codebook.symbols[token] = length, symbol
-                for fits in range(length, BLOCK + 1):
-                    self.longest[symbol][fits] = token
-                token += 1
-
-    cdef int encode_block(self, const uint8_t* symbols, uint8_t* tokens) noexcept nogil:
-        cdef int symbol, end, token, filler, total = 0, at = 0, first = run_end(symbols, 0, ANY_SYMBOL)
-        while True:
-            symbol = symbols[first] if first < BLOCK else 0
-            end = run_end(symbols, first, symbol)
-            if end == BLOCK:
-                tokens[total] = self.longest[symbol][1]
-                return total + 1
-            while at <= first or run_end(symbols, at, ANY_SYMBOL) < end:
-                token = self.longest[symbol][end - at]
-                if at < first:  # Symbol 0 has the most lengths, so it may cross a gap in fewer tokens.
-                    filler = self.longest[0][first - at]
-                    token = filler if self.codebook.lengths[filler] > self.codebook.lengths[token] else token
-                tokens[total] = token
-                total += 1
-                at += self.codebook.lengths[token]
-            first = end
-
-    cdef tuple encode_page(self, const uint8_t* symbols, uint64_t number):
-        """The bytes and checksum of a page of symbols, which 8 more readable bytes must follow."""
-        cdef Scratch room = Scratch(PAGE_HEADER + PAGE + 8)
-        cdef uint8_t* page = <uint8_t*>room.memory
-        cdef uint16_t offsets[PAGE_BLOCKS + 1]
-        cdef int block, size = PAGE_HEADER
-        cdef uint64_t total
-        with nogil:
-            offsets[0] = size
+    def runs_from(self, int least):
+        """The start and the end of each run of a symbol that is at least so high, in a stream of format 1."""
+        cdef Scratch room = Scratch(sizeof(Loading))
+        cdef Loading* loaded = <Loading*>room.memory
+        cdef const uint8_t* tokens = <const uint8_t*>(loaded.page + PAGE_BLOCKS + 2)
+        cdef const Codebook* codebook = &self.stream.codebook
+        cdef Address address = Address(&self.stream, 0, 0)
+        cdef uint64_t start, stop, block_end
+        cdef uint32_t block, token, end
+        while address.index < self.length and load_page(&address, loaded):
             for block in range(PAGE_BLOCKS):
-                size += self.encode_block(symbols + block * BLOCK, page + size)
-                offsets[block + 1] = size
-            memcpy(page, offsets, PAGE_HEADER)
-            while size % 8:
-                page[size] = 0
-                size += 1
-            total = page_checksum(self.seed, number, &self.codebook, page, size)
-        return page[:size], total
-
-    def join(self, list pages not None):
-        """The stream of these encoded pages."""
-        start = sizeof(Codebook) + (len(pages) + 1) * sizeof(PageEntry)
-        parts = [(<char*>&self.codebook)[:sizeof(Codebook)]]
-        for page, total in [*pages, (b"", 0)]:
-            parts.append(struct.pack("<QQ", start, total))
-            start += len(page)
-        return b"".join(parts + [page for page, _ in pages])
+                start, end = address.index + block * BLOCK, loaded.page[block + 2] >> TOKEN_SHIFT
+                block_end = start + BLOCK
+                for token in range(loaded.page[block + 1] >> TOKEN_SHIFT, end):
+                    stop = start + codebook.lengths[tokens[token]] if token + 1 < end else block_end
+                    if codebook.symbols[tokens[token]] >= least:
+                        yield start, min(stop, self.length)
+                    start = stop
+            address.index += PAGE

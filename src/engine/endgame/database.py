@@ -6,13 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine._board import Move
+from engine._support.checks import ENDGAME_CACHE_MB, check_range
 from engine._support.paths import endgame_folder
+from engine._support.threads import all_threads
 from engine.board import Board
+from engine.endgame._gauge import Gauge
 from engine.endgame._lookahead import TOO_LATE, UNSURE, Lookahead
 from engine.endgame._probe import DRAW, EXACT_PIECES, MAX_PIECES, Prober
 from engine.endgame.advice import best_line
 from engine.endgame.files import DatabaseError, Tally
-from engine.endgame.material import Material, materials
+from engine.endgame.material import Material, materials, materials_for
 from engine.endgame.shelf import shared_shelf
 from engine.pieces import Outcome
 from engine.variants import Variant, get_variant
@@ -21,7 +24,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
-    from engine.endgame.builder import Builder, Progress
+    from engine.endgame.building.builder import Builder, Progress
+    from engine.endgame.building.costs import Estimate
 
 _ADJUDICATION_PROBES = 1_000_000
 _MAX_LINE = 2000
@@ -55,10 +59,17 @@ class Entry(NamedTuple):
 class Database:
     """The tables in the user's data folder, or in `folder`. Opening them reads only their headers."""
 
-    def __init__(self, variant: str | Variant = "american", folder: str | os.PathLike[str] | None = None) -> None:
+    def __init__(
+        self,
+        variant: str | Variant = "american",
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        cache_mb: int = ENDGAME_CACHE_MB,
+    ) -> None:
         self.variant = get_variant(variant)
         self.folder = endgame_folder(self.variant.name) if folder is None else Path(folder)
-        self._shelf = shared_shelf(self.variant, self.folder)
+        self._cache_mb = cache_mb
+        self._reopen()
 
     @property
     def pieces(self) -> int:
@@ -90,7 +101,7 @@ class Database:
 
     def probe(self, board: Board) -> Entry | None:
         """None if a table that it needs is missing or damaged."""
-        code = self._shelf.prober.distance(board)
+        code = Gauge(self.prober).distance(board)
         if code is None:
             return None
         to_end = code == 0 or sum(board.material) <= EXACT_PIECES
@@ -109,8 +120,8 @@ class Database:
         return found
 
     def best_line(self, board: Board) -> list[Move]:
-        """Best play to the end of the game, with no draw rule. Of a draw, one move that holds it."""
-        return best_line(self._shelf.prober, board.copy(), _MAX_LINE)
+        """Best play to the end of the game, with no draw rule. Of a draw, only as far as a quiet position."""
+        return best_line(Gauge(self.prober), board.copy(), _MAX_LINE)
 
     def is_in_time(self, board: Board) -> bool | None:
         """Whether a win or a loss comes about before the draw rules end this game. None if that is unsure."""
@@ -128,20 +139,70 @@ class Database:
         winner = board.turn if entry.value is Value.WIN else board.turn.opponent
         return Outcome(winner if in_time else None, "endgame database")
 
-    def plan(self, pieces: int, threads: int | None = None) -> "Builder":
+    def plan(
+        self,
+        pieces: int | Board,
+        threads: int | None = None,
+        *,
+        per_side: int | None = None,
+        memory_mb: int | None = None,
+        cluster: str | None = None,
+    ) -> "Builder":
         """A build that has not begun: it has an `estimate()`, and `build(progress)` runs it."""
-        from engine.endgame.builder import Builder
+        from engine.endgame.building.builder import Builder
 
-        builder = Builder(self.variant, self.folder, pieces, threads)
-        self._shelf = builder.shelf
-        return builder
+        if isinstance(pieces, Board):
+            if per_side is not None:
+                raise ValueError("a build for one position cannot also be limited to so many pieces a side")
+            wanted = self._tables_for(pieces)
+        else:
+            per_side = per_side if per_side is None else check_range("pieces a side", per_side, 1, MAX_PIECES)
+            wanted = list(materials(check_range("pieces", pieces, 2, MAX_PIECES), self.variant, per_side))
+        return Builder(self.variant, self.folder, wanted, threads, memory_mb, cluster, self._reopen)
 
-    def build(self, pieces: int, threads: int | None = None, progress: "Progress | None" = None) -> None:
-        """Builds the tables of up to `pieces` that are missing or damaged."""
-        self.plan(pieces, threads).build(progress)
+    def build(
+        self,
+        pieces: int | Board,
+        threads: int | None = None,
+        progress: "Progress | None" = None,
+        *,
+        per_side: int | None = None,
+        memory_mb: int | None = None,
+        cluster: str | None = None,
+    ) -> None:
+        """Builds the tables of up to `pieces`, or those that a board needs, as far as they are missing or damaged."""
+        self.plan(pieces, threads, per_side=per_side, memory_mb=memory_mb, cluster=cluster).build(progress)
 
-    def verify(self, pieces: int = MAX_PIECES, threads: int | None = None, progress: "Progress | None" = None) -> int:
+    def cost_to_settle(self, board: Board) -> "Estimate":
+        """Of building what the board lacks, on all cores. Raises ValueError if it can have no table."""
+        from engine.endgame.building.costs import estimate
+
+        missing = [each for each in self._tables_for(board) if each not in self._shelf.files]
+        return estimate(self.variant, missing, all_threads())
+
+    def verify(
+        self,
+        pieces: int = MAX_PIECES,
+        threads: int | None = None,
+        progress: "Progress | None" = None,
+        *,
+        memory_mb: int | None = None,
+    ) -> int:
         """Confirms every value and distance by the position's moves. Returns how many, or raises DatabaseError."""
-        from engine.endgame.builder import Verifier
+        from engine.endgame.building.builder import Verifier
 
-        return Verifier(self.variant, self.folder, pieces, threads).verify(progress)
+        check_range("pieces", pieces, 2, MAX_PIECES)
+        return Verifier(self.variant, self.folder, threads, memory_mb).verify(pieces, progress)
+
+    def _reopen(self) -> None:
+        self._shelf = shared_shelf(self.variant, self.folder, self._cache_mb)
+
+    def _tables_for(self, board: Board) -> list[Material]:
+        material = Material(*board.material)
+        if board.variant is not self.variant:
+            raise ValueError("the board is of another variant")
+        if material.pieces > MAX_PIECES:
+            raise ValueError(f"the position has {material.pieces} pieces, and a database has at most {MAX_PIECES}")
+        if self.variant.limits_king_steps and material.can_run_out_of_king_steps:
+            raise ValueError(f"{self.variant.title} has tables only where each side has kings alone or a single man")
+        return materials_for(material, self.variant)

@@ -63,7 +63,7 @@ class Material(NamedTuple):
         return "{}m{}k-{}m{}k".format(*self)
 
 
-def materials(most_pieces: int, variant: Variant | None = None) -> Iterator[Material]:
+def materials(most_pieces: int, variant: Variant | None = None, per_side: int | None = None) -> Iterator[Material]:
     """Every table of up to so many pieces, each after all that it leads to, and soon after those of its own size.
 
     A table does not count a king's steps, so a variant that limits them has none where the limit could apply.
@@ -72,7 +72,16 @@ def materials(most_pieces: int, variant: Variant | None = None) -> Iterator[Mate
     for pieces in range(2, most_pieces + 1):
         for black in range(pieces // 2, 0, -1):
             white = pieces - black
+            if per_side is not None and white > per_side:
+                break
             for white_men, black_men in sorted(product(range(white + 1), range(black + 1)), key=sum):
                 material = Material(white_men, white - white_men, black_men, black - black_men)
                 if material == material.stronger_first() and not (is_limited and material.can_run_out_of_king_steps):
                     yield material
+
+
+def materials_for(material: Material, variant: Variant) -> list[Material]:
+    """The tables that one ending needs, in the same order. None, if the variant can have no table for it."""
+    possible = list(materials(material.pieces, variant))
+    needed = material.needed_tables() if material.stronger_first() in possible else set()
+    return [each for each in possible if each in needed]

@@ -28,12 +28,12 @@ def _listing(folder: Path) -> frozenset[tuple[str, int, int]]:
 
 
 class Shelf:
-    """Tables of up to `checked_pieces` are read through at once; the others are checked as they are used."""
+    """Only their headers are read at once. The rest is checked as it is used."""
 
-    def __init__(self, variant: Variant, folder: Path, checked_pieces: int = 0) -> None:
+    def __init__(self, variant: Variant, folder: Path, cache_mb: int) -> None:
         self.variant, self.folder = variant, folder
         self.indexer = Indexer(rule_set_for(variant))
-        self.prober = Prober(self.indexer)
+        self.prober = Prober(self.indexer, cache_mb)
         self.files: dict[Material, TableFile] = {}
         self._refused: dict[Material, DatabaseError] = {}
         self._horizons: dict[int, Horizons] = {}  # by the count of idle moves
@@ -41,19 +41,16 @@ class Shelf:
         for material in materials(MAX_PIECES if names else 0, variant):
             if f"{material}{SUFFIX}" in names:
                 try:
-                    self.open(material, read_all=material.pieces <= checked_pieces)
+                    self.open(material)
                 except DatabaseError as error:
                     self._refused[material] = error.with_traceback(None)
 
-    def open(self, material: Material, *, read_all: bool = False) -> None:
+    def open(self, material: Material) -> None:
         file = open_table(table_path(self.folder, material), self.variant, material)
-        if read_all:
-            for reader in file.readers:
-                reader.check()
-        if file.fault:
-            raise file.fault
         longest = max(tally.longest for tally in file.tallies) + 1  # for a loss
-        self.prober.add(Numbering(self.indexer, material), file.readers, min(max(longest, 2), DRAW))
+        self.prober.add(
+            Numbering(self.indexer, material), file.readers, min(max(longest, 2), DRAW), *file.counting, file.doubted
+        )
         self.files[material] = file
         self._refused.pop(material, None)
         self._horizons = {}
@@ -66,7 +63,8 @@ class Shelf:
         if horizons is None:
             horizons, numbering = Horizons(self.prober, rule_set), cache(partial(Numbering, self.indexer))
             for material in sorted(self.files, key=lambda each: (each.pieces, each.white_men + each.black_men)):
-                horizons.add(numbering(material), list(map(numbering, material.successors())))
+                successors = list(map(numbering, material.successors()))
+                horizons.add(numbering(material), successors, self.files[material].readers)
             self._horizons[rule_set.no_progress_moves] = horizons
         return horizons
 
@@ -74,13 +72,21 @@ class Shelf:
         """The files that were refused, and those found damaged since."""
         return [*self._refused.values(), *(file.fault for file in self.files.values() if file.fault)]
 
+    def has_seen(self, material: Material) -> bool:
+        """Whether its file was there, sound or not."""
+        return material in self.files or material in self._refused
+
+    def why_no_answer(self, material: Material) -> DatabaseError:
+        contradiction = DatabaseError(table_path(self.folder, material), "contradicts the other tables")
+        return next(iter(self.faults()), contradiction)
+
 
 _in_use: "WeakValueDictionary[object, Shelf]" = WeakValueDictionary()
 
 
-def shared_shelf(variant: Variant, folder: Path) -> Shelf:
-    """What has been read of a table stays in memory, so all who read the same files in a process share them."""
-    key = (variant, folder.absolute(), _listing(folder))
-    shelf = _in_use.get(key) or Shelf(variant, folder)
+def shared_shelf(variant: Variant, folder: Path, cache_mb: int) -> Shelf:
+    """All in a process who read the same files, with a cache of the same size, share that cache."""
+    key = (variant, folder.absolute(), _listing(folder), cache_mb)
+    shelf = _in_use.get(key) or Shelf(variant, folder, cache_mb)
     _in_use[key] = shelf
     return shelf

@@ -35,7 +35,8 @@ def run_jobs(
 ) -> AbstractContextManager[Iterator[Result]]:
     """The results of `work(job)`, in the order in which they finish. Leaving the `with` block cancels the rest.
 
-    `jobs` is read only as workers become free, so it may be endless. A job's exception is raised to the caller.
+    `jobs` is read only as workers become free, so it may be endless. An iterator that has run out is asked again after
+    each result, which may have made more jobs possible. A job's exception is raised to the caller.
     One worker means the calling process. `cluster` is the address of a Dask scheduler: each of its workers' threads
     then runs one job at a time, and a job may run twice if a worker is lost, though it gives one result.
     """

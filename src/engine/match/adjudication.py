@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from engine._support.checks import check_range
 from engine.board import Board
 from engine.endgame import Database
-from engine.endgame.files import build_command
+from engine.endgame.suggestions import build_command
 from engine.pieces import Color, Outcome
 from engine.results import Score
 from engine.variants import Variant

@@ -10,7 +10,7 @@ _EXPECTED_MOVES = 22  # still to play when the clock does not say; many of them 
 _MOVES_OF_A_LONG_GAME = 150  # The overhead is kept back for so many more, since even a forced move pays it.
 _LEAST_USABLE_MOVES = 4  # The overhead of so many is thinking time, even if the whole clock is needed for overhead.
 _MAX_STRETCH = 4.0
-_LEAST_FOR_TABLES = 0.03  # seconds for a move; a build can hold up a search for a good part of that
+_LEAST_FOR_BUILDING = 0.03  # seconds for a move; a build can hold up a search for a good part of that
 
 
 class Budget(NamedTuple):
@@ -25,9 +25,18 @@ class Budget(NamedTuple):
         return self.target < self.limit
 
     @property
-    def for_tables(self) -> float:
-        """The part that may go into building the tables of a small ending, or into a proof from tables."""
-        return self.target / 2 if self.limit >= _LEAST_FOR_TABLES else 0.0
+    def for_measuring(self) -> float:
+        """The part that may go into finding a move and its line in tables, the proof included."""
+        return self.target * 3 / 4
+
+    @property
+    def for_proving(self) -> float:
+        return self.target / 2
+
+    @property
+    def for_building(self) -> float:
+        """The part that may go into building the tables of a small ending."""
+        return self.for_proving if self.limit >= _LEAST_FOR_BUILDING else 0.0
 
     def is_spent(self, elapsed: float, steady_iterations: int, score_drop: int) -> bool:
         """Thinks longer while the best move keeps changing or its score is falling."""

@@ -13,8 +13,10 @@ from engine.results import Line, Score, SearchResult
 from engine.search.budget import Budget
 
 Listener = Callable[[SearchResult], object]
-Patience = Callable[[int], bool]  # whether to go on with the tables, after so many probes
+Patience = Callable[[int], bool]  # whether to go on with the tables: 0 to build, 1 to measure, or a proof's probes
 LookUp = Callable[[Patience], SearchResult | None]
+Continuation = Callable[[Line, Patience], Line]
+_SHARE_FOR_CONTINUING = 0.05  # of a timed search
 _FORCED_MOVE_DEPTH = 6  # enough for a score and a move to ponder on
 _PROOF_MARGIN = 4  # plies searched beyond a proven end, in case reductions hid a faster one
 
@@ -33,6 +35,7 @@ class Plan(NamedTuple):
     look_up: LookUp | None = None  # one from tables, which may have to be built first
     probes: int = 0  # the most for a proof from them, unless there is a time limit
     is_forced: bool = False  # the only move in a game, where the value is not worth any time
+    continuation: Continuation | None = None  # takes a line on through the tables
 
 
 class Search:
@@ -53,6 +56,8 @@ class Search:
         self._finished = threading.Event()
         self._runner: threading.Thread | None = None
         self._outcome: SearchResult | BaseException | None = None
+        self._continued: dict[tuple[Move, ...], tuple[Move, ...]] = {}
+        self._continuing_seconds = 0.0
         if not plan.ponder:
             self.ponderhit()
 
@@ -138,7 +143,8 @@ class Search:
         if self._plan.budget is None and probes >= self._plan.probes:
             return False
         budget = self._plan.budget if self._on_clock else None
-        if budget and (self._plan.is_forced or time.perf_counter() - self._started >= budget.for_tables):
+        share = budget and (budget.for_building, budget.for_measuring, budget.for_proving)[min(probes, 2)]
+        if share is not None and (self._plan.is_forced or time.perf_counter() - self._started >= share):
             return False
         return not self._is_stopped
 
@@ -155,19 +161,46 @@ class Search:
         plan, worker = self._plan, self._workers[0]
         on_main_thread = threading.current_thread() is threading.main_thread()
         result = SearchResult((plan.moves[0],), Score(0), (Line((plan.moves[0],), Score(0)),))
-        steady_iterations = 0
+        shown, steady_iterations = result, 0
         for depth in range(1, plan.depth + 1):
             complete = worker.iterate(depth, plan.line_count, on_main_thread)
             previous = result
             # An unfinished iteration can only have improved a single line; several would be a mixture of depths.
             usable = complete or plan.line_count == 1
             result = self._report(previous, worker.lines(plan.line_count) if usable else [])
-            if self._on_info:
-                self._on_info(result)
             steady_iterations = steady_iterations + 1 if result.move == previous.move else 0
-            if not complete or self._has_thought_enough(result, steady_iterations, previous.score):
+            is_last = (
+                not complete
+                or depth == plan.depth
+                or self._has_thought_enough(result, steady_iterations, previous.score)
+            )
+            shown = self._with_continuations(result, is_last)
+            if self._on_info:
+                self._on_info(shown)
+            if is_last:
                 break
-        return result
+        return shown
+
+    def _with_continuations(self, result: SearchResult, is_last: bool) -> SearchResult:
+        """They take a small share of the time so far, but the answer to a search with no time limit has them whole."""
+        continuation, started = self._plan.continuation, time.perf_counter()
+        if continuation is None or not result.endgame_hits:
+            return result
+        allowed = _SHARE_FOR_CONTINUING * result.seconds - self._continuing_seconds * (not is_last)
+        is_whole = is_last and self._plan.budget is None
+
+        def patience(probes: int = 0) -> bool:
+            return not self._is_stopped and (is_whole or time.perf_counter() - started < allowed)
+
+        lines = []
+        for line in result.lines:
+            pv = self._continued.get(line.pv)
+            if pv is None and patience():
+                pv = continuation(line, patience).pv
+                self._continued |= {line.pv: pv} if patience() else {}
+            lines.append(line._replace(pv=pv or line.pv))
+        self._continuing_seconds += time.perf_counter() - started
+        return result._replace(pv=lines[0].pv, lines=tuple(lines))
 
     def _report(self, previous: SearchResult, found: list[tuple[int, int, tuple[Move, ...]]]) -> SearchResult:
         lines = tuple(Line(pv, Score(score)) for score, _, pv in found) or previous.lines

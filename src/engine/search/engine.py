@@ -275,6 +275,7 @@ class Engine:
             known = None if moves else SearchResult((), Score(self._workers[0].score))
             if not (known or infinite or chosen or asked_lines > 1):
                 known = self._knowledge.from_book(board, rng)
+            is_playing = in_game or limits.running_clock is not None
             plan = Plan(
                 moves,
                 min(depth, level.depth or MAX_DEPTH),
@@ -284,9 +285,10 @@ class Engine:
                 ponder,
                 conclude,
                 known,
-                self._knowledge.from_tables(board, moves, asked_lines, len(self._workers)),
+                self._knowledge.from_tables(board, moves, asked_lines, len(self._workers), in_game=is_playing),
                 max(nodes, proof_probes(board)),
-                is_forced=(in_game or limits.running_clock is not None) and len(board.legal_moves) == 1,
+                is_forced=is_playing and len(board.legal_moves) == 1,
+                continuation=None if is_playing else self._knowledge.continuation(board),
             )
             listener = (lambda result: on_info(as_asked(result))) if on_info else None
             self._search = Search(plan, self._workers, self._table, control, listener)

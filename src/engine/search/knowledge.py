@@ -3,6 +3,7 @@
 import os
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from engine._alphabeta.oracle import OracleSource
@@ -10,7 +11,7 @@ from engine._board import Move
 from engine._support.paths import endgame_folder
 from engine.board import Board
 from engine.results import SearchResult
-from engine.search.deepening import LookUp, Patience
+from engine.search.deepening import Continuation, LookUp, Patience
 from engine.search.levels import LEVELS
 from engine.search.options import Value
 from engine.search.small_endings import MAX_PIECES, SmallEndings
@@ -30,18 +31,29 @@ class Knowledge:
     """The code for either is loaded only if there is something to read, so that an engine starts at once."""
 
     OPTIONS = frozenset(
-        {"variant", "level", "selective", "book", "book_ply", "book_variety", "book_file", "endgame_pieces"}
+        {
+            "variant",
+            "level",
+            "selective",
+            "book",
+            "book_ply",
+            "book_variety",
+            "book_file",
+            "endgame_pieces",
+            "endgame_cache_mb",
+        }
     )
 
     def __init__(self, options: Mapping[str, Value]) -> None:
         studied = LEVELS[str(options["level"])].studied
         self._options, self._variant = options, get_variant(str(options["variant"]))
         self._pieces = int(options["endgame_pieces"]) if studied else 0
+        self._cache_mb = int(options["endgame_cache_mb"])
         self._told: set[str] = set()
         self._book: Book | None = None
         self._adviser: Adviser | None = None
         self._small_pieces = min(self._pieces, MAX_PIECES) if options["selective"] else 0  # or it would not be minimax
-        self._small_endings = SmallEndings(self._variant)
+        self._small_endings = SmallEndings(self._variant, self._cache_mb)
         self._wants_book = studied and bool(options["book"])
         if self._wants_book:
             from engine.search.book import find_book
@@ -55,11 +67,11 @@ class Knowledge:
         if self._pieces and os.path.isdir(folder := endgame_folder(self._variant.name)):
             from engine.endgame.advice import Adviser
 
-            self._adviser = Adviser(self._variant, folder, self._pieces)
+            self._adviser = Adviser(self._variant, folder, self._pieces, self._cache_mb)
 
     def close(self) -> None:
         self._book, self._adviser, self._wants_book = None, None, False
-        self._small_endings = SmallEndings(self._variant)
+        self._small_endings = SmallEndings(self._variant, self._cache_mb)
 
     def oracle(self, board: Board) -> OracleSource | None:
         return self._adviser.oracle(board) if self._adviser else None
@@ -73,18 +85,24 @@ class Knowledge:
     def has_table_for(self, board: Board, threads: int) -> bool:
         return any(adviser.holds(board) for adviser in self._advisers(board, threads, lambda probes: True))
 
-    def from_tables(self, board: Board, moves: Sequence[Move], line_count: int, threads: int) -> LookUp | None:
+    def from_tables(
+        self, board: Board, moves: Sequence[Move], line_count: int, threads: int, *, in_game: bool
+    ) -> LookUp | None:
         if sum(board.material) > max(self._small_pieces, self._adviser.pieces if self._adviser else 0):
             return None
         board = board.copy()  # The caller may go on with its own during a search.
 
         def look_up(patience: Patience) -> SearchResult | None:
             answers = (
-                each.advise(board, moves, line_count, patience) for each in self._advisers(board, threads, patience)
+                each.advise(board, moves, line_count, patience, in_game=in_game)
+                for each in self._advisers(board, threads, patience)
             )
             return next(filter(None, answers), None)
 
         return look_up
+
+    def continuation(self, board: Board) -> Continuation | None:
+        return partial(self._adviser.continued, board.copy()) if self._adviser else None
 
     def _advisers(self, board: Board, threads: int, patience: Patience) -> Iterator["Adviser"]:
         """The user's databases first, since the tables of a small ending may have to be built."""

@@ -4,7 +4,15 @@ from typing import NamedTuple
 
 from engine._alphabeta.tuning import PARAMETERS
 from engine._alphabeta.worker import MAX_LINES
-from engine._support.checks import MAX_HASH_MB, MAX_NO_PROGRESS_MOVES, MAX_THREADS, check_range, parse_whole
+from engine._support.checks import (
+    ENDGAME_CACHE_MB,
+    MAX_ENDGAME_CACHE_MB,
+    MAX_HASH_MB,
+    MAX_NO_PROGRESS_MOVES,
+    MAX_THREADS,
+    check_range,
+    parse_whole,
+)
 from engine.errors import quoted
 from engine.search.levels import FULL_STRENGTH, LEVELS
 from engine.variants import VARIANTS, get_variant
@@ -58,6 +66,7 @@ OPTIONS = (
     Option(
         "EndgamePieces", "endgame_pieces", MAX_ENDGAME_PIECES, "Most pieces to probe; 0 is off", 0, MAX_ENDGAME_PIECES
     ),
+    Option("EndgameCache", "endgame_cache_mb", ENDGAME_CACHE_MB, "Most MB for endgame tables", 1, MAX_ENDGAME_CACHE_MB),
 )
 # The protocols keep this one, since it belongs to the board and not to the Engine.
 NO_PROGRESS = Option("NoProgressMoves", "no_progress_moves", 0, "Idle moves to a draw", 0, MAX_NO_PROGRESS_MOVES)

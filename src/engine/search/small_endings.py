@@ -27,8 +27,8 @@ class _Abandoned(Exception):
 class SmallEndings:
     """A build runs in a thread of its own, but goes on only while a search waits for it: never in the foe's time."""
 
-    def __init__(self, variant: Variant) -> None:
-        self._variant = variant
+    def __init__(self, variant: Variant, cache_mb: int) -> None:
+        self._variant, self._cache_mb = variant, cache_mb
         self._adviser: Adviser | None = None
         self._builder: threading.Thread | None = None
         self._is_awaited = threading.Event()
@@ -56,14 +56,14 @@ class SmallEndings:
     def _provide(self, counts: tuple[int, ...], threads: int) -> None:
         try:
             from engine.endgame.advice import Adviser
-            from engine.endgame.builder import Builder
-            from engine.endgame.material import Material
+            from engine.endgame.building.builder import Builder
+            from engine.endgame.material import Material, materials_for
 
             folder = data_home() / "small-endings" / self._variant.name
-            builder = Builder(self._variant, folder, MAX_PIECES, threads, Material(*counts))
+            builder = Builder(self._variant, folder, materials_for(Material(*counts), self._variant), threads)
             if builder.todo:
                 builder.build(self._pause)
-            self._adviser = Adviser(self._variant, folder, MAX_PIECES)
+            self._adviser = Adviser(self._variant, folder, MAX_PIECES, self._cache_mb)
             self._settled.add(counts)
         except _Abandoned:
             pass

@@ -256,6 +256,18 @@ def test_settings(load):
     assert b"depth" in plugin.status.value
 
 
+def test_the_settings_of_the_databases_reach_the_engine(load):
+    plugin, board = load(), Board(fen="W:WK19,K23:B12,K28")
+    defaults = {"enable_wld": "1", "max_dbpieces": "24", "dbmbytes": "256"}
+    assert {name: plugin.command(f"get {name}") for name in defaults} == defaults
+    for name, value, is_won in (("dbmbytes", "8", True), ("enable_wld", "0", False), ("max_dbpieces", "3", False)):
+        try:
+            assert plugin.command(f"set {name} {value}") == value and plugin.getmove(board, 30 if is_won else 0.01)
+            assert (plugin.result == WIN) == is_won
+        finally:
+            plugin.command(f"set {name} {defaults[name]}")
+
+
 def test_results_and_history(load):
     plugin = load()
     assert (plugin.getmove(Board(fen="W:WK18,K9:BK10"), 30) is None, plugin.result) == (False, WIN)

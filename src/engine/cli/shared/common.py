@@ -98,14 +98,14 @@ def console(*, stderr: bool = False) -> "Console":
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
-def progress_bar() -> "Progress":
+def progress_bar(*, time_left: bool = True) -> "Progress":
     """Progress on standard error, shown only on a terminal. A task's description is plain text."""
     from rich import progress
 
     return progress.Progress(
         progress.BarColumn(bar_width=24),
         progress.MofNCompleteColumn(),
-        progress.TimeRemainingColumn(),
+        *[progress.TimeRemainingColumn()] * time_left,
         progress.TextColumn("{task.description}", markup=False),
         console=console(stderr=True),
         disable=not sys.stderr.isatty(),

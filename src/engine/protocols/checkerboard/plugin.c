@@ -20,9 +20,11 @@ static const Variant VARIANTS[] = {
 };
 const Variant *variant;
 
-enum { HASH, THREADS, BOOK, LIST };
+enum { HASH, THREADS, BOOK, LIST, USE_TABLES, TABLE_PIECES, TABLE_CACHE };
 static struct { const char *name; DWORD value, low, high; } settings[] = {
-    {"hashsize", 64, 1, 1 << 20}, {"searchthreads", 1, 1, 256}, {"book", 2, 0, 3}, {"listmoves", 1, 0, 1}};
+    {"hashsize", 64, 1, 1 << 20}, {"searchthreads", 1, 1, 256}, {"book", 2, 0, 3}, {"listmoves", 1, 0, 1},
+    {"enable_wld", 1, 0, 1}, {"max_dbpieces", 24, 0, 24}, {"dbmbytes", 256, 1, 65000}}; /* 24 pieces is "No limit" */
+enum { MOST_TABLE_PIECES = 8 };
 static const int BOOK_VARIETY[] = {0, 12, 4, 0}; /* off, all kinds of moves, good moves, best moves */
 
 static HMODULE module;
@@ -154,6 +156,9 @@ static const char *prepare(Board board, int colour, int info) {
     child_send("setoption name Threads value %lu", settings[THREADS].value);
     child_send("setoption name Book value %d", settings[BOOK].value != 0);
     child_send("setoption name BookVariety value %d", BOOK_VARIETY[settings[BOOK].value]);
+    child_send("setoption name EndgamePieces value %lu",
+               settings[USE_TABLES].value * min(settings[TABLE_PIECES].value, (DWORD)MOST_TABLE_PIECES));
+    child_send("setoption name EndgameCache value %lu", settings[TABLE_CACHE].value);
     if (info & NEW_GAME) child_send("ucinewgame");
     if ((trouble = catch_up(START_MS))) return trouble;
     set_history(board, colour);

@@ -26,7 +26,12 @@ from engine.search.options import NO_PROGRESS, OPTIONS, Option, find_option
 from engine.timing import Clock
 
 # Bots configure Scan, so its names are used where it has one.
-_RENAMED = {"endgame_pieces": "bb-size", "book_variety": "book-margin", "move_overhead_ms": "move-overhead"}
+_RENAMED = {
+    "endgame_pieces": "bb-size",
+    "endgame_cache_mb": "bb-cache",
+    "book_variety": "book-margin",
+    "move_overhead_ms": "move-overhead",
+}
 _PARAMETERS = {
     _RENAMED.get(option.keyword, option.keyword.replace("_", "-")): option
     for option in OPTIONS

@@ -56,8 +56,8 @@ cdef class Unpacked:
             memset(lanes, 0, sizeof(lanes))
             for index in range(self.codes.shape.size):
                 lanes[index & 3][codes[index]] += 1
-        totals = {code: sum([lanes[lane][code] for lane in range(4)]) for code in range(256) if code != NO_POSITION}
-        return {code: total for code, total in totals.items() if total}
+        totals = {byte: sum([lanes[lane][byte] for lane in range(4)]) for byte in range(256)}
+        return {code_of(byte): total for byte, total in totals.items() if total and byte != NO_POSITION_BYTE}
 
     def example(self, bint side, uint8_t code):
         """The bitboards of the first position with a code."""
@@ -109,7 +109,7 @@ cdef class Workspace:
                         code = DRAW
                     else:
                         code = code_from_moves(&self.space, &position, moves, total, exact)
-                    faulty = code != table.codes.by_side[0][at]
+                    faulty = code != code_of(table.codes.by_side[0][at])
                     if faulty:
                         break
         return (at // size, table.numbering.bitboards(at % size)) if faulty else None

@@ -1,4 +1,4 @@
-"""Retrograde analysis of one material.
+"""Retrograde analysis of one small material, with distances to the end of the game.
 
 Men never move back, so a material falls into slices within which play can cycle: one for each placing of the men or,
 in dama, for each choice of their rows. A slice is small enough for the cache. One forward pass scores the moves that
@@ -16,22 +16,30 @@ from engine._platform.scratch cimport Scratch
 from engine._rules cimport can_move
 from engine.endgame._code cimport (
     DRAW,
-    EXACT_PIECES,
     LOSS,
-    MAX_PLIES,
-    NO_POSITION,
     WIN,
     better,
     is_drawn_outright,
     is_reversible,
     no_move_code,
     one_ply_earlier,
-    value_of,
 )
-from engine.endgame._index cimport GROUPS, KINGS, MAX_PIECES, Layout, position_of, rank
-from engine.endgame._probe cimport DRAW_SYMBOL
-from engine.endgame._stream cimport ANY_SYMBOL, PAGE, Encoder
-from engine.endgame._workspace cimport Codes, Space, Unpacked, Workspace, code_at, code_from_moves
+from engine.endgame._index cimport SETS, KINGS, MAX_PIECES, Layout, position_of, rank
+from engine.endgame._probe cimport PLAIN_DRAW
+from engine.endgame._stream cimport PAGE
+from engine.endgame.building._runs cimport ANY_SYMBOL, Encoder
+from engine.endgame.building._workspace cimport (
+    DRAW_BYTE,
+    MAX_PLIES,
+    NO_POSITION_BYTE,
+    Codes,
+    Space,
+    Unpacked,
+    Workspace,
+    code_at,
+    code_from_moves,
+    code_of,
+)
 
 from array import array
 
@@ -46,18 +54,17 @@ cdef struct Advance:  # a man's step forward
 cdef struct Slice:
     const Space* space
     const Codes* table
-    const Bits* sets[GROUPS]  # by rank
+    const Bits* sets[SETS]  # by rank
     const uint32_t* ranks[2]  # of the slice's sets of men, by side
     const uint32_t* places[2]  # the inverse: where a rank stands among them
-    uint64_t sizes[GROUPS]  # of the slice's own index, which is ordered like the table's
-    uint64_t strides[GROUPS]
+    uint64_t sizes[SETS]  # of the slice's own index, which is ordered like the table's
+    uint64_t strides[SETS]
     uint64_t size
     uint8_t* codes[2]  # by side to move; while a position is open, the best that leaving the slice gives
     uint8_t* open_moves[2]  # moves not yet known to lose, plus one if it cannot be lost; 0 once it is settled
     uint8_t* quiet[2]  # by the table's index: whether the position will be stored
     Bits neighbours[64]
     bint pending[256]  # distances that some position has
-    bint exact
     bint drawn_outright
 
 
@@ -99,14 +106,14 @@ cdef inline int score_steps(
         if advance.target & position.kings:
             continue
         if advance.codes:
-            code = advance.codes[kings]
+            code = code_of(advance.codes[kings])
         else:
             after = Position(
                 position.foe, position.own ^ advance.origin ^ advance.target, position.kings | advance.target,
                 position.side ^ 1, 0,
             )
             code = code_at(part.space, &after)
-        best = better(best, one_ply_earlier(code if part.exact else value_of(code)))
+        best = better(best, one_ply_earlier(code))
         if best == WIN:
             return WIN
         staying -= 1
@@ -145,12 +152,12 @@ cdef void score_men(Slice* part, uint64_t white, uint64_t black, int side, Move*
             if part.drawn_outright and is_drawn_outright(part.space.rules, &position):
                 code = DRAW if can_move(part.space.rules, &position) else no_move_code(part.space.rules, &position)
             elif captures:
-                code = code_from_moves(part.space, &position, moves, captures, part.exact)
+                code = code_from_moves(part.space, &position, moves, captures, True)
             else:
                 code = score_steps(part, &position, advances, total, kings, open_moves + kings)
                 quiet[kings] = True
             codes[kings] = code
-            part.pending[code] = True
+            part.pending[<uint8_t>code] = True
 
 
 cdef inline Bits king_steps(const Slice* part, int square, Bits empty) noexcept nogil:
@@ -176,7 +183,7 @@ cdef inline void inform(uint8_t* code, uint8_t* open_moves, int distance, bint* 
         return
     open_moves[0] = left - (left != 0)
     if left == 1:
-        if code[0] == DRAW or code[0] <= distance:
+        if code[0] == DRAW_BYTE or code[0] <= distance:
             code[0] = distance + 1
         pending[code[0]] = True
 
@@ -186,25 +193,25 @@ cdef inline void unmove(Slice* part, int mover, uint64_t index, int distance) no
     cdef const Layout* layout = part.space.layout
     cdef uint8_t* codes = part.codes[mover]
     cdef uint8_t* open_moves = part.open_moves[mover]
-    cdef uint64_t digits[GROUPS]
+    cdef uint64_t digits[SETS]
     cdef uint64_t base, stride, before, rest = index
-    cdef Bits sets[GROUPS]
+    cdef Bits sets[SETS]
     cdef Bits pieces, others, origins, empty = layout.squares[KINGS]
-    cdef int group
-    for group in range(GROUPS - 1, -1, -1):
-        digits[group] = 0
-        if part.sizes[group] > 1:
-            digits[group], rest = rest % part.sizes[group], rest // part.sizes[group]
-        sets[group] = part.sets[group][part.ranks[group][digits[group]] if group < KINGS else digits[group]]
-        empty ^= sets[group]
-    group = KINGS + mover
-    pieces, stride = sets[group], part.strides[group]
-    base = index - digits[group] * stride
+    cdef int kind
+    for kind in range(SETS - 1, -1, -1):
+        digits[kind] = 0
+        if part.sizes[kind] > 1:
+            digits[kind], rest = rest % part.sizes[kind], rest // part.sizes[kind]
+        sets[kind] = part.sets[kind][part.ranks[kind][digits[kind]] if kind < KINGS else digits[kind]]
+        empty ^= sets[kind]
+    kind = KINGS + mover
+    pieces, stride = sets[kind], part.strides[kind]
+    base = index - digits[kind] * stride
     while pieces:
-        others, origins = sets[group] ^ bit(lowest(pieces)), king_steps(part, lowest(pieces), empty)
+        others, origins = sets[kind] ^ bit(lowest(pieces)), king_steps(part, lowest(pieces), empty)
         pieces &= pieces - 1
         while origins:
-            before = base + rank(layout, group, others | (origins & (0 - origins))) * stride
+            before = base + rank(layout, kind, others | (origins & (0 - origins))) * stride
             origins &= origins - 1
             inform(codes + before, open_moves + before, distance, part.pending)
     pieces = sets[mover] if part.space.rules.generator.traits.orthogonal else 0
@@ -246,7 +253,7 @@ cdef void copy_out(const Slice* part, uint64_t white, uint64_t black, int side) 
     cdef const uint8_t* codes = part.codes[side] + start
     cdef const uint8_t* open_moves = part.open_moves[side] + start
     for kings in range(total):
-        result[kings] = codes[kings] | (<uint8_t>DRAW if open_moves[kings] else 0)
+        result[kings] = codes[kings] | (<uint8_t>DRAW_BYTE if open_moves[kings] else 0)
 
 
 cdef bint solve_slice(Slice* part, Move* moves) noexcept nogil:
@@ -257,7 +264,7 @@ cdef bint solve_slice(Slice* part, Move* moves) noexcept nogil:
     part.size = part.sizes[0] * part.strides[0]
     memset(part.pending, 0, sizeof(part.pending))
     for side in range(2):
-        memset(part.codes[side], NO_POSITION, part.size)
+        memset(part.codes[side], NO_POSITION_BYTE, part.size)
         memset(part.open_moves[side], 0, part.size)
         for white in range(part.sizes[0]):
             for black in range(part.sizes[1]):
@@ -326,16 +333,15 @@ cdef class Solver:
         cdef Slice* part = &self.blank
         cdef const Geometry* geometry = workspace.space.rules.generator.geometry
         cdef Bits ray
-        cdef int group, square, direction
+        cdef int kind, square, direction
         self.workspace, self.table = workspace, table
         self.white, self.black = Formations(table, 0, row_count), Formations(table, 1, row_count)
         self.waves = self.white.last_level + self.black.last_level + 1
         part.space, part.table = &workspace.space, &table.codes
-        part.exact = table.codes.shape.pieces <= EXACT_PIECES
         part.drawn_outright = workspace.space.rules.min_material_plies == 0
-        for group in range(GROUPS):
-            part.sets[group] = table.numbering.sets[group]
-            part.sizes[group], part.strides[group] = table.codes.shape.sizes[group], table.codes.shape.strides[group]
+        for kind in range(SETS):
+            part.sets[kind] = table.numbering.sets[kind]
+            part.sizes[kind], part.strides[kind] = table.codes.shape.sizes[kind], table.codes.shape.strides[kind]
         for square in range(64):
             for direction in range(4):
                 ray = geometry.rays[direction][square]
@@ -395,25 +401,25 @@ cdef class Solver:
                 memset(symbols, ANY_SYMBOL, PAGE + 8)
                 write_symbols(
                     self.table.codes.by_side[side] + start, self.blank.quiet[side] + start,
-                    min(size - start, <uint64_t>PAGE), distances, self.blank.exact, symbols,
+                    min(size - start, <uint64_t>PAGE), distances, symbols,
                 )
             pages.append(encoder.encode_page(symbols, number))
         return pages
 
 
 cdef void write_symbols(
-    const uint8_t* codes, const uint8_t* quiet, int total, bint distances, uint8_t exact, uint8_t* symbols
+    const uint8_t* codes, const uint8_t* quiet, int total, bint distances, uint8_t* symbols
 ) noexcept nogil:
     cdef uint8_t code, stored
     cdef int index
     if distances:
         for index in range(total):
             code = codes[index]
-            stored = quiet[index] & (code != DRAW) & (code | exact)
+            stored = quiet[index] & (code != DRAW_BYTE)
             symbols[index] = code >> 1 if stored else <uint8_t>ANY_SYMBOL
     else:
         for index in range(total):
-            code = <uint8_t>DRAW_SYMBOL if codes[index] == DRAW else codes[index] & 1
+            code = <uint8_t>PLAIN_DRAW if codes[index] == DRAW_BYTE else codes[index] & 1
             symbols[index] = code if quiet[index] else <uint8_t>ANY_SYMBOL
 
 

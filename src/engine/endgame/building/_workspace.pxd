@@ -3,8 +3,13 @@ from libc.stdint cimport uint8_t
 
 from engine._moves.position cimport Move, Position, play
 from engine._rules cimport Rules
-from engine.endgame._code cimport LOSS, WIN, better, is_reversible, no_move_code, one_ply_earlier, value_of
+from engine.endgame._code cimport DRAW, LOSS, WIN, better, is_reversible, no_move_code, one_ply_earlier, value_of
 from engine.endgame._index cimport MATERIALS, Indexer, Layout, Numbering, Placement, Shape, index_of, place
+
+cdef enum:  # A code is kept as its lowest byte.
+    MAX_PLIES = 251
+    NO_POSITION_BYTE = 254
+    DRAW_BYTE = 255
 
 cdef struct Codes:
     Shape shape
@@ -26,6 +31,11 @@ cdef class Workspace:
     cdef int require_successors(self, Unpacked table) except -1
 
 
+cdef inline int code_of(uint8_t byte) noexcept nogil:
+    """Of a position."""
+    return <int>DRAW if byte == DRAW_BYTE else <int>byte
+
+
 cdef inline int code_at(const Space* space, const Position* position) noexcept nogil:
     """The position's table must be in the space."""
     cdef Placement placement
@@ -34,7 +44,7 @@ cdef inline int code_at(const Space* space, const Position* position) noexcept n
         return no_move_code(space.rules, position)
     place(space.layout, position, &placement)
     codes = space.by_material[placement.material]
-    return codes.by_side[placement.side][index_of(space.layout, &codes.shape, &placement)]
+    return code_of(codes.by_side[placement.side][index_of(space.layout, &codes.shape, &placement)])
 
 
 cdef inline int code_from_moves(

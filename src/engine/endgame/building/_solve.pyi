@@ -1,5 +1,5 @@
-from engine.endgame._stream import Encoder
-from engine.endgame._workspace import Unpacked, Workspace
+from engine.endgame.building._runs import Encoder
+from engine.endgame.building._workspace import Unpacked, Workspace
 
 class Solver:
     def __init__(self, workspace: Workspace, table: Unpacked, row_count: int) -> None: ...
