@@ -196,7 +196,7 @@ def _print_table(heading: str, rows: dict[str, Tally]) -> None:
 @_memory_option
 @json_option
 def verify(pieces: int, variant: Variant, threads: int, memory: int | None, as_json: bool) -> None:
-    """Confirm every checksum, and every value and distance by the moves of its position."""
+    """Confirm every checksum and value: in small tables by the legal moves, in large ones by solving them again."""
     started, database = time.perf_counter(), Database(variant)
     with _showing_progress(threads) as progress:
         positions = database.verify(pieces, threads, progress, memory_mb=memory)

@@ -65,14 +65,18 @@ cdef class Numbering:
 cdef Bits* add_sets(Bits* end, Bits squares, int pieces, Bits above) noexcept nogil
 
 
-cdef inline uint64_t rank(const Layout* layout, int kind, Bits pieces) noexcept nogil:
-    cdef const uint32_t* terms = layout.terms[kind][0]
+cdef inline uint64_t sum_of_terms(const uint32_t* terms, Bits pieces) noexcept nogil:
+    """`terms` has a row of 64 for the lowest piece, another for the next, and so on."""
     cdef uint64_t total = 0
     while pieces:
         total += terms[lowest(pieces)]
         pieces &= pieces - 1
         terms += 64
     return total
+
+
+cdef inline uint64_t rank(const Layout* layout, int kind, Bits pieces) noexcept nogil:
+    return sum_of_terms(layout.terms[kind][0], pieces)
 
 
 cdef inline Bits on_spiral(const Layout* layout, Bits kings) noexcept nogil:
@@ -85,13 +89,7 @@ cdef inline Bits on_spiral(const Layout* layout, Bits kings) noexcept nogil:
 
 
 cdef inline uint32_t spiral_rank(const Layout* layout, Bits places) noexcept nogil:
-    cdef const uint32_t* terms = layout.king_terms[0]
-    cdef uint32_t total = 0
-    while places:
-        total += terms[lowest(places)]
-        places &= places - 1
-        terms += 64
-    return total
+    return <uint32_t>sum_of_terms(layout.king_terms[0], places)
 
 
 cdef inline uint32_t king_rank(const Layout* layout, Bits kings) noexcept nogil:

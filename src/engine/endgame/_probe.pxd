@@ -5,8 +5,8 @@
 # EXACT_PIECES only wins have. Format 2 has one stream, with the value and, for a win, the stage of its distance.
 #
 # Format 2 also records its doubts: the wins and losses that take more than the variant's count of idle moves, now or
-# after any later capture or advance, or that reach a later stage by keeping within it. Most parts have no such record,
-# since nothing that they lead to is in doubt.
+# after any later capture or advance, or that reach a later stage by keeping within it. A part has no such record if
+# nothing that it leads to is in doubt.
 from libc.stdint cimport uint8_t, uint64_t
 
 from engine._moves.position cimport Move, Position

@@ -188,7 +188,7 @@ class Database:
         *,
         memory_mb: int | None = None,
     ) -> int:
-        """Confirms every value and distance by the position's moves. Returns how many, or raises DatabaseError."""
+        """Confirms every value and distance, as `endgame verify` does. Returns how many, or raises DatabaseError."""
         from engine.endgame.building.builder import Verifier
 
         check_range("pieces", pieces, 2, MAX_PIECES)

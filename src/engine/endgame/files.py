@@ -73,6 +73,10 @@ class TableFile(NamedTuple):
     readers: list[Reader]
 
     @property
+    def positions(self) -> int:
+        return sum(tally.wins + tally.draws + tally.losses for tally in self.tallies)
+
+    @property
     def fault(self) -> DatabaseError | None:
         """Damage in the parts read so far."""
         return damaged(self.path) if any(reader.damaged for reader in self.readers) else None
@@ -174,7 +178,7 @@ def open_table(path: Path, variant: Variant, material: Material) -> TableFile:
             and (version == PLAIN or material.pieces > EXACT_PIECES)
             and counting.stage_plies in range(2, _MAX_STAGE_PLIES + 1, 2)
             and 0 <= counting.idle_plies <= 2 * NO_COUNT
-            and all(0 <= number < part_count(variant, material) for number in doubted)
+            and (not doubted or (min(doubted) >= 0 and max(doubted) < part_count(variant, material)))
         ):
             raise ValueError("the header does not fit the material")
         readers = list(_readers(path, file, version, variant, material, bounds))

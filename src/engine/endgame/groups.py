@@ -82,7 +82,7 @@ def part_count(variant: Variant, material: Material) -> int:
 
 def parts(variant: Variant, material: Material) -> Iterator[PartKey]:
     """In the order of a file, which has those with White to move first."""
-    for men, kings, foe_men, foe_kings in (material, material.swapped())[: material.sides]:
+    for men, kings, foe_men, foe_kings in material.stored_sides:
         for waiters in groups(variant, foe_men, foe_kings):
             for movers in groups(variant, men, kings):
                 yield PartKey(movers, waiters)

@@ -23,6 +23,11 @@ class Material(NamedTuple):
         """How many sides to move a table stores: with equal material, Black's positions mirror White's."""
         return 1 if self == self.swapped() else 2
 
+    @property
+    def stored_sides(self) -> tuple["Material", ...]:
+        """For each of those, the material with the mover as White."""
+        return (self, self.swapped())[: self.sides]
+
     def swapped(self) -> "Material":
         return Material(self.black_men, self.black_kings, self.white_men, self.white_kings)
 

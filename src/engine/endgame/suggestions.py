@@ -8,8 +8,8 @@ from engine.endgame.database import Database
 from engine.variants import Variant
 
 
-def build_command(variant: Variant, pieces: int = EXACT_PIECES) -> str:
-    return f"crownhead endgame build --variant {variant} --pieces {pieces}"
+def build_command(variant: Variant) -> str:
+    return f"crownhead endgame build --variant {variant} --pieces {EXACT_PIECES}"
 
 
 def how_to_settle(database: Database, board: Board) -> str | None:

@@ -17,7 +17,7 @@ from engine.endgame.building.costs import MB, Estimate
 from engine.endgame.building.large import PROBE_CACHE_MB, Worker
 from engine.endgame.building.packed import is_whole
 from engine.endgame.building.schedule import Schedule, running, share_done
-from engine.endgame.building.stints import Unfinished, total_tallies
+from engine.endgame.building.stints import WORK_SUFFIX, Unfinished, total_tallies
 from engine.endgame.files import PLAIN, SUFFIX, DatabaseError, Tally, damaged, table_path
 from engine.endgame.groups import PartKey
 from engine.endgame.material import Material
@@ -89,7 +89,7 @@ class Builder(_Run):
 
     def _find_kept_stints(self, material: Material) -> tuple[set[int], float]:
         """Those that an earlier build finished, and their share of the table."""
-        if not table_path(self.folder, material).with_suffix(".work").exists():
+        if not table_path(self.folder, material).with_suffix(WORK_SUFFIX).exists():
             return set(), 0
         work, kept = Unfinished(self.variant, self.folder, material), set()
         for number in range(len(work.stints)):
@@ -138,11 +138,11 @@ class Builder(_Run):
         for material in self.todo:
             if self._shelf.has_seen(material):
                 table_path(self.folder, material).unlink(missing_ok=True)
-        for path in [*self.folder.glob(f"*{SUFFIX}.*.partial"), *self.folder.glob("*.work/*.partial")]:
+        for path in [*self.folder.glob(f"*{SUFFIX}.*.partial"), *self.folder.glob(f"*{WORK_SUFFIX}/*.partial")]:
             with suppress(OSError):
                 if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
                     path.unlink()
-        for path in self.folder.glob("*.work"):
+        for path in self.folder.glob(f"*{WORK_SUFFIX}"):
             if path.with_suffix(SUFFIX).exists():
                 shutil.rmtree(path, ignore_errors=True)
 
@@ -164,7 +164,7 @@ class Verifier(_Run):
         meter = _Meter(self.variant, dict.fromkeys(files, 0), progress)
         small.WholeTables(self._shelf, self.threads).verify(whole, meter)
         self._verify_parts(large, memory, meter)
-        return sum(sum(tally[:3]) for file in files.values() for tally in file.tallies)
+        return sum(file.positions for file in files.values())
 
     def _verify_parts(self, large: Sequence[Material], memory: int, meter: _Meter) -> None:
         schedule = Schedule(self.variant, large, lambda each: set(), memory - costs.OVERHEAD)

@@ -17,7 +17,7 @@ class Checker(Worker):
         if job.stint is None:
             return {}
         file, tallies = self._shelf.files[job.material], {}
-        stride = max(1, sum(sum(tally[:3]) for tally in file.tallies) // _SAMPLE)
+        stride = max(1, file.positions // _SAMPLE)
         stint = divide(self.variant, job.material).stints[job.stint]
         for key, part, tallies[key] in self.solve_stint(stint, file.counting):
             if not Packed.read(self.variant, key, file).agrees_with(part):

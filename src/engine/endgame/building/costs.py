@@ -64,7 +64,7 @@ def memory_for_parts(variant: Variant, key: PartKey) -> int:
 def _extent(variant: Variant, material: Material) -> tuple[int, int, int]:
     """A table's words, rows and parts."""
     words = rows = parts = 0
-    for men, kings, foe_men, foe_kings in (material, material.swapped())[: material.sides]:
+    for men, kings, foe_men, foe_kings in material.stored_sides:
         lanes = [size for group in groups(variant, men, kings) if (size := formation_count(variant, group))]
         waiters = [size for group in groups(variant, foe_men, foe_kings) if (size := formation_count(variant, group))]
         words += sum(waiters) * sum(-(-size // 64) for size in lanes)

@@ -64,10 +64,11 @@ class Worker:
         """A job may be done twice, and another build may finish its table meanwhile."""
         work = self._work_on(job.material)
         try:
-            if job.stint is None and not work.table.exists():
-                work.join()
-            elif job.stint is not None and not work.table.exists():
-                work.keep(job.stint, list(self._pack_stint(work, job.stint)))
+            if not work.table.exists():
+                if job.stint is None:
+                    work.join()
+                else:
+                    work.keep(job.stint, list(self._pack_stint(work, job.stint)))
         except (DatabaseError, OSError):
             if not work.table.exists():
                 raise

@@ -20,6 +20,7 @@ from engine.endgame.groups import PartKey, parts
 from engine.endgame.material import Material
 from engine.variants import NO_COUNT, Variant
 
+WORK_SUFFIX = ".work"
 _STINT_NANOSECONDS = 1e9
 
 
@@ -92,7 +93,7 @@ def divide(variant: Variant, material: Material) -> Division:
 
 def total_tallies(material: Material, tallies: dict[PartKey, Tally]) -> list[Tally]:
     """As a table's header has them."""
-    sides = (material, material.swapped())[: material.sides]
+    sides = material.stored_sides
     return [Tally.total([tally for key, tally in sorted(tallies.items()) if key.material == side]) for side in sides]
 
 
@@ -101,7 +102,7 @@ class Unfinished:
 
     def __init__(self, variant: Variant, folder: Path, material: Material) -> None:
         self.variant, self.material, self.table = variant, material, table_path(folder, material)
-        self.folder = self.table.with_suffix(".work")
+        self.folder = self.table.with_suffix(WORK_SUFFIX)
         self.stints, self.stint_of = divide(variant, material)
         self._read: dict[int, dict[PartKey, Kept]] = {}
 
