@@ -2,19 +2,19 @@
 #
 # A table's horizon is the longest distance that no count can cut short, here or in any later material. It is ENDLESS
 # if every win there, and in all that follows, is known to be in time when it starts with the counts at zero. It is
-# BUT_FOR_DOUBTS if that holds of all the wins that the tables do not record as doubts.
+# UNLESS_LATE if that holds of all the wins that the tables do not record as late.
 from libc.stdint cimport uint16_t
 
 from engine._moves.position cimport Position
 from engine._platform.intrinsics cimport count
 from engine._rules cimport MAX_COUNT, Rules, RuleSet, State, material_plies_left, plies_left
-from engine.endgame._code cimport EXACT_PIECES
+from engine.endgame._code cimport EXACT_PIECES, UNKNOWN
 from engine.endgame._index cimport MATERIALS, material_of
-from engine.endgame._probe cimport IN_DOUBT, SURE, Doubt, Prober, Tables, probe_doubt
+from engine.endgame._probe cimport Prober, Tables, probe_in_time
 
 cdef enum:
     ENDLESS = MAX_COUNT
-    BUT_FOR_DOUBTS = MAX_COUNT - 1
+    UNLESS_LATE = MAX_COUNT - 1
 
 cdef struct Outlook:  # one set of tables under one set of draw rules
     const Tables* tables
@@ -46,12 +46,11 @@ cdef inline int time_left(const Rules* rules, const State* state) noexcept nogil
 cdef inline bint is_surely_in_time(const Outlook* outlook, const State* state, int distance) noexcept nogil:
     """Without a look ahead. `distance` is the position's code, or more by an even number."""
     cdef int horizon = outlook.horizons[material_of(&state.position)]
-    cdef Doubt doubt = probe_doubt(outlook.tables, &state.position) if horizon == BUT_FOR_DOUBTS else SURE
-    if doubt == IN_DOUBT:
-        return False
-    if doubt != SURE:  # A loss has no stage of its own.
-        distance += outlook.tables.by_material[material_of(&state.position)].stage_plies if distance & 1 else ENDLESS
-    if horizon >= BUT_FOR_DOUBTS:
+    if horizon == UNLESS_LATE:
+        distance = probe_in_time(outlook.tables, &state.position, distance)
+        if distance == UNKNOWN:
+            return False
+    if horizon >= UNLESS_LATE:
         return is_fresh(outlook.rules, state) or distance <= time_left(outlook.rules, state)
     return is_exact(&state.position) and distance <= min(horizon, time_left(outlook.rules, state))
 

@@ -77,8 +77,8 @@ cdef class Horizons:
         elif material_plies_left(rules, &sample) == MAX_COUNT:  # A man's advance restarts no count of material.
             if later == ENDLESS and table.longest <= limit:
                 self.outlook.horizons[numbering.code] = ENDLESS
-            elif later >= BUT_FOR_DOUBTS and 0 < table.idle_plies <= limit:
-                self.outlook.horizons[numbering.code] = BUT_FOR_DOUBTS
+            elif later >= UNLESS_LATE and 0 < table.idle_plies <= limit:
+                self.outlook.horizons[numbering.code] = UNLESS_LATE
 
 
 @cython.final

@@ -10,7 +10,7 @@ from engine._rules cimport Rules, State
 from engine.endgame._code cimport DRAW, UNKNOWN, WIN
 from engine.endgame._index cimport material_of
 from engine.endgame._lookahead cimport (
-    BUT_FOR_DOUBTS,
+    UNLESS_LATE,
     Horizons,
     Outlook,
     is_exact,
@@ -35,7 +35,7 @@ cdef inline int score_value(const Outlook* outlook, const State* state, int valu
     """The winner's, where distances are not to the end. A distance is read only if the table's longest will not do."""
     cdef int material = material_of(&state.position), distance
     cdef const Table* table = outlook.tables.by_material[material]
-    cdef bint may_prove = outlook.horizons[material] >= BUT_FOR_DOUBTS
+    cdef bint may_prove = outlook.horizons[material] >= UNLESS_LATE
     if not table:  # A capture has led to one.
         return likely_score(&state.position, value == WIN)
     distance = table.longest + ((table.longest ^ value) & 1)

@@ -4,9 +4,10 @@
 # Format 1 has two streams for each side to move: values, and distances in moves (plies halved), which beyond
 # EXACT_PIECES only wins have. Format 2 has one stream, with the value and, for a win, the stage of its distance.
 #
-# Format 2 also records its doubts: the wins and losses that take more than the variant's count of idle moves, now or
-# after any later capture or advance, or that reach a later stage by keeping within it. A part has no such record if
-# nothing that it leads to is in doubt.
+# Format 2 also records its doubts: where a part comes out otherwise under the variant's count of idle moves, begun at
+# zero. A win or a loss is late if that count can spoil it, now or after any later capture or advance. The record has a
+# loss for a late position, a win with its stage for one that needs a later stage to steer clear of those, and a draw for
+# all others. A part has no record if none of its wins is longer than the count and it leads to nothing late.
 from libc.stdint cimport uint8_t, uint64_t
 
 from engine._moves.position cimport Move, Position
@@ -17,11 +18,6 @@ from engine.endgame._stream cimport Stream
 
 cdef enum:
     PLAIN_DRAW = 2  # in format 1's stream of values, beside LOSS and WIN
-
-cdef enum Doubt:
-    IN_DOUBT = 0
-    SURE_IN_STAGE = 1  # It keeps within the count, and a win does so by the end of its stage.
-    SURE = 2  # by any shortest way
 
 cdef struct Table:
     Shape shape
@@ -51,7 +47,9 @@ cdef class Prober:
 cdef int probe_value(const Tables* tables, const Position* position, Move* moves) noexcept nogil
 # The distance is the last of its stage, and `least_distance` gives the first. A Gauge finds the exact one.
 cdef int probe_distance(const Tables* tables, const Position* position, Move* moves) noexcept nogil
-cdef Doubt probe_doubt(const Tables* tables, const Position* position) noexcept nogil  # of a win or a loss with a table
+# For a win or a loss that has a table and at most that distance: the most that it takes by a way that avoids all late
+# positions, or UNKNOWN if it is late itself.
+cdef int probe_in_time(const Tables* tables, const Position* position, int distance) noexcept nogil
 
 
 cdef inline int least_distance(const Table* table, int code) noexcept nogil:

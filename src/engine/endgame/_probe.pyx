@@ -152,16 +152,22 @@ cdef int probe_distance(const Tables* tables, const Position* position, Move* mo
     return look_up(tables, position, moves, True) if is_small(position) else UNKNOWN
 
 
-cdef Doubt probe_doubt(const Tables* tables, const Position* position) noexcept nogil:
+cdef int probe_in_time(const Tables* tables, const Position* position, int distance) noexcept nogil:
     cdef const Table* table = tables.by_material[material_of(position)]
     cdef Address address
+    cdef int code
     if not table.doubted:
-        return SURE
+        return distance
     locate(tables, position, &address)
     if not table.doubted[address.part]:
-        return SURE
+        return distance
     address.part += table.parts
-    return SURE_IN_STAGE if read_symbol(tables.cache, &address, tables.may_wait) == DRAW_SYMBOL else IN_DOUBT
+    code = read_code(tables, table, &address)
+    if code != _code.DRAW:
+        return UNKNOWN if code == LOSS else code
+    if value_of(distance) == LOSS:  # It has no stage of its own.
+        return table.idle_plies
+    return (distance // table.stage_plies + 1) * table.stage_plies - 1
 
 
 cdef inline Position position_in(const uint64_t* row) noexcept nogil:

@@ -34,6 +34,7 @@ cdef struct Chain:
 cdef struct Source:  # the Results of one part
     const Bits* codes
     size_t words
+    const Bits* late_rows  # or NULL
 
 cdef struct Recent:
     Bits captured
@@ -110,7 +111,8 @@ cdef class Captures:
     cdef const Traits* traits
     cdef object results_of
     cdef list held
-    cdef readonly bint met_doubts
+    cdef readonly bint met_late
+    cdef Bits* swayed  # the part's
     cdef Plane sources  # by which men are taken and how many kings, and then by OWN_GROUPS
     cdef Plane tags  # by lane: 4 * the rank of the best capture so far + its result
     cdef Plane positions
@@ -135,7 +137,7 @@ cdef class Captures:
         self.part, self.results_of, self.held = part, results_of, []
         self.movers, self.waiters, self.traits = &part.movers.ranks, &part.waiters.ranks, part.movers.ranks.traits
         foes = part.waiters.group
-        self.sources = Plane(part.ledger, (foes.kings + 1 << len(foes.rows)) * OWN_GROUPS, 2)
+        self.sources = Plane(part.ledger, (foes.kings + 1 << len(foes.rows)) * OWN_GROUPS, 3)
         self.tags, self.positions = Plane(part.ledger, 16, self.movers.words), Plane(part.ledger, 1, self.movers.words)
         self.ending = 1 if part.movers.indexer.rules.no_move_wins else 3
         self.geometry, self.crowned = part.movers.indexer.rules.generator.geometry, crowned
@@ -146,19 +148,33 @@ cdef class Captures:
     def __dealloc__(self):
         free(self.chains)
 
-    def settle(self, bint only_after_crowning):
+    def settle(self, bint only_after_crowning, Part unhurried):
         """Leaves the values of the quiet positions as they are, and clears what is no position.
 
-        With `only_after_crowning` it passes over the rows that no man can have made by being crowned.
+        With `only_after_crowning` it passes over the rows that no man can have made by being crowned. From the part as
+        solved with no count, if that is given, it copies the rows that lead to nothing late.
         """
         cdef size_t row
         cdef Bits kings
-        self.part.quiet = self.part.blank()
+        cdef bint copies = unhurried is not None
+        if copies:
+            self.part.check_solution(unhurried)
+        self.part.quiet, self.part.swayed = self.part.blank(), Plane(self.part.ledger, 1, self.waiters.words)
+        self.swayed = self.part.swayed.bits
         with nogil:
             for row in range(self.waiters.size):
                 kings = self.waiters.kings[row % self.waiters.king_sets]
-                if kings & self.crown_row or not only_after_crowning:
+                if copies and not unhurried.swayed.bits[row // 64] & bit(row % 64):
+                    self.copy_row(row, unhurried)
+                elif kings & self.crown_row or not only_after_crowning:
                     self.settle_row(row, pieces_of(self.waiters, row), kings)
+
+    cdef void copy_row(self, size_t row, Part source) noexcept nogil:
+        cdef size_t at
+        for at in range(row * self.movers.words, (row + 1) * self.movers.words):
+            self.part.quiet.bits[at] = source.quiet.bits[at]
+            self.part.won.bits[at] = source.won.bits[at] & ~source.quiet.bits[at]
+            self.part.lost.bits[at] = source.lost.bits[at] & ~source.quiet.bits[at]
 
     cdef int settle_row(self, size_t row, Bits pieces, Bits kings) except -1 nogil:
         cdef size_t word, words = self.movers.words
@@ -372,6 +388,7 @@ cdef class Captures:
         cdef Bits men = self.own_view_men
         cdef int own_group = 0, foe_group = count(captured & self.own_view_kings)
         cdef Source* source
+        cdef size_t row
         if chain.captured == self.foes:
             return &self.ending
         while men:
@@ -383,9 +400,11 @@ cdef class Captures:
         source = <Source*>self.sources.bits + foe_group * OWN_GROUPS + own_group
         if not source.codes:
             self.fetch(chain, men, count(kings), source)
-        return source.codes + source.words * (
-            <size_t>placing_of(layout, men).number * layout.king_sets[count(kings)] + king_rank(layout, kings)
-        )
+        row = <size_t>placing_of(layout, men).number * layout.king_sets[count(kings)] + king_rank(layout, kings)
+        if source.late_rows and source.late_rows[row // 64] & bit(row % 64):
+            self.swayed[self.row // 64] |= bit(self.row % 64)
+            self.met_late = True
+        return source.codes + source.words * row
 
     cdef int fetch(self, const Chain* chain, Bits foe_men, int foe_kings, Source* source) except -1 with gil:
         cdef const Layout* layout = self.movers.layout
@@ -398,6 +417,7 @@ cdef class Captures:
         foe_rows = [layout.rows[square] for square in range(64) if foe_men & bit(square)]
         results = self.results_of(rows, kings, foe_rows, foe_kings)
         self.held.append(results)
-        self.met_doubts |= results.has_doubts
-        source[0] = Source(results.codes.bits, results.codes.words)
+        source[0] = Source(results.codes.bits, results.codes.words, NULL)
+        if results.late_rows is not None:
+            source.late_rows = results.late_rows.bits
         return 0

@@ -12,8 +12,6 @@ from engine.endgame._probe cimport Prober, Tables, probe_distance, probe_value
 from engine.endgame.building._formations cimport Ranks, find_positions, pieces_of
 from engine.endgame.building._planes cimport transpose_tile
 
-from itertools import zip_longest
-
 
 cdef inline Position position_at(const Ranks* movers, const Ranks* waiters, size_t row, size_t lane) noexcept nogil:
     cdef Bits kings = movers.kings[lane % movers.king_sets]
@@ -39,15 +37,13 @@ cdef bint follows_from_moves(const Tables* tables, const Position* position, Mov
     return value_of(stored) == value_of(best) and (value_of(best) != WIN or best - 2 <= stored < best + stage_plies)
 
 
-cdef inline const Bits* bits_of(Plane plane) noexcept:
-    return NULL if plane is None else plane.bits
-
-
-cdef void add_differences(Bits* found, const Bits* one, const Bits* other, size_t words) noexcept nogil:
-    """NULL stands for zeros."""
+cdef bint has_any(Plane plane) noexcept:
     cdef size_t at
-    for at in range(words):
-        found[at] |= (one[at] if one else 0) ^ (other[at] if other else 0)
+    cdef Bits found = 0
+    with nogil:
+        for at in range(plane.rows * plane.words):
+            found |= plane.bits[at]
+    return found != 0
 
 
 @cython.final
@@ -61,36 +57,57 @@ cdef class Part:
     cdef Plane blank(self):
         return Plane(self.ledger, self.waiters.ranks.size, self.movers.ranks.words)
 
+    cdef int check_solution(self, Part other) except -1:
+        if other.swayed is None or other.won.rows != self.won.rows or other.won.words != self.won.words:
+            raise ValueError("that is no solution of this part")
+        return 0
+
+    @property
+    def has_late(self):
+        return self.late is not None
+
     def keep_values_only(self):
-        self.quiet, self.stages = None, []
-        if self.doubts is not None:
-            self.doubts.keep_values_only()
-            if not self.doubts.counts()[0]:
-                self.doubts = None
+        if self.doubts is not None and has_any(self.doubts.lost):
+            self.late = self.doubts.lost
+        self.quiet, self.swayed, self.doubts, self.stages = None, None, None, []
 
-    def find_doubts(self, Part sure not None):
-        """They are where it differs from a solution that keeps to the count, in its value or its stage."""
-        cdef Part doubts = Part(self.ledger, self.movers, self.waiters)
-        cdef size_t total = self.won.rows * self.won.words
-        cdef Plane one, other
-        if sure.won.rows != self.won.rows or sure.won.words != self.won.words:
-            raise ValueError("the part is of another size")
-        for one, other in zip_longest([self.won, self.lost, *self.stages], [sure.won, sure.lost, *sure.stages]):
-            add_differences(doubts.won.bits, bits_of(one), bits_of(other), total)
-        doubts.quiet = doubts.blank()
-        memset(doubts.quiet.bits, 255, 8 * total)
-        self.doubts = doubts
+    def find_doubts(self, Part in_time not None):
+        """Turns a solution that keeps to the count into the record of where that differs."""
+        cdef const Bits* own[MAX_DIGITS]
+        cdef Bits* other[MAX_DIGITS]
+        cdef Bits* won = in_time.won.bits
+        cdef Bits* lost = in_time.lost.bits
+        cdef size_t at, total = self.won.rows * self.won.words
+        cdef int digit, own_digits = len(self.stages), other_digits = len(in_time.stages)
+        cdef Bits later
+        self.check_solution(in_time)
+        for digit in range(MAX_DIGITS):
+            own[digit] = (<Plane>self.stages[digit]).bits if digit < own_digits else NULL
+            other[digit] = (<Plane>in_time.stages[digit]).bits if digit < other_digits else NULL
+        with nogil:
+            for at in range(total):
+                later = 0
+                for digit in range(other_digits):
+                    later |= other[digit][at] ^ (own[digit][at] if digit < own_digits else 0)
+                lost[at] = won[at] ^ self.won.bits[at] | lost[at] ^ self.lost.bits[at]
+                won[at] &= later
+                for digit in range(other_digits):
+                    other[digit][at] &= later
+            memset(in_time.quiet.bits, 255, 8 * total)
+        self.doubts = in_time
 
-    def without_doubts(self):
-        """The values, with those as draws."""
-        cdef Part sure = self if self.doubts is None else Part(self.ledger, self.movers, self.waiters)
-        cdef Bits* won = sure.won.bits
-        cdef Bits* lost = sure.lost.bits
+    def in_time(self):
+        """The values, with the late positions as draws."""
+        if self.late is None:
+            return self
+        cdef Part part = Part(self.ledger, self.movers, self.waiters)
+        cdef Bits* won = part.won.bits
+        cdef Bits* lost = part.lost.bits
         cdef size_t at
-        for at in range(0 if sure is self else self.won.rows * self.won.words):
-            won[at] = self.won.bits[at] & ~self.doubts.won.bits[at]
-            lost[at] = self.lost.bits[at] & ~self.doubts.won.bits[at]
-        return sure
+        with nogil:
+            for at in range(self.won.rows * self.won.words):
+                won[at], lost[at] = self.won.bits[at] & ~self.late.bits[at], self.lost.bits[at] & ~self.late.bits[at]
+        return part
 
     def look_up(self, Prober prober not None):
         """Fills it position by position, from a table of any format. False if that has no answer."""
@@ -179,8 +196,15 @@ cdef class Results:
         cdef size_t rows = part.won.rows, words = part.won.words, lanes = part.movers.ranks.size
         cdef size_t band, across, down, at, row
         cdef Bits tile[64]
+        cdef Bits* late_rows
         cdef Bits won, lost
-        self.has_doubts = part.doubts is not None
+        if part.late is not None:
+            self.late_rows = Plane(part.ledger, 1, words)
+            late_rows = self.late_rows.bits
+            with nogil:
+                for row in range(rows):
+                    for at in range(words):
+                        late_rows[at] |= part.late.bits[row * words + at]
         self.codes = Plane(part.ledger, lanes, (rows + 31) // 32)
         with nogil:
             for band in range(0, self.codes.words, 8):
@@ -193,3 +217,7 @@ cdef class Results:
                         transpose_tile(tile)
                         for at in range(min(lanes - 64 * across, <size_t>64)):
                             self.codes.bits[(64 * across + at) * self.codes.words + down] = tile[at]
+
+    @property
+    def has_late(self):
+        return self.late_rows is not None

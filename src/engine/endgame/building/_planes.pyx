@@ -1,6 +1,7 @@
 """The memory that a build works in, and an account of it."""
 cimport cython
 from libc.stdlib cimport calloc, free
+from libc.string cimport memmove, memset
 
 from engine._platform.intrinsics cimport prefer_huge_pages, release, reserve
 
@@ -16,17 +17,55 @@ LARGE_WORDS = (LARGE - SLACK) // 8
 
 @cython.final
 cdef class Ledger:
-    """Counts the bytes of the planes that exist. `make_room()` precedes a new one, and may raise to stop."""
+    """Counts the bytes of the planes that exist. `make_room()` precedes a new one, and may raise to stop.
+
+    A large plane's memory is kept as a spare for the next of its size, since the system is slow to hand out pages.
+    """
 
     def __cinit__(self, make_room):
         self.make_room = make_room
 
+    def __dealloc__(self):
+        for index in range(self.spare_count):
+            release(self.spares[index].memory, self.spares[index].size)
+
+    def limit_spares(self, long long most):
+        cdef Spare oldest
+        while self.spare_count and self.spare > most:
+            oldest = self.remove_spare(0)
+            with nogil:
+                release(oldest.memory, oldest.size)
+
     cdef void count(self, size_t size, int sign) noexcept:
         if size >= LARGE:
-            self.large += sign * <long long>(size + SYSTEM_PAGE // 2)
+            self.large += sign * <long long>size
             self.mappings += sign
         else:
             self.small += sign * <long long>(size + OBJECTS)
+
+    cdef Spare remove_spare(self, int index) noexcept:
+        cdef Spare spare = self.spares[index]
+        self.spare_count, self.spare = self.spare_count - 1, self.spare - spare.size
+        memmove(self.spares + index, self.spares + index + 1, (self.spare_count - index) * sizeof(Spare))
+        return spare
+
+    cdef void* take_spare(self, size_t size) noexcept:
+        cdef int index
+        for index in range(self.spare_count - 1, -1, -1):
+            if self.spares[index].size == size:
+                return self.remove_spare(index).memory
+        return NULL
+
+    cdef void add_spare(self, void* memory, size_t size) noexcept:
+        cdef Spare oldest = self.remove_spare(0) if self.spare_count == MAX_SPARES else Spare(NULL, 0)
+        self.spares[self.spare_count] = Spare(memory, size)
+        self.spare_count, self.spare = self.spare_count + 1, self.spare + size
+        release(oldest.memory, oldest.size)
+
+
+cdef inline size_t bytes_for(size_t words) noexcept:
+    cdef size_t size = 8 * words + SLACK
+    return size if size < LARGE else (size + SYSTEM_PAGE - 1) // SYSTEM_PAGE * SYSTEM_PAGE
 
 
 @cython.final
@@ -35,25 +74,29 @@ cdef class Plane:
     """It starts as zeros."""
 
     def __cinit__(self, Ledger ledger not None, size_t rows, size_t words):
-        cdef size_t size = 8 * rows * words + SLACK
+        cdef size_t size = bytes_for(rows * words)
         self.ledger, self.rows, self.words = ledger, rows, words
         ledger.count(size, 1)
+        self.bits = <Bits*>(ledger.take_spare(size) if size >= LARGE else calloc(size, 1))
         ledger.make_room()
-        self.bits = <Bits*>(reserve(size) if size >= LARGE else calloc(size, 1))
+        if size >= LARGE and not self.bits:
+            self.bits = <Bits*>reserve(size)
+            if self.bits and size >= HUGE:
+                prefer_huge_pages(self.bits, size)
         if not self.bits:
             raise MemoryError(f"no memory for {size >> 20} MB more to solve an endgame table")
-        if size >= HUGE:
-            prefer_huge_pages(self.bits, size)
+        if size >= LARGE:
+            with nogil:  # New pages too: one that is read before it is written interrupts every core.
+                memset(self.bits, 0, size)
 
     def __dealloc__(self):
-        cdef size_t size = 8 * self.rows * self.words + SLACK
+        cdef size_t size = bytes_for(self.rows * self.words)
         if self.ledger is not None:
             self.ledger.count(size, -1)
-        with nogil:
-            if size >= LARGE:
-                release(self.bits, size)
-            else:
-                free(self.bits)
+        if size < LARGE:
+            free(self.bits)
+        elif self.bits:
+            self.ledger.add_spare(self.bits, size)
 
 
 cdef inline void swap_corners(Bits* tile, int width, Bits mask) noexcept nogil:

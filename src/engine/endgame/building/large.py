@@ -1,7 +1,7 @@
 """Does the jobs that build tables of format 2, in a thread or on a cluster's worker."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -94,36 +94,42 @@ class Worker:
     def solve_stint(self, stint: Stint, counting: Counting) -> Iterator[tuple[PartKey, Part, Tally]]:
         """A part keeps its stages until the next is asked for."""
         for pair in stint.pairs:
-            solved, met_doubts = self._solve(pair, counting.stage_plies)
-            if counting.idle_plies and (met_doubts or max(part.longest for part in solved) > counting.idle_plies):
-                for part, sure in zip(solved, self._solve(pair, *counting)[0], strict=True):
-                    part.find_doubts(sure)
-                del sure
+            solved, met_late = self._solve(pair, counting.stage_plies)
+            if counting.idle_plies and (met_late or max(part.longest for part in solved) > counting.idle_plies):
+                for part, in_time in zip(solved, self._solve(pair, *counting, solved)[0], strict=True):
+                    part.find_doubts(in_time)
+                del in_time
             for key, part in zip(pair.both_turns(), solved, strict=True):
                 fen = self._fen(*part.longest_win()) if part.longest else None
                 yield key, part, Tally(*part.counts(), part.longest, fen)
                 self._store.add(key, part)
 
-    def _solve(self, pair: PartKey, stage_plies: int, idle_plies: int = 0) -> tuple[list[Part], bool]:
-        """And whether any part that they lead to has doubts. With `idle_plies`, only what keeps within them."""
-        keys, sure = pair.both_turns(), idle_plies > 0
+    def _solve(
+        self, pair: PartKey, stage_plies: int, idle_plies: int = 0, unhurried: Sequence[Part | None] = (None, None)
+    ) -> tuple[list[Part], bool]:
+        """And whether they may lead to a late position.
+
+        With `idle_plies`, and the parts as solved without them, only what keeps within that count.
+        """
+        keys = pair.both_turns()
         solved = [self._store.blank(key) for key in keys]
-        doubts = [self._store.settle_captures(key, part, sure=sure) for key, part in zip(keys, solved, strict=True)]
+        late = list(map(self._store.settle_captures, keys, solved, unhurried))
         is_over = self.variant.crowning_wins and pair.movers.kings + pair.waiters.kings > 0
         sides = list(map(_steps.Side, solved))
         for key, side in zip(keys, sides, strict=True):
-            doubts += [self._advance(side, row, after, sure) for row, after in key.advances().items() if not is_over]
+            for row, after in () if is_over else key.advances().items():
+                late.append(self._advance(side, row, after, in_time=idle_plies > 0))
             side.begin(is_over, self.variant.no_move_wins or (is_over and not key.waiters.kings))
         for attacker, defender in () if is_over else zip(sides, reversed(sides), strict=True):
             _steps.Attack(attacker, defender).run(stage_plies, idle_plies)
-        return solved, any(doubts)
+        return solved, any(late)
 
-    def _advance(self, side: "_steps.Side", row: int, key: PartKey, sure: bool) -> bool:
+    def _advance(self, side: "_steps.Side", row: int, key: PartKey, *, in_time: bool) -> bool:
         if not key.words(self.variant):  # That row is full.
             return False
         part = self._store.after_advance(key, crowns=row == 0)
-        side.advance(row, part.without_doubts() if sure else part)
-        return part.doubts is not None
+        side.advance(row, part.in_time() if in_time else part)
+        return part.has_late
 
     def _fen(self, side: int, white: int, black: int, kings: int) -> str:
         return Board.from_bitboards(self.variant, Color(side), white, black, kings).fen()

@@ -26,6 +26,7 @@ Fill = Callable[[PartKey, Part], bool]  # gives a part its stored values, and sa
 _Kept = OrderedDict[Hashable, Any]  # the next to go first
 
 _MOST_FOR_SMALL = 150 << 20  # bytes
+_SHARE_IN_USE = 0.9  # of the memory for large planes; the rest is for spares
 _MOST_MAPPINGS = 50_000  # Linux allows a process 65,530.
 
 
@@ -52,6 +53,7 @@ class Store:
             self._is_closed = True
             self._small.clear()
             self._large.clear()
+            self._ledger.limit_spares(0)
 
     def _make_room(self) -> None:
         if self._is_closed:
@@ -59,8 +61,10 @@ class Store:
         with self._lock:
             while self._ledger.small > self._for_small and self._small:
                 self._small.popitem(last=False)
-            while self._large and (self._ledger.large > self._for_large or self._ledger.mappings > _MOST_MAPPINGS):
+            in_use = self._for_large * _SHARE_IN_USE
+            while self._large and (self._ledger.large > in_use or self._ledger.mappings > _MOST_MAPPINGS):
                 self._large.popitem(last=False)
+            self._ledger.limit_spares(self._for_large - self._ledger.large)
 
     def _kept(self, words: int) -> _Kept:
         """Where a thing goes whose planes have so many."""
@@ -98,13 +102,13 @@ class Store:
         return Part(self._ledger, self._formations(key.movers), self._formations(key.waiters))
 
     def settle_captures(
-        self, key: PartKey, part: Part, *, sure: bool = False, only_after_crowning: bool = False
+        self, key: PartKey, part: Part, unhurried: Part | None = None, *, only_after_crowning: bool = False
     ) -> bool:
-        """Whether any part that they lead to has doubts. If `sure`, those count as draws."""
+        """Whether any may lead to a late position. Given the part as solved with no count, those count as draws."""
         crowned = self._king_sets(key.movers.kings + bool(key.movers.rows))
-        captures = _captures.Captures(part, crowned, partial(self._results, sure))
-        captures.settle(only_after_crowning)
-        return captures.met_doubts
+        captures = _captures.Captures(part, crowned, partial(self._results, unhurried is not None))
+        captures.settle(only_after_crowning, unhurried)
+        return captures.met_late
 
     def add(self, key: PartKey, part: Part) -> None:
         part.keep_values_only()
@@ -119,16 +123,18 @@ class Store:
     def _at_hand(self, key: PartKey) -> Part | None:
         return self._small.get(key) or self._large.get(key)
 
-    def _results(self, sure: bool, rows: Sequence[int], kings: int, foe_rows: Sequence[int], foe_kings: int) -> Results:
+    def _results(
+        self, in_time: bool, rows: Sequence[int], kings: int, foe_rows: Sequence[int], foe_kings: int
+    ) -> Results:
         key = PartKey(Group(tuple(foe_rows), foe_kings), Group(tuple(sorted(rows)), kings))
         words = formation_count(self._variant, key.movers) * -(-formation_count(self._variant, key.waiters) // 32)
 
-        def make(sure: bool) -> Results:
+        def make(in_time: bool) -> Results:
             part = self._at_hand(key) or self._restore(key)
-            return Results(part.without_doubts() if sure else part)
+            return Results(part.in_time() if in_time else part)
 
         results = self._get((key, False), words, partial(make, False))
-        return self._get((key, True), words, partial(make, True)) if sure and results.has_doubts else results
+        return self._get((key, True), words, partial(make, True)) if in_time and results.has_late else results
 
     def _restore(self, key: PartKey, *, only_after_crowning: bool = False) -> Part:
         part = self.blank(key)
