@@ -14,8 +14,8 @@ from support import variants_with_quick
 
 from engine import VARIANTS, Board, Engine, Piece
 from engine.endgame import Database, DatabaseError, Material, files
-from engine.endgame._lookahead import AS_FAST, Lookahead
-from engine.endgame.building import checker, large, stints
+from engine.endgame._lookahead import AS_FAST, TOO_LATE, Lookahead
+from engine.endgame.building import builder, checker, large, stints
 from engine.endgame.files import Counting
 from engine.endgame.groups import PartKey
 from engine.endgame.shelf import Shelf
@@ -42,7 +42,7 @@ def folder(reference, tmp_path, monkeypatch):
 
 @pytest.fixture
 def short_stints(monkeypatch):
-    monkeypatch.setattr(stints, "_STINT_NANOSECONDS", 1)
+    monkeypatch.setattr(stints, "_STINT_WORK", 1)
     stints.divide.cache_clear()
     yield
     stints.divide.cache_clear()
@@ -144,6 +144,25 @@ def test_the_tables_vouch_only_for_what_keeps_within_the_count(tmp_path, monkeyp
     assert database.verify(5) > 2_000_000
 
 
+def test_the_doubts_agree_with_a_search_through_tables_that_have_none(tmp_path, monkeypatch):
+    variant, moves, lookaheads, verdicts = ENDING.variant, 17, [], Counter()
+    for idle_plies in (2 * moves, 0):
+        count_by(monkeypatch, Counting(8, idle_plies))
+        database = Database(variant, tmp_path / str(idle_plies))
+        database.build(Board(fen="W:WK1,K2,K3:BK31,K32"))
+        shelf = Shelf(variant, database.folder, 16)
+        lookaheads.append(Lookahead(shelf.horizons(Board(variant, no_progress_moves=moves).rule_set)))
+    vouching, searching = lookaheads
+    for start in random_boards(variant, Material(0, 3, 0, 2), random.Random(4), 100):
+        board = Board(variant, start.fen(), no_progress_moves=moves)
+        for move in database.best_line(start)[:3]:
+            searching.probes_left = 10**6
+            verdicts[vouching.timing(board) == AS_FAST, searching.timing(board), board.reversible_plies > 0] += 1
+            board.push(move)
+    assert verdicts[True, TOO_LATE, False] == verdicts[True, TOO_LATE, True] == verdicts[False, AS_FAST, False] == 0
+    assert min(verdicts[False, TOO_LATE, False], verdicts[True, AS_FAST, False], verdicts[True, AS_FAST, True]) >= 4
+
+
 def test_the_least_memory_gives_the_same_files_and_less_is_refused(reference, folder, short_stints):
     (folder / TABLE).unlink()
     least = -(-Database().plan(ENDING).estimate().memory_bytes >> 20)
@@ -151,6 +170,13 @@ def test_the_least_memory_gives_the_same_files_and_less_is_refused(reference, fo
         Database().build(ENDING, memory_mb=least - 1)
     Database().build(ENDING, threads=3, memory_mb=least)
     assert contents(folder) == contents(reference.folder)
+
+
+def test_small_tables_must_fit_this_machine_though_a_cluster_builds_the_rest(tmp_path, monkeypatch):
+    monkeypatch.setattr(builder, "physical_memory", lambda: 1 << 20)
+    with pytest.raises(ValueError, match="of memory, and there are 1 MB"):
+        Database("american", tmp_path).build(ENDING, cluster="127.0.0.1:1")
+    assert not contents(tmp_path)
 
 
 def test_parts_that_are_not_kept_are_unpacked_again(reference, folder):

@@ -103,7 +103,11 @@ class Builder(_Run):
 
     def build(self, progress: Progress | None = None) -> None:
         needs = self.estimate()
-        memory = self.memory(needs.memory_bytes) if self._cluster is None or self._memory else None
+        memory: int | None = None
+        if self._cluster is None or self._memory:
+            memory = self.memory(needs.memory_bytes)
+        else:  # The workers go by their own machines, but the small tables are built on this one.
+            self.memory(small.memory_for(self.variant, [each for each in self.todo if each.pieces <= EXACT_PIECES]))
         self._check_disk(needs.disk_bytes)
         self.folder.mkdir(parents=True, exist_ok=True)
         try:

@@ -19,17 +19,18 @@ _MOST_FOR_SOURCES = 256 * MB  # the parts that its captures lead to
 
 
 class _Rates(NamedTuple):
-    """Nanoseconds on one core of a Zen 3, and bytes, fitted to the builds in docs/endgames.md."""
+    """Fitted to the builds in docs/endgames.md. Times are a third over those, to suit slower machines as well."""
 
-    word: tuple[float, float, float]  # by how many pieces one side is ahead
+    word: tuple[float, float, float]  # nanoseconds with five pieces, by how many pieces one side is ahead
+    growth: float  # of that with each further piece, as wins grow longer
     bytes_per_word: tuple[float, float, float]
-    row: float
-    part: float
-    small_index: float
 
 
-_SHORT_KINGS = _Rates((600, 600, 150), (1.15, 0.9, 0.06), 450, 300_000, 55)
-_FLYING_KINGS = _Rates((480, 480, 420), (0.6, 0.55, 0.4), 900, 300_000, 65)
+_SHORT_KINGS = _Rates((190, 190, 135), 1.6, (1.2, 0.85, 0.15))
+_FLYING_KINGS = _Rates((560, 560, 600), 1, (0.8, 0.85, 0.45))
+_ORTHOGONAL = _Rates((940, 940, 940), 1, (1.45, 1.25, 0.7))
+_PART_NANOSECONDS = 300_000
+_SMALL_INDEX_NANOSECONDS = 90
 
 
 class Estimate(NamedTuple):
@@ -42,17 +43,11 @@ class Estimate(NamedTuple):
 
 
 def _rates(variant: Variant) -> _Rates:
-    return _FLYING_KINGS if variant.flying_kings else _SHORT_KINGS
+    return _ORTHOGONAL if variant.orthogonal else _FLYING_KINGS if variant.flying_kings else _SHORT_KINGS
 
 
 def _lead(material: Material) -> int:
     return min(abs(material.white_men + material.white_kings - material.black_men - material.black_kings), 2)
-
-
-def part_nanoseconds(variant: Variant, key: PartKey) -> float:
-    rates = _rates(variant)
-    rows = formation_count(variant, key.waiters)
-    return rates.word[_lead(key.material)] * key.words(variant) + rates.row * rows + rates.part
 
 
 def memory_for_parts(variant: Variant, key: PartKey) -> int:
@@ -61,23 +56,22 @@ def memory_for_parts(variant: Variant, key: PartKey) -> int:
     return _PLANES * plane + min(3 * _PLANES * plane, _MOST_FOR_SOURCES)
 
 
-def _extent(variant: Variant, material: Material) -> tuple[int, int, int]:
-    """A table's words, rows and parts."""
-    words = rows = parts = 0
+def _extent(variant: Variant, material: Material) -> tuple[int, int]:
+    """A table's words and parts."""
+    words = parts = 0
     for men, kings, foe_men, foe_kings in material.stored_sides:
         lanes = [size for group in groups(variant, men, kings) if (size := formation_count(variant, group))]
         waiters = [size for group in groups(variant, foe_men, foe_kings) if (size := formation_count(variant, group))]
         words += sum(waiters) * sum(-(-size // 64) for size in lanes)
-        rows, parts = rows + sum(waiters) * len(lanes), parts + len(waiters) * len(lanes)
-    return words, rows, parts
+        parts += len(waiters) * len(lanes)
+    return words, parts
 
 
 def nanoseconds(variant: Variant, material: Material) -> float:
-    rates = _rates(variant)
     if material.pieces <= EXACT_PIECES:
-        return 2 * material.indices(variant) * rates.small_index
-    words, rows, parts = _extent(variant, material)
-    return rates.word[_lead(material)] * words + rates.row * rows + rates.part * parts
+        return 2 * material.indices(variant) * _SMALL_INDEX_NANOSECONDS
+    rates, (words, parts) = _rates(variant), _extent(variant, material)
+    return rates.word[_lead(material)] * rates.growth ** (material.pieces - 5) * words + _PART_NANOSECONDS * parts
 
 
 def _disk_bytes(variant: Variant, material: Material) -> float:

@@ -67,7 +67,7 @@ class Schedule:
 
 
 def share_done(stints: Sequence[Stint], done: set[int]) -> float:
-    return sum(stints[number].nanoseconds for number in done) / sum(stint.nanoseconds for stint in stints)
+    return sum(stints[number].work for number in done) / sum(stint.work for stint in stints)
 
 
 @contextmanager

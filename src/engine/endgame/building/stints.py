@@ -13,21 +13,20 @@ from typing import NamedTuple
 
 from engine._support.version import __version__
 from engine.endgame._probe import EXACT_PIECES
-from engine.endgame.building.costs import part_nanoseconds
 from engine.endgame.building.packed import Packed
 from engine.endgame.files import IN_PARTS, Counting, DatabaseError, Tally, read_header, reading, table_path, write_file
-from engine.endgame.groups import PartKey, parts
+from engine.endgame.groups import PartKey, formation_count, parts
 from engine.endgame.material import Material
 from engine.variants import NO_COUNT, Variant
 
 WORK_SUFFIX = ".work"
-_STINT_NANOSECONDS = 1e9
+_STINT_WORK = 2_000_000  # about a second
 
 
 class Stint(NamedTuple):
     pairs: list[PartKey]  # each stands for both sides to move, and comes after all that it leads to
     after: frozenset[int]  # the earlier stints that those lead to
-    nanoseconds: float
+    work: int
 
     @property
     def parts(self) -> list[PartKey]:
@@ -66,6 +65,11 @@ def counting_for(variant: Variant) -> Counting:
     return Counting(6 if variant.flying_kings else 8, 2 * variant.no_progress_moves * has_doubts)
 
 
+def _work(variant: Variant, key: PartKey) -> int:
+    """In words of a plane. Another measure would divide a table anew, and void the stints that users have kept."""
+    return key.words(variant) + formation_count(variant, key.waiters) + 500
+
+
 @lru_cache(8)
 def divide(variant: Variant, material: Material) -> Division:
     """Parts whose men have equally far to go make a wave, and lead only to the wave before it.
@@ -80,13 +84,13 @@ def divide(variant: Variant, material: Material) -> Division:
     stint_of: dict[PartKey, int] = {}
     for level, wave in sorted(waves.items()):
         for pair in sorted(wave, key=lambda key: (sum(key.movers.rows), key), reverse=bool(level % 2)):
-            if not stints or stints[-1].nanoseconds >= _STINT_NANOSECONDS:
+            if not stints or stints[-1].work >= _STINT_WORK:
                 stints.append(Stint([], frozenset(), 0))
-            (pairs, after, cost), keys = stints[-1], pair.both_turns()
+            (pairs, after, work), keys = stints[-1], pair.both_turns()
             earlier = {stint_of[each] for key in keys for each in key.advances().values() if each in stint_of}
             pairs.append(pair)
-            cost += sum(part_nanoseconds(variant, key) for key in keys)
-            stints[-1] = Stint(pairs, (after | earlier) - {len(stints) - 1}, cost)
+            work += sum(_work(variant, key) for key in keys)
+            stints[-1] = Stint(pairs, (after | earlier) - {len(stints) - 1}, work)
             stint_of |= dict.fromkeys(keys, len(stints) - 1)
     return Division(stints, stint_of)
 
