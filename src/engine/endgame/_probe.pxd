@@ -6,8 +6,8 @@
 #
 # Format 2 also records its doubts: where a part comes out otherwise under the variant's count of idle moves, begun at
 # zero. A win or a loss is late if that count can spoil it, now or after any later capture or advance. The record has a
-# loss for a late position, a win with its stage for one that needs a later stage to steer clear of those, and a draw for
-# all others. A part has no record if none of its wins is longer than the count and it leads to nothing late.
+# loss for a late position, a win with its stage for one that needs a later stage to steer clear of those, and a draw
+# for all others. A part has no record if none of its wins is longer than the count and it leads to nothing late.
 from libc.stdint cimport uint8_t, uint64_t
 
 from engine._moves.position cimport Move, Position
