@@ -6,6 +6,7 @@ import random
 import shutil
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import permutations
 
 import pytest
@@ -16,8 +17,9 @@ from engine import VARIANTS, Board, Engine, Piece
 from engine.endgame import Database, DatabaseError, Material, files
 from engine.endgame._lookahead import AS_FAST, TOO_LATE, Lookahead
 from engine.endgame.building import builder, checker, large, stints
+from engine.endgame.building.store import Store
 from engine.endgame.files import Counting
-from engine.endgame.groups import PartKey
+from engine.endgame.groups import Group, PartKey
 from engine.endgame.shelf import Shelf
 
 slow = pytest.mark.slow
@@ -81,6 +83,16 @@ def test_five_pieces_follow_from_the_move_generator(tmp_path, variant):
     men = 0 if database.variant.limits_king_steps else 1
     database.build(next(random_boards(database.variant, Material(men, 3 - men, men, 2 - men), random.Random(1))))
     assert database.verify() > 10_000_000
+
+
+@pytest.mark.parametrize("variant", ["american", "russian", "international", "frisian"])
+def test_no_capture_lands_a_man_in_a_full_row(variant):
+    variant, asked = Board(variant).variant, set()
+    full_row = (1,) * (variant.squares // variant.size)
+    key = PartKey(Group((*full_row, 3), 0), Group((variant.size - 3,), 1))
+    with closing(Store(variant, 1 << 28, lambda key, part: not asked.add(key))) as store:
+        store.settle_captures(key, store.blank(key))
+    assert asked and all(each.words(variant) for each in asked)
 
 
 def test_a_build_for_one_ending_holds_only_what_it_leads_to(reference):

@@ -118,6 +118,7 @@ cdef class Captures:
     cdef Plane positions
     cdef Bits ending  # the result of taking the last piece
     cdef Bits crown_row
+    cdef Bits full_rows  # of the mover's men
     cdef int directions
     cdef Bits exposed[8]  # by direction: the squares that can be jumped
     cdef Bits before_men[8]  # those that a man of the group can jump
@@ -194,7 +195,8 @@ cdef class Captures:
             if self.movers.other_sets:
                 self.list_chains(True)
         for index in range(self.total):
-            self.play(&self.chains[index])
+            if not self.overfills_row(&self.chains[index]):
+                self.play(&self.chains[index])
         find_positions(self.movers, pieces, self.positions.bits)
         for word in range(words):
             low = high = 0
@@ -287,8 +289,10 @@ cdef class Captures:
         cdef uint32_t placing
         cdef int direction, square, victim
         cdef bint is_forward
+        self.full_rows = ~men
         for placing in range(self.movers.placings):
             men |= self.movers.men[placing]
+            self.full_rows &= self.movers.men[placing]
         for direction in range(self.directions):
             is_forward = direction != 1 if traits.orthogonal else direction >= 2
             for square in range(64):
@@ -308,6 +312,12 @@ cdef class Captures:
             raise MemoryError("no memory to list the captures of an ending")
         self.chains, self.room = <Chain*>grown, 2 * self.room + 256
         return 0
+
+    cdef inline bint overfills_row(self, const Chain* chain) noexcept nogil:
+        """No lane allows such a chain, and the part that it would lead to does not exist."""
+        if chain.is_king or not self.full_rows & bit(chain.target):
+            return False
+        return self.movers.layout.rows[chain.origin] != self.movers.layout.rows[chain.target]
 
     cdef int play(self, const Chain* chain) except -1 nogil:
         cdef const Ranks* movers = self.movers
