@@ -12,7 +12,12 @@ import pytest
 import engine
 
 ALLOWANCE = 1.15  # times the release's cost, which leaves room for a virtual machine's noise
-LARGE_BUILD = ("build", "american-6")  # which must take half the time
+OTHER_ALLOWANCES = {
+    ("build", "american-6"): 0.5,
+    # The price of a cache with a bound, and of an index by parts. It shows where the release found all in fast memory.
+    ("probe", "american-5"): 1.35,
+    ("probe", "american-6"): 1.35,
+}
 MAIN_VARIANTS = ("american", "international", "turkish")
 # The name in workloads.py, its subject, its parts, the runs of each part, and its unit.
 WORK = [
@@ -26,7 +31,7 @@ WORK = [
     ("index", "international", 1, 5, "games/s"),
     ("look_up", "international", 3, 25, "searches/s"),
     *(("build", f"{variant}-4", 1, 3, "builds/s") for variant in ("american", "international")),
-    (*LARGE_BUILD, 1, 1, "builds/s"),
+    ("build", "american-6", 1, 1, "builds/s"),
     *(
         ("probe", each, 1, 25, "probes/s")
         for each in ("american-5", "american-6", "international-4", "international-5")
@@ -66,4 +71,4 @@ def test_cost(release, tmp_path, capsys, work, subject, parts, runs, unit):
     text = f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}"
     with capsys.disabled():
         print(f"\n{work} {subject}: {text} {unit}, at {ratio:.2f} times the release's cost")
-    assert ratio <= (0.5 if (work, subject) == LARGE_BUILD else ALLOWANCE)
+    assert ratio <= OTHER_ALLOWANCES.get((work, subject), ALLOWANCE)

@@ -55,7 +55,7 @@ cdef inline uint64_t find_page(const Cache* cache, uint64_t key) noexcept nogil:
     cdef int way
     for way in range(WAYS):
         place = acquire(&bucket[way].place)
-        found = place if load(&bucket[way].check) ^ place == hash else found
+        found = max(found, place & -<uint64_t>(load(&bucket[way].check) ^ place == hash))  # with no branch to miss
     return found
 
 

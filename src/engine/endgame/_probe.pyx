@@ -48,9 +48,9 @@ cdef inline const Table* locate(const Tables* tables, const Position* position, 
     cdef Placement placement
     if table and table.distances[0]:
         place(tables.layout, position, &placement)
-        address[0] = Address(table.values[placement.side], 0, index_of(tables.layout, &table.shape, &placement))
+        address[0] = Address(table.values[placement.side], 0, index_of(tables.layout, &table.shape, &placement), 0)
     elif table:
-        address.stream = table.values[0]
+        address.stream, address.place = table.values[0], 0
         locate_in_parts(tables.layout, position, address)
     return table
 
@@ -183,24 +183,26 @@ cdef void probe_rows(
 ) noexcept nogil:
     """Asks for the memory of several checked rows together, so that the waits overlap."""
     cdef Address addresses[GROUP]
-    cdef const Table* found[GROUP]
+    cdef const Table* held[GROUP]
+    cdef int stored[GROUP]
+    cdef int others[GROUP]
     cdef Position position
-    cdef int row, step
+    cdef int row, at, step, found = 0
     for row in range(total):
-        position, found[row] = position_in(rows + 4 * row), NULL
+        position, held[found] = position_in(rows + 4 * row), NULL
         if position.own and position.foe and is_small(&position) and not is_drawn_outright(tables.rules, &position):
             if not tables.rules.generator.can_capture(&position):
-                found[row] = locate(tables, &position, &addresses[row])
+                held[found] = locate(tables, &position, &addresses[found])
+        stored[found] = others[row - found] = row
+        found += held[found] != NULL
     for step in range(3):
-        for row in range(total):
-            if found[row]:
-                prefetch_symbol(tables.cache, &addresses[row], step)
-            elif row % 3 == step:
-                position = position_in(rows + 4 * row)
-                results[row] = result_of(probe_value(tables, &position, moves))
-    for row in range(total):
-        if found[row]:
-            results[row] = result_of(value_of(read_code(tables, found[row], &addresses[row])))
+        for at in range(found):
+            prefetch_symbol(tables.cache, &addresses[at], step)
+        for at in range((total - found) * step // 3, (total - found) * (step + 1) // 3):
+            position = position_in(rows + 4 * others[at])
+            results[others[at]] = result_of(probe_value(tables, &position, moves))
+    for at in range(found):
+        results[stored[at]] = result_of(value_of(read_code(tables, held[at], &addresses[at])))
 
 
 @cython.final

@@ -39,6 +39,7 @@ cdef struct Address:  # of a symbol
     Stream* stream
     uint64_t part
     uint64_t index
+    uint64_t place  # of its page in the cache, if a prefetch has found that; or else 0
 
 cdef class Reader:
     cdef Stream stream
@@ -46,5 +47,5 @@ cdef class Reader:
     cdef readonly uint64_t length
 
 # Reading a symbol waits for memory three times. This starts the first, the second or the third of those waits.
-cdef void prefetch_symbol(const Cache* cache, const Address* address, int step) noexcept nogil
+cdef void prefetch_symbol(const Cache* cache, Address* address, int step) noexcept nogil
 cdef int read_symbol(Cache* cache, const Address* address, bint may_wait) noexcept nogil  # or UNREAD

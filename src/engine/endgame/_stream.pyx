@@ -157,14 +157,16 @@ cdef inline int symbol_in(const uint32_t* page, const Address* address) noexcept
     return codebook.symbols[token[0]]
 
 
-cdef void prefetch_symbol(const Cache* cache, const Address* address, int step) noexcept nogil:
+cdef void prefetch_symbol(const Cache* cache, Address* address, int step) noexcept nogil:
     cdef const uint32_t* page
     cdef const uint32_t* start
     cdef const uint8_t* token
     if step == 0:
         prefetch(bucket_for(cache, hashed(key_of(address))))
         return
-    page = <const uint32_t*>page_at(cache, find_page(cache, key_of(address)))
+    if step == 1:
+        address.place = find_page(cache, key_of(address))
+    page = <const uint32_t*>page_at(cache, address.place)
     start = page + 1 + (address.index // BLOCK & blocks_of(address.stream) - 1)
     if step == 1:
         prefetch(page)
@@ -187,7 +189,7 @@ cdef int read_from_file(Cache* cache, const Address* address) noexcept nogil:
 
 
 cdef int read_symbol(Cache* cache, const Address* address, bint may_wait) noexcept nogil:
-    cdef uint64_t place = find_page(cache, key_of(address))
+    cdef uint64_t place = address.place or find_page(cache, key_of(address))
     cdef int symbol
     if place:
         symbol = symbol_in(<const uint32_t*>page_at(cache, place), address)
@@ -226,7 +228,7 @@ cdef class Reader:
     def check(self):
         """Tests every page of a stream of format 1."""
         cdef Scratch room = Scratch(sizeof(Loading))
-        cdef Address address = Address(&self.stream, 0, 0)
+        cdef Address address = Address(&self.stream, 0, 0, 0)
         with nogil:
             while address.index < self.length and load_page(&address, <Loading*>room.memory):
                 address.index += PAGE
@@ -237,7 +239,7 @@ cdef class Reader:
         cdef Loading* loaded = <Loading*>room.memory
         cdef const uint8_t* tokens = <const uint8_t*>(loaded.page + PAGE_BLOCKS + 2)
         cdef const Codebook* codebook = &self.stream.codebook
-        cdef Address address = Address(&self.stream, 0, 0)
+        cdef Address address = Address(&self.stream, 0, 0, 0)
         cdef uint64_t start, stop, block_end
         cdef uint32_t block, token, end
         while address.index < self.length and load_page(&address, loaded):
