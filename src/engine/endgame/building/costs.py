@@ -26,9 +26,9 @@ class _Rates(NamedTuple):
     bytes_per_word: tuple[float, float, float]
 
 
-_SHORT_KINGS = _Rates((190, 190, 135), 1.6, (1.2, 0.85, 0.15))
+_SHORT_KINGS = _Rates((135, 135, 110), 1.8, (1.2, 0.85, 0.15))
 _FLYING_KINGS = _Rates((560, 560, 600), 1, (0.8, 0.85, 0.45))
-_ORTHOGONAL = _Rates((940, 940, 940), 1, (1.45, 1.25, 0.7))
+_ORTHOGONAL = _Rates((800, 800, 800), 1.15, (1.45, 1.25, 0.7))
 _PART_NANOSECONDS = 300_000
 _SMALL_INDEX_NANOSECONDS = 90
 
@@ -95,7 +95,9 @@ def estimate(
     whole = [each for each in todo if each.pieces <= EXACT_PIECES]
     needs = [memory_for_parts(variant, _largest_part(variant, each)) for each in todo if each not in whole]
     memory = max([small.memory_for(variant, whole), *(need + OVERHEAD for need in needs)])
-    seconds = sum(nanoseconds(variant, each) * (1 - share_done(each)) for each in todo) / 1e9 / threads
+    left = {each: nanoseconds(variant, each) * (1 - share_done(each)) / 1e9 for each in todo}
+    undivided = sum(left[each] for each in todo if not each.white_men + each.black_men)  # Kings alone make one stint.
+    seconds = max(sum(left.values()) / threads, undivided)
     disk = sum(_disk_bytes(variant, each) * (1 - share_done(each)) for each in todo)
     return Estimate(len(todo), seconds, memory, int(disk))
 
