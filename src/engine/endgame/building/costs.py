@@ -24,11 +24,12 @@ class _Rates(NamedTuple):
     word: tuple[float, float, float]  # nanoseconds with five pieces, by how many pieces one side is ahead
     growth: float  # of that with each further piece, as wins grow longer
     bytes_per_word: tuple[float, float, float]
+    lone: tuple[float, float] = (1, 1)  # times the time, against one man or one king
 
 
 _SHORT_KINGS = _Rates((135, 135, 110), 1.8, (1.2, 0.85, 0.15))
 _FLYING_KINGS = _Rates((560, 560, 600), 1, (0.8, 0.85, 0.45))
-_ORTHOGONAL = _Rates((800, 800, 800), 1.15, (1.45, 1.25, 0.7))
+_ORTHOGONAL = _Rates((800, 800, 800), 1.15, (1.45, 1.25, 0.7), (0.2, 4.5))  # A lone king there has many long chains.
 _PART_NANOSECONDS = 300_000
 _SMALL_INDEX_NANOSECONDS = 90
 
@@ -71,7 +72,10 @@ def nanoseconds(variant: Variant, material: Material) -> float:
     if material.pieces <= EXACT_PIECES:
         return 2 * material.indices(variant) * _SMALL_INDEX_NANOSECONDS
     rates, (words, parts) = _rates(variant), _extent(variant, material)
-    return rates.word[_lead(material)] * rates.growth ** (material.pieces - 5) * words + _PART_NANOSECONDS * parts
+    word = rates.word[_lead(material)] * rates.growth ** (material.pieces - 5)
+    if material.black_men + material.black_kings == 1:
+        word *= rates.lone[material.black_kings]
+    return word * words + _PART_NANOSECONDS * parts
 
 
 def _disk_bytes(variant: Variant, material: Material) -> float:
