@@ -289,7 +289,7 @@ cdef class Captures:
         cdef uint32_t placing
         cdef int direction, square, victim
         cdef bint is_forward
-        self.full_rows = ~men
+        self.full_rows = ~<Bits>0
         for placing in range(self.movers.placings):
             men |= self.movers.men[placing]
             self.full_rows &= self.movers.men[placing]

@@ -103,22 +103,22 @@ class Builder(_Run):
 
     def build(self, progress: Progress | None = None) -> None:
         needs = self.estimate()
+        whole = [each for each in self.todo if each.pieces <= EXACT_PIECES]
         memory: int | None = None
         if self._cluster is None or self._memory:
             memory = self.memory(needs.memory_bytes)
         else:  # The workers go by their own machines, but the small tables are built on this one.
-            self.memory(small.memory_for(self.variant, [each for each in self.todo if each.pieces <= EXACT_PIECES]))
+            self.memory(small.memory_for(self.variant, whole))
         self._check_disk(needs.disk_bytes)
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
             self._clear_away()
-            self._build(memory, progress)
+            self._build(whole, memory, progress)
         finally:
             self._when_changed()
 
-    def _build(self, memory: int | None, progress: Progress | None) -> None:
+    def _build(self, whole: Sequence[Material], memory: int | None, progress: Progress | None) -> None:
         meter = _Meter(self.variant, {each: self._kept_stints(each)[1] for each in self.todo}, progress)
-        whole = [each for each in self.todo if each.pieces <= EXACT_PIECES]
         small.WholeTables(self._shelf, self.threads).build(whole, meter)
         if large := self.todo[len(whole) :]:
             for_jobs = math.inf if memory is None or self._cluster else memory - costs.OVERHEAD
