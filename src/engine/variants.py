@@ -224,6 +224,7 @@ AMERICAN = Variant(
         "sacrifice_per_ply": 75,
         "reduction_base": 550,
         "reduction_behind": 9,
+        "shot_depth": 10,
         "singular_margin": 9,
         "double_margin": 22,
     },

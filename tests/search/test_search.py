@@ -13,21 +13,21 @@ WIN = Score.from_win_in(1).value + 1
 # A change to the search or the weights changes these, and must come with a match that justifies it.
 Engine = partial(engine.Engine, endgame_pieces=0)  # Tables would answer the small endings in the search's place.
 SIGNATURES = {
-    "american": 69167,
-    "turkish": 182009,
-    "turkish-federation": 190411,
-    "international": 103_534,
-    "russian": 83_048,
-    "brazilian": 63728,
-    "italian": 74151,
-    "spanish": 99363,
-    "czech": 88610,
-    "pool": 63973,
-    "killer": 103059,
-    "breakthrough": 99703,
-    "antidraughts": 84356,
-    "frisian": 187013,
-    "frysk": 54165,
+    "american": 69_010,
+    "turkish": 185_139,
+    "turkish-federation": 181_260,
+    "international": 128_065,
+    "russian": 78_344,
+    "brazilian": 82_197,
+    "italian": 84_815,
+    "spanish": 138_820,
+    "czech": 94_718,
+    "pool": 69_486,
+    "killer": 115_416,
+    "breakthrough": 103_907,
+    "antidraughts": 77_283,
+    "frisian": 252_925,
+    "frysk": 54_420,
 }
 
 

@@ -6,6 +6,8 @@ cdef struct Parameters:
     int reverse_futility_margin
     int reverse_futility_per_ply
     int reverse_futility_growth
+    int safe_steps
+    int safe_steps_growth
     int futility_depth
     int futility_margin
     int futility_per_ply
@@ -22,6 +24,7 @@ cdef struct Parameters:
     int reduction_most_ahead
     int reduction_most_behind
     int reduction_full_moves
+    int shot_depth
     int root_full_moves
     int root_reduction_depth
     int iir_depth

@@ -7,6 +7,7 @@ from engine._alphabeta.oracle cimport Oracle
 from engine._alphabeta.ordering cimport (
     KEY_BLOCK, Picker, next_move, note_tried, start_picking, step_index, update_histories
 )
+from engine._alphabeta.parameters cimport Parameters
 from engine._alphabeta.score cimport (
     DECISIVE,
     INFINITE,
@@ -20,7 +21,16 @@ from engine._alphabeta.score cimport (
     is_likely,
     seen_from_root,
 )
-from engine._alphabeta.selectivity cimport is_futile_sacrifice, is_futile_step, is_reverse_futile, late_move_reduction
+from engine._alphabeta.selectivity cimport (
+    Pruning,
+    has_room,
+    is_futile_sacrifice,
+    is_futile_step,
+    is_reverse_futile,
+    is_sacrifice,
+    late_move_reduction,
+    pruning_of,
+)
 from engine._alphabeta.table cimport EXACT, LOWER, NO_BOUND, UPPER, Entry, bucket_of, move_code, probe, save
 from engine._alphabeta.thread cimport (
     CACHED_EVALUATIONS,
@@ -31,8 +41,8 @@ from engine._alphabeta.thread cimport (
     schedule_poll,
     update_pv,
 )
-from engine._bitboard cimport is_threatened
-from engine._moves.position cimport NO_MOVES, SACRIFICE, UNSURE, Position, play
+from engine._bitboard cimport Generator, is_threatened
+from engine._moves.position cimport NO_MOVES
 from engine._platform cimport inlining  # no-cython-lint
 from engine._platform.intrinsics cimport count, load, now, prefetch, require
 from engine._rules cimport PLAYING, State, advance, count_verdict, key_with_counts, plies_left, verdict_without_history
@@ -126,6 +136,7 @@ cdef inline void descend(Thread* thread, State* state, const Move* move, int ply
     cdef Ply* here = &thread.stack[ply]
     advance(&thread.rules, state, move, state + 1)
     here[1].last_step = step_index(move)
+    here[1].captures = (here.captures + 1) * (move.captured != 0)
     here[1].accumulator_level = here.accumulator_level + (move.captured == 0)
     prefetch(&thread.evaluations[(state + 1).key % CACHED_EVALUATIONS])
 
@@ -189,24 +200,6 @@ cdef inline int search_child(
     return -search(thread, child, moves, ply, depth, -beta, -alpha, beta - alpha == 1 and not node.cut_node)
 
 
-cdef inline bint is_sacrifice(const Thread* thread, const State* state, const Move* move) noexcept nogil:
-    cdef Position after
-    if not move.flags & UNSURE:
-        return move.flags & SACRIFICE
-    play(&state.position, move, &after)
-    return thread.rules.generator.can_capture(&after)
-
-
-cdef inline bint is_futile(
-    const Thread* thread, const Node* node, const State* state, const Move* move, int index, int depth
-) noexcept nogil:
-    cdef bint as_step = is_futile_step(&thread.tuned, node, index, depth)
-    cdef bint as_sacrifice = is_futile_sacrifice(&thread.tuned, node, depth)
-    if as_step == as_sacrifice:
-        return as_step
-    return as_sacrifice if is_sacrifice(thread, state, move) else as_step
-
-
 cdef inline int singular_extension(
     Thread* thread, State* state, Move* moves, const Node* node, Entry entry
 ) noexcept nogil:
@@ -229,8 +222,11 @@ cdef inline Entry try_moves(
     Thread* thread, State* state, Move* moves, int total, Node* node, Entry entry
 ) noexcept nogil:
     """Searches the table's move, and then the rest by their history."""
-    cdef int index, score, reduction = 0, extension = 0, ply = node.ply
-    cdef bint stepping = moves[0].captured == 0, may_prune = False
+    cdef int index, score, reduction = 0, sacrifice_reduction = 0, extension = 0, ply = node.ply
+    cdef bint stepping = moves[0].captured == 0, is_selective = stepping & thread.selective
+    cdef bint sacrifices, may_prune = False, skips_steps = False, skips_sacrifices = False
+    cdef const Parameters* tuned = &thread.tuned
+    cdef Pruning pruning = pruning_of(tuned, node, thread.stack[ply].captures, logarithms)
     cdef Entry result = Entry(-INFINITE, 0, node.depth, UPPER)
     cdef Move* move
     cdef Picker picker
@@ -243,16 +239,21 @@ cdef inline Entry try_moves(
     for index in range(total):
         if thread.aborted:
             break
-        if may_prune and is_futile_sacrifice(&thread.tuned, node, node.depth):
-            if is_futile_step(&thread.tuned, node, index, node.depth):
+        if index and is_selective:  # What is futile now stays so for all later steps.
+            reduction = late_move_reduction(&pruning, node.depth, index, logarithms)
+            sacrifice_reduction = 0 if pruning.is_in_shot else reduction
+            skips_steps = may_prune & is_futile_step(tuned, &pruning, index, node.depth - reduction)
+            skips_sacrifices = may_prune & is_futile_sacrifice(tuned, &pruning, node.depth - sacrifice_reduction)
+            if skips_steps & skips_sacrifices:
                 break
         move = next_move(&picker, index)
         if node.excluded and move_code(move) == node.excluded:
             continue
-        if thread.selective and stepping:
-            reduction = late_move_reduction(&thread.tuned, node, index, logarithms)
-            if may_prune and is_futile(thread, node, state, move, index, node.depth - reduction):
+        if skips_steps | skips_sacrifices | (reduction != sacrifice_reduction):
+            sacrifices = is_sacrifice(&thread.rules.generator, &state.position, move)
+            if skips_sacrifices if sacrifices else skips_steps:
                 continue
+            reduction = sacrifice_reduction if sacrifices else reduction
         descend(thread, state, move, ply)
         score = search_child(thread, state + 1, moves + total, node, node.depth - 1 + extension, reduction, index == 0)
         extension = 0
@@ -266,7 +267,7 @@ cdef inline Entry try_moves(
                 update_pv(&thread.stack[ply].pv, move, &thread.stack[ply + 1].pv)
             if score >= node.beta:
                 if stepping:
-                    update_histories(&picker, move, &thread.tuned, node.depth)
+                    update_histories(&picker, move, tuned, node.depth)
                 break
         note_tried(&picker, move)
     return result
@@ -295,6 +296,7 @@ cdef int search_node(
 ) noexcept nogil:
     """There is no null move, because zugzwang is everywhere in draughts."""
     cdef Node node = Node(ply, depth, alpha, beta, NO_SCORE, excluded, beta - alpha > 1, cut_node)
+    cdef const Generator* generator = &thread.rules.generator
     cdef int total, score, left
     cdef uint64_t key
     cdef Entry entry
@@ -321,10 +323,11 @@ cdef int search_node(
     if not total:
         if thread.selective and not node.pv_node and abs(beta) < DECISIVE:
             node.static_eval = evaluate(thread, state, ply)
-            if not excluded and is_reverse_futile(&thread.tuned, &node):
-                if not is_threatened(&thread.rules.generator, &state.position):
+        total = generator.flagged_steps(&state.position, moves)
+        if node.static_eval != NO_SCORE and not excluded and is_reverse_futile(&thread.tuned, &node):
+            if not is_threatened(generator, &state.position):
+                if has_room(&thread.tuned, generator, &state.position, moves, total, depth):
                     return (node.static_eval + beta) // 2
-        total = thread.rules.generator.flagged_steps(&state.position, moves)
 
     # Near a draw by a count the score depends on the counts, so they join the key. Elsewhere they would only split it.
     left = plies_left(&thread.rules, state)

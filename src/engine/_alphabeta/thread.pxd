@@ -33,6 +33,7 @@ cdef struct Line:
 cdef struct Ply:  # what the search remembers of one ply of the current line
     int last_step  # the step_index of the move that led here
     unsigned accumulator_level  # the steps since the root
+    unsigned captures  # the captures in a row that led here
     Tried tried
     Line pv  # the best line from here
 

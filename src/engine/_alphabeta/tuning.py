@@ -24,6 +24,8 @@ PARAMETERS = tuple(
         ("reverse_futility_margin", 28, 0, 500, 8, "How far above that is"),
         ("reverse_futility_per_ply", 22, 0, 200, 4, "And further for each ply of depth"),
         ("reverse_futility_growth", 64, 0, 512, 20, "And further by so many 256ths of beta"),
+        ("safe_steps", 3, 0, 20, 1, "And the side to move must have so many steps that give nothing away"),
+        ("safe_steps_growth", 4, 0, 32, 2, "And so many 16ths of one more for each ply of depth"),
         ("futility_depth", 3, 0, 20, 1, "The most depth at which a step is skipped"),
         ("futility_margin", 10, 0, 500, 6, "How far below alpha the evaluation must be for that"),
         ("futility_per_ply", 15, 0, 200, 5, "And further for each ply of depth"),
@@ -40,6 +42,7 @@ PARAMETERS = tuple(
         ("reduction_most_ahead", 50, 0, 500, 20, "The most points above alpha that count for that"),
         ("reduction_most_behind", 100, 0, 500, 30, "The most points below alpha that count for that"),
         ("reduction_full_moves", 2, 1, 64, 1, "Steps that are not late; one more on the principal variation"),
+        ("shot_depth", 1, 1, 100, 2, "From this depth a sacrifice that follows its side's last one is not reduced"),
         ("root_full_moves", 3, 1, 256, 1, "Root moves that do not lose a ply"),
         ("root_reduction_depth", 4, 2, 100, 1, "The first depth at which the others do"),
         (
