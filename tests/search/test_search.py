@@ -13,21 +13,21 @@ WIN = Score.from_win_in(1).value + 1
 # A change to the search or the weights changes these, and must come with a match that justifies it.
 Engine = partial(engine.Engine, endgame_pieces=0)  # Tables would answer the small endings in the search's place.
 SIGNATURES = {
-    "american": 69_010,
-    "turkish": 185_139,
-    "turkish-federation": 181_260,
-    "international": 128_065,
-    "russian": 78_344,
-    "brazilian": 82_197,
-    "italian": 84_815,
-    "spanish": 138_820,
-    "czech": 94_718,
-    "pool": 69_486,
-    "killer": 115_416,
-    "breakthrough": 103_907,
-    "antidraughts": 77_283,
-    "frisian": 252_925,
-    "frysk": 54_420,
+    "american": 62_862,
+    "turkish": 208_261,
+    "turkish-federation": 203_844,
+    "international": 111_213,
+    "russian": 70_667,
+    "brazilian": 68_698,
+    "italian": 88_055,
+    "spanish": 99_116,
+    "czech": 101_000,
+    "pool": 63_984,
+    "killer": 113_689,
+    "breakthrough": 108_264,
+    "antidraughts": 74_976,
+    "frisian": 199_285,
+    "frysk": 55_366,
 }
 
 

@@ -26,6 +26,7 @@ from engine._alphabeta.selectivity cimport (
     has_room,
     is_futile_sacrifice,
     is_futile_step,
+    is_hopeless,
     is_reverse_futile,
     is_sacrifice,
     late_move_reduction,
@@ -278,7 +279,7 @@ cdef inline int search(
 ) noexcept nogil:
     if depth <= 0:
         return quiesce(thread, state, moves, ply, alpha, beta)
-    prefetch(bucket_of(&thread.table, state.key))  # Evaluating and generating hide the wait for it.
+    prefetch(bucket_of(&thread.table, state.key, depth))  # Evaluating and generating hide the wait for it.
     return search_node(thread, state, moves, ply, depth, alpha, beta, cut_node, 0)
 
 
@@ -323,6 +324,8 @@ cdef int search_node(
     if not total:
         if thread.selective and not node.pv_node and abs(beta) < DECISIVE:
             node.static_eval = evaluate(thread, state, ply)
+            if not excluded and is_hopeless(&thread.tuned, &node):
+                return node.static_eval
         total = generator.flagged_steps(&state.position, moves)
         if node.static_eval != NO_SCORE and not excluded and is_reverse_futile(&thread.tuned, &node):
             if not is_threatened(generator, &state.position):
@@ -332,13 +335,13 @@ cdef int search_node(
     # Near a draw by a count the score depends on the counts, so they join the key. Elsewhere they would only split it.
     left = plies_left(&thread.rules, state)
     key = key_with_counts(&thread.rules, state) if feels_counts(thread, &node, left) else state.key
-    entry = probe(&thread.table, key)
+    entry = probe(&thread.table, key, depth)
     entry.score = seen_from_root(entry.score, ply)
     if not node.pv_node and not excluded and is_table_cutoff(thread, &node, entry):
         if key != state.key or reach_of(entry, ply) < left:
             return entry.score
     if key != state.key and not entry.move:
-        entry = Entry(0, probe(&thread.table, state.key).move, 0, NO_BOUND)
+        entry = Entry(0, probe(&thread.table, state.key, depth).move, 0, NO_BOUND)
     if thread.selective and depth >= thread.tuned.iir_depth and not entry.move and (cut_node or node.pv_node):
         node.depth -= 1  # internal iterative reduction
 

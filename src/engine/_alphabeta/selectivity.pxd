@@ -49,6 +49,15 @@ cdef inline bint is_reverse_futile(const Parameters* tuned, const Node* node) no
     return node.depth <= tuned.reverse_futility_depth and node.static_eval >= node.beta + margin
 
 
+cdef inline int sacrifice_gap(const Parameters* tuned, const Node* node) noexcept nogil:
+    return node.alpha - node.static_eval - tuned.sacrifice_margin - share_of(node.alpha, tuned.sacrifice_growth)
+
+
+cdef inline bint is_hopeless(const Parameters* tuned, const Node* node) noexcept nogil:
+    """Razoring: near the leaves, the evaluation is so far below alpha that even a sacrifice would be skipped."""
+    return (node.depth <= tuned.futility_depth) & (sacrifice_gap(tuned, node) >= tuned.sacrifice_per_ply * node.depth)
+
+
 cdef inline bint has_room(
     const Parameters* tuned, const Generator* generator, const Position* position, const Move* steps, int total,
     int depth,
@@ -81,7 +90,7 @@ cdef inline Pruning pruning_of(
     if node.static_eval == NO_SCORE:
         return pruning
     pruning.base += tuned.reduction_behind * max(-tuned.reduction_most_ahead, min(behind, tuned.reduction_most_behind))
-    pruning.sacrifice_gap = behind - tuned.sacrifice_margin - share_of(node.alpha, tuned.sacrifice_growth)
+    pruning.sacrifice_gap = sacrifice_gap(tuned, node)
     if node.depth <= tuned.futility_depth:
         pruning.late_moves = tuned.late_move_count + node.depth * node.depth
         pruning.step_gap = behind - tuned.futility_margin - share_of(node.alpha, tuned.futility_growth)

@@ -267,7 +267,7 @@ class Engine:
             if oracle and self._no_progress_moves not in (None, board.rule_set.no_progress_moves):
                 self._table.clear()  # Which of the tables' wins are proven depends on that count.
             self._no_progress_moves = board.rule_set.no_progress_moves
-            self._table.next_search()
+            self._table.next_search(len(self._workers))
             for worker in self._workers:
                 worker.prepare(
                     board, self._table, self._evaluator, oracle, control, chosen, node_limit, selective, tuned
