@@ -118,3 +118,25 @@ def test_a_proven_win_lists_proven_keys_only(capsys):
     found = report(capsys, "solve", "--variant", "russian", "--fen", "W:WKh8,g7,g3:Bd8,Ke1", "--nodes", 60000)
     assert (found["value"], found["proven"]) == ("win", True)
     assert "g3-f4" not in found["keys"] and all(line["win_in"] for line in found["lines"])
+
+
+@pytest.mark.parametrize(("variant", "moves"), [("american", 1), ("russian", 1), ("frisian", None)])
+def test_the_proof_search_settles_only_what_holds(built, variant, moves):
+    database = built(variant, 4)
+    exhaustive, player, settled = Exhaustive(database, moves), Engine(variant, 1, endgame_pieces=3), []
+    for board in decisive_endings(database, 4, 30, moves):
+        solution = solve(player, board, depth=1, nodes=30_000)
+        if solution.proven:
+            assert solution.value == ("draw" if exhaustive.length(board) is None else database.probe(board).value), (
+                board
+            )
+            settled.append(solution.value)
+    assert len(settled) > 10 and (moves is None or "draw" in settled)
+
+
+def test_every_key_has_a_line_that_goes_on_through_the_tables(built):
+    built("american", 4)
+    board = Board(fen="W:W27,28,31,32:B17,19")
+    keys = solve(Engine(hash_mb=1), board, nodes=50_000).keys
+    ends = [play(board.copy(), " ".join(map(str, line.pv))) for line in keys]
+    assert len(keys) > 1 and all(end.is_game_over() or end.ply > 30 for end in ends)

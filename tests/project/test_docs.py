@@ -7,7 +7,7 @@ import pytest
 from release.interface import shown_names
 
 ROOT = Path(__file__).parents[2]
-PUBLIC_MODULES = ("batch", "coach", "endgame", "jobs", "library", "match", "pdn", "protocols", "workbench")
+PUBLIC_MODULES = ("batch", "coach", "endgame", "jobs", "library", "match", "pdn", "protocols", "solver", "workbench")
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/workbench.md"])

@@ -14,7 +14,7 @@ LAYERS = (
     ("endgame",),
     ("search", "batch"),
     ("protocols", "pdn"),
-    ("match", "workbench", "coach", "library", "learn", "casual"),
+    ("match", "workbench", "solver", "coach", "library", "learn", "casual"),
     ("cli", "web", "__main__", "engine"),
 )
 # What the core's entry points return or raise is defined in plain Python.

@@ -33,11 +33,28 @@ def test_bench_gives_the_same_search_the_same_figures_over_any_protocol(capsys, 
 
 
 def test_suite_counts_only_the_key(capsys, tmp_path):
-    (tmp_path / "p.pdn").write_text(f'[FEN "{SHOT}"] 1. 27-23 *\n[FEN "{SHOT}"] 1. 31-26 *\n', encoding="utf-8")
+    shot = "W:W21,22,23,24,25,28,31,32:B1,3,4,6,8,9,15,16"  # It wins a man, which proves nothing.
+    (tmp_path / "p.pdn").write_text(f'[FEN "{shot}"] 1. 24-19 *\n[FEN "{shot}"] 1. 31-26 *\n', encoding="utf-8")
     found = report(capsys, "suite", tmp_path / "p.pdn", "--variant", "american", "--depth", 8)
     rows = [(row["key"], row["move"], row["solved"]) for row in found["engines"][0]["problems"]]
     assert (found["positions"], found["solved"]) == (2, 1)
-    assert rows == [("27-23", "27-23", True), ("31-26", "27-23", False)]
+    assert rows == [("24-19", "24-19", True), ("31-26", "24-19", False)]
+
+
+@pytest.mark.parametrize(
+    ("problem", "solved"),
+    [
+        ("B:W21-32:B1-12 9-13 (9-14!) (10-14!) (10-15!) (11-15!) (11-16!)", True),
+        ("B:W21-32:B1-12 12-16 (9-13) (9-14) (10-14) (10-15) (11-15) (11-16)", False),
+        (f"{SHOT} 27-24?", True),
+        (f"{SHOT} 27-23?", False),
+        (f"{SHOT} 27-24 (27-23 $2)", False),
+        ("W:W27,28,31,32:B17,19 28-24", True),  # 27-23 wins sooner.
+    ],
+)
+def test_suite_takes_several_keys_moves_to_avoid_and_faster_wins(capsys, tmp_path, problem, solved):
+    (tmp_path / "p.txt").write_text(problem, encoding="utf-8")
+    assert report(capsys, "suite", tmp_path / "p.txt", "--variant", "american", "--depth", 8)["solved"] == solved
 
 
 @pytest.mark.parametrize(

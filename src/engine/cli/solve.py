@@ -1,56 +1,70 @@
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from engine._board import Move
+from engine._support.threads import all_threads
 from engine.board import Board
 from engine.cli.shared.common import json_option, limit_options, print_json, threads_option, variant_option
 from engine.cli.shared.positions import given_board, moves_option
 from engine.cli.shared.records import GAME_FILE, encoding_option, read_games, say, warn
-from engine.coach.solver import Solution, solve
 from engine.endgame.suggestions import suggestion_for
 from engine.pdn.census import Census
-from engine.pdn.writer import line_text, move_text
-from engine.search import DEFAULT_LIMITS, Engine, Limits
+from engine.pdn.writer import line_text
+from engine.search import Engine, Limits
+from engine.solver import VERDICTS, Solution, check_problem, solve
 from engine.variants import Variant
 
-_SHOWN_PLIES = 16
 
-
-def _describe(board: Board, solution: Solution, given: Move | None, suggestion: str | None) -> dict[str, Any]:
+def _describe(board: Board, solution: Solution, given: Move | None = None) -> dict[str, Any]:
     lines = [
         {"pv": list(map(str, line.pv)), "score": line.score.value, "win_in": line.score.win_in}
         for line in solution.keys
     ]
     keys = [str(line.move) for line in solution.keys]
     found = {"value": solution.value, "proven": solution.proven, "keys": keys, "lines": lines}
+    suggestion = None if solution.proven else suggestion_for(board)
     found |= {"suggestion": suggestion} if suggestion else {}
     return {"variant": board.variant.name, "fen": board.fen(), **found} | ({"given": str(given)} if given else {})
 
 
-def _lines(board: Board, solution: Solution, given: Move | None, suggestion: str | None) -> Iterator[str]:
+def _show(board: Board, solution: Solution, inferred: bool, label: str = "") -> None:
     value, keys = solution.value, solution.keys
+    suggestion = None if solution.proven else suggestion_for(board)
     if value == "unknown":
-        yield f"unknown for {board.turn}{'' if suggestion else ': give it more time'}. The best line so far:"
+        found = f"unknown for {board.turn}{'' if suggestion else ': give it more time'}. The best line so far:"
     else:
         several = f", by {len(keys)} different moves" if len(keys) > 1 and value != "loss" else ""
-        yield f"a {value} for {board.turn}, {'proven' if solution.proven else 'not proven'}{several}"
+        found = f"a {value} for {board.turn}, {'proven' if solution.proven else 'not proven'}{several}"
+    say(f"{label}{board.fen()} ({board.variant}{', inferred' * inferred}): {found}")
     for line in keys if value in ("win", "draw") else solution.lines[:1]:
-        yield f"{line.score!s:>12}  {line_text(board, line.pv[:_SHOWN_PLIES])}"
-    if given and keys and all(line.move != given for line in keys):
-        yield f"  The file's {move_text(board, given)} is not seen to {value}."
+        say(f"{line.score!s:>12}  {line_text(board, line.pv)}")
     if suggestion:
-        yield suggestion
+        say(suggestion)
 
 
-def _problems(
-    file: str, variant: Variant | None, encoding: str | None, census: Census
-) -> Iterator[tuple[int, Board, bool, Move | None]]:
+def _check_file(
+    file: str,
+    variant: Variant | None,
+    encoding: str | None,
+    threads: int,
+    limits: Limits,
+    as_json: bool,
+    census: Census,
+) -> Iterator[dict[str, Any]]:
     for number, game in enumerate(read_games([file], variant, encoding), 1):
         census.count(game)
-        if game.nodes or not game.errors:
-            yield number, game.board(), game.inferred, game.nodes[0].move if game.nodes else None
+        if game.errors and not game.nodes:
+            continue
+        with Engine(game.variant, threads=threads) as engine:
+            verdict, reason, solution = check_problem(engine, game, limits)
+        if not as_json:
+            _show(game.board(), solution, game.inferred, f"{number}. ")
+            say(f"{verdict:>12}  {reason}")
+        about = {"number": number, "inferred": game.inferred, "verdict": verdict, "reason": reason}
+        yield about | _describe(game.board(), solution, next(iter(game.moves), None))
 
 
 @click.command()
@@ -59,7 +73,7 @@ def _problems(
 @moves_option
 @variant_option(default=None)
 @limit_options("1")
-@threads_option()
+@threads_option(all_threads())
 @encoding_option
 @json_option
 def command(
@@ -72,29 +86,25 @@ def command(
     as_json: bool,
     limits: Limits,
 ) -> int:
-    """Find the value of a position, or of each problem in FILE, and every key move."""
+    """Prove the value of a position and find every key move, or check each problem in FILE."""
     if (file is None) == (fen is None and moves is None):
         raise click.UsageError("give either a FILE of problems or a position with --fen")
-    census, reports = Census(warn), []
-    for number, board, inferred, key in (
-        _problems(file, variant, encoding, census) if file else [(0, *given_board(variant, fen, moves), None)]
-    ):
+    if file is None:
+        board, inferred = given_board(variant, fen, moves)
         with Engine(board.variant, threads=threads) as engine:
-            solution = solve(engine, board, limits or DEFAULT_LIMITS)
-        suggestion = None if solution.proven else suggestion_for(board)
+            solution = solve(engine, board, limits)
         if as_json:
-            reports.append(
-                ({"number": number} if file else {})
-                | {"inferred": inferred}
-                | _describe(board, solution, key, suggestion)
-            )
-            continue
-        verdict, *rest = _lines(board, solution, key, suggestion)
-        for line in (
-            f"{f'{number}. ' * bool(file)}{board.fen()} ({board.variant}{', inferred' * inferred}): {verdict}",
-            *rest,
-        ):
-            say(line)
+            print_json({"inferred": inferred} | _describe(board, solution))
+        else:
+            _show(board, solution, inferred)
+        return 0
+    census = Census(warn)
+    reports = list(_check_file(file, variant, encoding, threads, limits, as_json, census))
+    proven, counts = sum(each["proven"] for each in reports), Counter(each["verdict"] for each in reports)
+    verdicts = {verdict: counts[verdict] for verdict in VERDICTS}
     if as_json:
-        print_json({"positions": len(reports), "problems": reports} if file else reports[0])
+        print_json({"positions": len(reports), "proven": proven, "verdicts": verdicts, "problems": reports})
+    elif reports:
+        tally = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items() if count)
+        click.echo(f"\nValues proven: {proven} of {len(reports)}. Verdicts: {tally}.")
     return int(census.bad_games > 0)

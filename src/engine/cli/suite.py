@@ -3,7 +3,6 @@ from typing import Any
 
 import click
 
-from engine._board import Move
 from engine._support.text import aligned, shown
 from engine.board import Board
 from engine.cli.shared.common import json_option, limit_options, print_json, variant_option
@@ -12,26 +11,27 @@ from engine.cli.shared.records import GAME_FILE, encoding_option, read_all, say
 from engine.protocols.spec import EngineSpec
 from engine.search import DEFAULT_LIMITS, Limits
 from engine.variants import Variant
-from engine.workbench import Attempt, Suite
+from engine.workbench import Attempt, Suite, Task
 
-Problem = tuple[int, Board, Move]  # its place in the file, its position and its key
+Problem = tuple[int, Board, Task]  # with its place in the file
 
 
 def _problems(file: str, variant: Variant | None, encoding: str | None) -> Iterator[Problem]:
     for number, game in enumerate(read_all(file, variant, encoding), 1):
         if game.nodes:
-            yield number, game.board(), game.nodes[0].move
+            yield number, game.board(), Task.of(game)
         else:
             say(f"warning: left out {game.errors[0] if game.errors else f'game {number}, which has no move'}", err=True)
 
 
 def _describe(name: str, problems: Sequence[Problem], attempts: Sequence[Attempt]) -> dict[str, Any]:
-    suite = Suite.of(attempts, [key for _, _, key in problems])
+    suite = Suite.of(attempts, [task for _, _, task in problems])
     rows = [
-        {"number": number, "fen": board.fen(), "key": str(key), "solved": found is not None}
+        {"number": number, "fen": board.fen(), "key": str(task.keys[0]) if task.keys else None}
+        | {"keys": list(map(str, task.keys)), "avoid": list(map(str, task.avoid)), "solved": found is not None}
         | {"move": attempt.result and str(attempt.result.move), "fault": attempt.fault or None}
         | {figure: found and getattr(found, figure) for figure in ("seconds", "depth", "nodes")}
-        for (number, board, key), attempt, found in zip(problems, attempts, suite.solutions, strict=True)
+        for (number, board, task), attempt, found in zip(problems, attempts, suite.solutions, strict=True)
     ]
     return {"name": name, "solved": suite.solved, "mean_seconds": suite.mean_seconds, "problems": rows}
 
@@ -39,11 +39,13 @@ def _describe(name: str, problems: Sequence[Problem], attempts: Sequence[Attempt
 def _table(engines: Sequence[Mapping[str, Any]]) -> list[str]:
     def cell(row: Mapping[str, Any]) -> str:
         depth = f", depth {row['depth']}" if row["depth"] else ""
-        return f"{row['seconds']:.3f} s{depth}" if row["solved"] else f"no: {row['move'] or 'failed'}"
+        other = f", by {row['move']}" if row["move"] != row["key"] else ""
+        return f"{row['seconds']:.3f} s{depth}{other}" if row["solved"] else f"no: {row['move'] or 'failed'}"
 
     rows = [["Problem", "Key", *(each["name"] for each in engines)]]
     for results in zip(*(each["problems"] for each in engines), strict=True):
-        rows.append([str(results[0]["number"]), results[0]["key"], *map(cell, results)])
+        task = " or ".join(results[0]["keys"]) or "not " + " or ".join(results[0]["avoid"])
+        rows.append([str(results[0]["number"]), task, *map(cell, results)])
     rows.append(["Solved", "", *(f"{each['solved']} of {len(each['problems'])}" for each in engines)])
     rows.append(["Mean seconds", "", *(shown(each["mean_seconds"], ".3f") for each in engines)])
     return aligned(rows)
@@ -61,7 +63,8 @@ def command(
 ) -> None:
     """Set engines the problems in FILE, whose first moves are the keys.
 
-    FILE is PDN, or has a FEN and a move on each line. It is solved from when an engine holds to the key.
+    FILE is PDN, or has a FEN and a move on each line. In `24-19 (23-18!)` both moves are keys, and `24-19?` is a move
+    to avoid. Another move solves a problem if it is proven to win as fast as the key.
     """
     specs = [EngineSpec.parse(text) for text in engines or [""]]
     problems = list(_problems(file, variant, encoding))

@@ -4,7 +4,7 @@ from engine.coach.analysis import Analysis, JudgedMove, PlayerSummary, analyse_g
 from engine.coach.file_analysis import FileAnalysis
 from engine.coach.judge import Hint, Judgement, hint, judge_move
 from engine.coach.report import html_report
-from engine.coach.solver import Solution, solve
+from engine.solver import Solution, solve
 
 __all__ = [
     "Analysis",

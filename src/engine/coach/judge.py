@@ -9,7 +9,7 @@ from engine.coach.openings import is_theory
 from engine.coach.reasons import ALLOWS, STILL_ALIVE, gift, is_about_winning, why_bad, why_good
 from engine.results import Line, SearchResult
 from engine.search import Engine, Limits
-from engine.search.levels import FULL_STRENGTH
+from engine.search.levels import check_full_strength
 
 QUICK_LOOK = Limits(movetime=0.04)  # where no limit is given
 # Falls in the expected result, on which a win is 1 and a draw a half.
@@ -25,8 +25,7 @@ _VERDICTS = {"??": "blunder", "?": "mistake", "!": "good move"}
 
 
 def best_lines(engine: Engine, board: Board, limits: Limits, count: int = 1) -> SearchResult:
-    if engine.options["level"] != FULL_STRENGTH.name or engine.options["book"]:
-        raise ValueError(f"the coach needs an engine at level {FULL_STRENGTH.name} with no opening book")
+    check_full_strength(engine.options)
     return engine.search(board, limits or QUICK_LOOK, multipv=count)
 
 

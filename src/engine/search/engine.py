@@ -7,6 +7,7 @@ from contextlib import suppress
 from types import MappingProxyType
 from typing import Any
 
+from engine._alphabeta.oracle import OracleSource
 from engine._alphabeta.table import TranspositionTable
 from engine._alphabeta.worker import MAX_DEPTH, MAX_LINES, Control, Worker
 from engine._board import Move
@@ -109,6 +110,11 @@ class Engine:
             self._check_idle()
             self._check_board(board)
             return self._knowledge.has_table_for(board, len(self._workers))
+
+    def knowledge_of(self, board: Board) -> tuple[Evaluator, OracleSource | None]:
+        """The evaluation and the databases, for the solver's own search."""
+        self._check_board(board)
+        return self._evaluator, self._knowledge.oracle(board)
 
     def search(
         self,

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from engine.results import Line
@@ -53,3 +53,9 @@ LEVELS = {
         FULL_STRENGTH,
     )
 }
+
+
+def check_full_strength(options: Mapping[str, object]) -> None:
+    """Of an engine's options. Judging a move takes an engine that plays its best and searches for it."""
+    if options["level"] != FULL_STRENGTH.name or options["book"]:
+        raise ValueError(f"judging moves needs an engine at level {FULL_STRENGTH.name} with no opening book")

@@ -2,6 +2,6 @@
 
 from engine.workbench.bench import Bench, bare_engine, bench_positions
 from engine.workbench.searches import Attempt, attempts
-from engine.workbench.suite import Suite
+from engine.workbench.suite import Suite, Task
 
-__all__ = ["Attempt", "Bench", "Suite", "attempts", "bare_engine", "bench_positions"]
+__all__ = ["Attempt", "Bench", "Suite", "Task", "attempts", "bare_engine", "bench_positions"]

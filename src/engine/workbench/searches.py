@@ -1,6 +1,6 @@
 """Has an engine search positions, for `bench` and `suite`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -31,13 +31,13 @@ class Attempt(NamedTuple):
             firsts += [thought] * (min(thought.depth or 0, _MAX_THOUGHTS) - len(firsts))
         return firsts
 
-    def settled_on(self, key: Move) -> Thought | None:
-        """The report from which the engine held to the move. None if it played another."""
-        if self.result is None or self.result.move != key:
+    def settled_on(self, is_right: Callable[[Move], bool]) -> Thought | None:
+        """The report from which the engine held to right moves. None if it played another."""
+        if self.result is None or not is_right(self.result.move):
             return None
         first = Thought(self.result.seconds, self.result.score, self.result.depth, self.result.nodes)
         for thought in reversed([each for each in self.thoughts if each.pv]):
-            if thought.pv[0] != key:
+            if not is_right(thought.pv[0]):
                 break
             first = thought
         return first
