@@ -224,7 +224,6 @@ AMERICAN = Variant(
         "sacrifice_per_ply": 75,
         "reduction_base": 550,
         "reduction_behind": 9,
-        "shot_depth": 10,
         "singular_margin": 9,
         "double_margin": 22,
     },
@@ -243,7 +242,7 @@ TURKISH = Variant(
     removes_at_once=True,
     crowns_in_passing=True,
     variant_tag=True,
-    search_tuning={"reduction_scale": 64, "double_margin": 60},
+    search_tuning={"reduction_scale": 64, "shot_depth": 1, "double_margin": 60},
 )
 TURKISH_FEDERATION = replace(
     TURKISH,
@@ -262,6 +261,7 @@ INTERNATIONAL = Variant(
     men=20,
     no_progress_moves=25,
     material_rules=(_LONE_KING_AGAINST_TWO, MaterialRule("lone king against three pieces", 16, 4, 4, lone_king=True)),
+    search_tuning={"shot_depth": 1},
 )
 BRAZILIAN = Variant(
     "brazilian",
@@ -375,6 +375,7 @@ ANTIDRAUGHTS = replace(
 )
 FRISIAN = replace(
     _UNCOUNTED,
+    search_tuning={},
     name="frisian",
     title="Frisian draughts",
     game_type=40,

@@ -42,7 +42,7 @@ PARAMETERS = tuple(
         ("reduction_most_ahead", 50, 0, 500, 20, "The most points above alpha that count for that"),
         ("reduction_most_behind", 100, 0, 500, 30, "The most points below alpha that count for that"),
         ("reduction_full_moves", 2, 1, 64, 1, "Steps that are not late; one more on the principal variation"),
-        ("shot_depth", 1, 1, 100, 2, "From this depth a sacrifice that follows its side's last one is not reduced"),
+        ("shot_depth", 10, 1, 100, 2, "From this depth a sacrifice that follows its side's last one is not reduced"),
         ("root_full_moves", 3, 1, 256, 1, "Root moves that do not lose a ply"),
         ("root_reduction_depth", 4, 2, 100, 1, "The first depth at which the others do"),
         (
