@@ -7,7 +7,7 @@ from engine.learn.network import Network, _by_stage
 from engine.learn.selfplay import Player
 from engine.search.weights import load_weights
 
-STEP = 2e-3
+STEP = 1e-3
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES.values(), ids=ARCHITECTURES)

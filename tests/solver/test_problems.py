@@ -18,6 +18,7 @@ PROBLEMS = [
     ('[FEN "W:WK1:BK32"] 0-1', "unsound", "White cannot win"),
     ('[FEN "B:WK1:BK32"] 0-1', "unsound", "does not lose"),
     ('[FEN "W:WK1:BK32"] 1/2-1/2', "cooked", "White draws by"),
+    (f'[FEN "{SHOT}"] 1... 27-23 2. 19x26 31-27 0-1', "unknown", "could be read"),
     ("1. 11-15 1-0", "unknown", "1. 11-15 is not proven to win"),
 ]
 

@@ -147,6 +147,8 @@ def check_problem(
         found = list(_flaws(study, turn, aim, is_key=not index))
         # A line that fails does so until the defence leaves it, so its last failure names that defence.
         flaws = [*found, *flaws] if found and found[0].verdict == "unsound" else [*flaws, *found]
+    if game.errors:
+        flaws.append(_Flaw("unknown", "Not all of the problem could be read."))
     flaw = min(flaws, key=lambda each: _GRAVEST_FIRST.index(each.verdict), default=None)
     sound = f"{solver} is proven {'to win' if aim == 'win' else 'not to lose'}, and no other way was found."
     return Check(*(flaw or _Flaw("sound", sound)), start.solution())
