@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, contextmanager
 
 import psutil
@@ -92,8 +93,13 @@ def test_a_worker_without_the_package_gets_one_line(capsys, tmp_path):
 def test_losing_every_worker_ends_the_match_and_keeps_its_games(monkeypatch, tmp_path):
     monkeypatch.setattr("engine.jobs.cluster._UNMANNED_SECONDS", 0.2)
     match = Match(MatchSettings(PAIR[1::2], games=400))
+
+    def kill_the_worker(record):
+        time.sleep(0.3)  # It finishes another game, whose result must not be waited for.
+        workers[0].kill()
+
     with running_cluster(tmp_path, 1) as (address, workers, _), pytest.raises(ConnectionError, match="lost all its"):
-        match.play(tmp_path / "games.pdn", cluster=address, on_game=lambda record: workers[0].kill())
+        match.play(tmp_path / "games.pdn", cluster=address, on_game=kill_the_worker)
     assert games_begun(tmp_path / "games.pdn") >= 1
 
 

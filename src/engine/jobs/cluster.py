@@ -7,6 +7,7 @@ import threading
 import time
 import uuid
 from collections.abc import Generator, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -41,9 +42,9 @@ def run_on_cluster(work: bytes, jobs: Iterator[Any], address: str) -> Generator[
 
         return _run_on_dask_worker(*arguments)
 
-    def submit(job: object) -> Any:
+    def submit(job: object) -> Future[Any]:
         # As bytes, because Dask looks inside tuples and lists for tasks of its own.
-        return client.submit(run, run_id, work, pickle.dumps(job), pure=False)
+        return _fetched(client.submit(run, run_id, work, pickle.dumps(job), pure=False))
 
     def threads() -> int:
         nonlocal last_manned
@@ -78,6 +79,20 @@ def run_on_cluster(work: bytes, jobs: Iterator[Any], address: str) -> Generator[
                     client.run(_end_run, run_id, on_error="ignore")
     if failure is not None:
         raise failure
+
+
+def _fetched(remote: Any) -> Future[Any]:
+    """Dask's future is done while the result is still on a worker. If that one is lost, asking waits for another."""
+    local: Future[Any] = Future()
+
+    def fetch(remote: Any) -> None:
+        try:
+            local.set_result(remote.result())
+        except BaseException as error:
+            local.set_exception(error)
+
+    remote.add_done_callback(fetch)
+    return local
 
 
 @contextmanager

@@ -22,7 +22,7 @@ _BOOTSTRAP = "import sys; sys.path[:] = sys.argv[1:]; from engine.jobs.worker im
 
 
 def as_finished(submit: Callable[[Any], Any], jobs: Iterator[Any], workers: Callable[[], int]) -> Iterator[Any]:
-    """Keeps a few jobs per worker in flight. `submit` returns a future, of Dask or of the standard library."""
+    """Keeps a few jobs per worker in flight. `submit` returns a future."""
     finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
     pending: set[Any] = set()
     while True:
