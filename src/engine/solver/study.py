@@ -17,7 +17,7 @@ Aim = Literal["win", "draw"]  # A win reaches either.
 
 DECIDED = 0.9  # the expected result from which a position that is not proven is judged to be won
 _SEARCH_SHARE = 1 / 4  # of the limits; the proof search has the rest
-_OTHER_KEYS_SHARE = 2 / 3  # of what is left once there is one
+_OTHER_KEYS_SHARE = 1 / 2  # of what is left once there is one
 _TURNS = 4  # that the attempts on a win and on a loss take, since either may soon make the other needless
 _UNHURRIED = Limits(depth=1)  # for a small ending, whose proofs take a few seconds at worst
 _LEAST_FOR_A_LINE = 0.05  # seconds
