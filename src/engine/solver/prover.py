@@ -14,6 +14,7 @@ from engine.search import Engine
 from engine.solver._proof import ProofSearch
 
 _MAX_LINE = 200  # plies
+_MB_A_SECOND = 16  # for each thread; touching a larger table for the first time would use up a short allowance
 
 
 class Allowance:
@@ -42,8 +43,11 @@ class Allowance:
 class Prover:
     """Finds out, for moves on one board, whether `attacker` wins after them."""
 
-    def __init__(self, engine: Engine, board: Board, attacker: Color) -> None:
+    def __init__(self, engine: Engine, board: Board, attacker: Color, seconds: float = math.inf) -> None:
+        """`seconds` is about the most that it will get."""
         self._engine, self._board, self._attacker = engine, board, attacker
+        self._threads = int(engine.options["threads"])
+        self._hash_mb = math.ceil(min(int(engine.options["hash_mb"]), seconds * self._threads * _MB_A_SECOND))
         self._search: ProofSearch | None = None
         self.wins: dict[Move, bool | None] = {}  # None where it has given up
 
@@ -54,11 +58,10 @@ class Prover:
         """Until one more of them succeeds for the side to move, or all have failed."""
         if not (moves := self.open_among(moves)) or not allowance:
             return
-        engine, control = self._engine, Control()
+        engine, threads, control = self._engine, self._threads, Control()
         search = self._search = self._search or ProofSearch(
-            self._board, self._attacker, *engine.knowledge_of(self._board), int(engine.options["hash_mb"])
+            self._board, self._attacker, *engine.knowledge_of(self._board), self._hash_mb
         )
-        threads = int(engine.options["threads"])
         node_limit = math.ceil(min(allowance.nodes / threads, MAX_COUNT))
         control.stop_after(allowance.seconds)
 

@@ -44,11 +44,11 @@ class Study:
         self.board, self._engine, self._limits = board.copy(), engine, limits
         self.moves = list(moves) or board.legal_moves
         self._is_exact = engine.has_table_for(board)
-        self._provers = {
-            "win": Prover(engine, self.board, board.turn),
-            "draw": Prover(engine, self.board, board.turn.opponent),
-        }
         self._seconds = math.inf if limits.movetime is None else limits.movetime
+        self._provers = {
+            "win": Prover(engine, self.board, board.turn, self._seconds),
+            "draw": Prover(engine, self.board, board.turn.opponent, self._seconds),
+        }
         self._allowance = Allowance(limits.nodes or math.inf, self._seconds)
         first_look = limits if self._is_exact else share_of(limits, _SEARCH_SHARE)
         is_small = self._is_exact and sum(board.material) <= MAX_PIECES
