@@ -39,13 +39,14 @@ from engine._alphabeta.thread cimport (
     Ply,
     checked_count,
     no_move_score,
+    says_stop,
     schedule_poll,
     update_pv,
 )
 from engine._bitboard cimport Generator, is_threatened
 from engine._moves.position cimport NO_MOVES
 from engine._platform cimport inlining  # no-cython-lint
-from engine._platform.intrinsics cimport count, load, now, prefetch, require
+from engine._platform.intrinsics cimport count, load, prefetch, require
 from engine._rules cimport PLAYING, State, advance, count_verdict, key_with_counts, plies_left, verdict_without_history
 
 cdef enum:
@@ -59,11 +60,10 @@ for number in range(1, 64):
 
 
 cdef void poll(Thread* thread) noexcept nogil:
-    cdef uint64_t deadline = load(&thread.signals.deadline)
     schedule_poll(thread)
     if thread.node_limit and thread.nodes >= thread.node_limit:
         thread.aborted = True
-    if load(&thread.signals.stop) or (deadline and now() * 1e6 >= deadline):
+    if says_stop(thread.signals):
         thread.aborted = True
     if not thread.aborted and thread.interrupted and thread.interrupted(thread):
         thread.aborted = True

@@ -9,7 +9,7 @@ from engine._alphabeta.score cimport MAX_PLY, final_score
 from engine._alphabeta.table cimport Table
 from engine._moves.position cimport MAX_MOVES, TOO_MANY_MOVES, Move
 from engine._network.layout cimport Accumulator, Network
-from engine._platform.intrinsics cimport require
+from engine._platform.intrinsics cimport load, now, require
 from engine._rules cimport Rules, State, no_move_verdict
 
 cdef enum:
@@ -72,6 +72,11 @@ cdef struct Thread:
     State states[MAX_HISTORY + MAX_PLY + 1]  # the game's, the root at MAX_HISTORY, and the current line's
     Move arena[(MAX_PLY + 1) * MAX_MOVES]  # the move lists of the current line, end to end
     uint32_t keys[(MAX_PLY + 1) * (MAX_MOVES + KEY_BLOCK)]  # likewise, for ordering them
+
+
+cdef inline bint says_stop(const Signals* signals) noexcept nogil:
+    cdef uint64_t deadline = load(&signals.deadline)
+    return load(&signals.stop) != 0 or (deadline != 0 and now() * 1e6 >= deadline)
 
 
 cdef inline int no_move_score(const Thread* thread, const State* state, int ply) noexcept nogil:

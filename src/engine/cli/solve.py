@@ -30,9 +30,9 @@ def _describe(board: Board, solution: Solution, given: Move | None = None) -> di
     return {"variant": board.variant.name, "fen": board.fen(), **found} | ({"given": str(given)} if given else {})
 
 
-def _show(board: Board, solution: Solution, inferred: bool, label: str = "") -> None:
+def _show(board: Board, solution: Solution, report: dict[str, Any], label: str = "") -> None:
     value, keys = solution.value, solution.keys
-    suggestion = None if solution.proven else suggestion_for(board)
+    inferred, suggestion = report["inferred"], report.get("suggestion")
     if value == "unknown":
         found = f"unknown for {board.turn}{'' if suggestion else ': give it more time'}. The best line so far:"
     else:
@@ -60,11 +60,12 @@ def _check_file(
             continue
         with Engine(game.variant, threads=threads) as engine:
             verdict, reason, solution = check_problem(engine, game, limits)
+        report = {"number": number, "inferred": game.inferred, "verdict": verdict, "reason": reason}
+        report |= _describe(game.board(), solution, next(iter(game.moves), None))
         if not as_json:
-            _show(game.board(), solution, game.inferred, f"{number}. ")
+            _show(game.board(), solution, report, f"{number}. ")
             say(f"{verdict:>12}  {reason}")
-        about = {"number": number, "inferred": game.inferred, "verdict": verdict, "reason": reason}
-        yield about | _describe(game.board(), solution, next(iter(game.moves), None))
+        yield report
 
 
 @click.command()
@@ -93,10 +94,11 @@ def command(
         board, inferred = given_board(variant, fen, moves)
         with Engine(board.variant, threads=threads) as engine:
             solution = solve(engine, board, limits)
+        report = {"inferred": inferred} | _describe(board, solution)
         if as_json:
-            print_json({"inferred": inferred} | _describe(board, solution))
+            print_json(report)
         else:
-            _show(board, solution, inferred)
+            _show(board, solution, report)
         return 0
     census = Census(warn)
     reports = list(_check_file(file, variant, encoding, threads, limits, as_json, census))

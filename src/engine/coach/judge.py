@@ -29,10 +29,8 @@ def best_lines(engine: Engine, board: Board, limits: Limits, count: int = 1) -> 
     return engine.search(board, limits or QUICK_LOOK, multipv=count)
 
 
-def longer(limits: Limits, times: int = _SECOND_LOOK) -> Limits:
-    """A depth is a promise to the caller, and stays."""
-    movetime, nodes = limits.movetime, limits.nodes
-    return limits._replace(movetime=movetime and movetime * times, nodes=nodes and nodes * times)
+def longer(limits: Limits) -> Limits:
+    return limits.scaled(_SECOND_LOOK)
 
 
 def _is_short(limits: Limits) -> bool:
@@ -112,7 +110,7 @@ def second_look(engine: Engine, board: Board, move: Move, limits: Limits) -> Jud
     if judgement.mark and is_theory(board, move):
         return judgement._replace(mark="", reason="")
     if judgement.mark == "?" and MISTAKE <= judgement.loss < _DOUBTFUL and _is_short(limits):
-        return _judge(engine, board, move, longer(limits, _THIRD_LOOK), 1, allows_for_noise=True)
+        return _judge(engine, board, move, limits.scaled(_THIRD_LOOK), 1, allows_for_noise=True)
     return judgement
 
 

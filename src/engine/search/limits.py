@@ -1,5 +1,6 @@
 """When a search ends. This one value carries that from every front end to the search."""
 
+import math
 from typing import Any, NamedTuple
 
 from engine.timing import Clock, TimeControl
@@ -22,6 +23,11 @@ class Limits(NamedTuple):
         if not isinstance(limits, cls | None):
             raise TypeError(f"limits must be an engine.Limits or keywords such as depth=10, not {limits!r}")
         return (limits or cls())._replace(**{name: value for name, value in given.items() if value is not None})
+
+    def scaled(self, times: float) -> "Limits":
+        """So many times the seconds and the nodes. A depth is a promise to the caller, and stays."""
+        movetime, nodes = self.movetime, self.nodes
+        return self._replace(movetime=movetime and movetime * times, nodes=nodes and math.ceil(nodes * times))
 
     @property
     def running_clock(self) -> Clock | None:

@@ -10,14 +10,14 @@ from libc.string cimport memcpy
 
 from engine._alphabeta.oracle cimport Oracle, OracleSource
 from engine._alphabeta.score cimport DECISIVE, NO_SCORE, PROVEN, WIN, WIN_WITH_DISTANCE
-from engine._alphabeta.thread cimport Signals
+from engine._alphabeta.thread cimport Signals, says_stop
 from engine._alphabeta.worker cimport Control
 from engine._bitboard cimport legal_moves
 from engine._board cimport BoardCore, Move as BoardMove
 from engine._moves.position cimport MAX_MOVES, TOO_MANY_MOVES, Move, Position
 from engine._network.evaluator cimport Evaluator
 from engine._network.layout cimport Accumulator, Network, clear_accumulator, logit_of
-from engine._platform.intrinsics cimport Bits, count, highest, load, now, prefer_huge_pages, release, reserve
+from engine._platform.intrinsics cimport Bits, count, highest, prefer_huge_pages, release, reserve
 from engine._rules cimport LOST, PLAYING, WON, Rules, State, advance, key_with_counts, verdict_without_history
 from engine.solver._findings cimport (
     BUCKET_WORDS,
@@ -163,6 +163,10 @@ cdef bint ask_tables(Thread* thread, const State* state, Move* moves, Finding* f
     return True
 
 
+cdef inline bint is_out_of_room(const Thread* thread, const State* state, const Move* moves, int total) noexcept nogil:
+    return total == TOO_MANY_MOVES or state - thread.root >= MAX_LINE or moves - thread.moves > LINE_MOVES
+
+
 cdef Finding first_look(Thread* thread, State* state, Move* moves) noexcept nogil:
     """Plays out captures, since the evaluation knows nothing of them."""
     cdef const Rules* rules = &thread.shared.rules
@@ -175,7 +179,7 @@ cdef Finding first_look(Thread* thread, State* state, Move* moves) noexcept nogi
     if ask_tables(thread, state, moves, &finding):
         return finding
     total = rules.generator.captures(&state.position, moves)
-    if total == TOO_MANY_MOVES or state - thread.root >= MAX_LINE or moves - thread.moves > LINE_MOVES:
+    if is_out_of_room(thread, state, moves, total):
         return disproof_of(True)
     if not total:
         return guess(thread, state, attacking)
@@ -183,12 +187,9 @@ cdef Finding first_look(Thread* thread, State* state, Move* moves) noexcept nogi
 
 
 cdef inline void poll(Thread* thread) noexcept nogil:
-    cdef uint64_t deadline
     if thread.nodes >= thread.next_poll:
-        deadline = load(&thread.signals.deadline)
         thread.next_poll = min(thread.nodes + POLL_NODES, thread.node_limit)
-        thread.aborted = load(&thread.signals.stop) or (deadline and now() * 1e6 >= deadline)
-        thread.aborted |= thread.nodes >= thread.node_limit
+        thread.aborted = says_stop(thread.signals) or thread.nodes >= thread.node_limit
 
 
 cdef Child* expand(Thread* thread, State* state, Move* moves, int total) noexcept nogil:
@@ -269,7 +270,7 @@ cdef void search(
     cdef int total = legal_moves(&shared.rules.generator, &state.position, moves)
     thread.nodes += 1
     poll(thread)
-    if total == TOO_MANY_MOVES or state - thread.root >= MAX_LINE or moves - thread.moves > LINE_MOVES:
+    if is_out_of_room(thread, state, moves, total):
         node.finding = disproof_of(True)
         return
     shared.occupied[node.key % MARKS] = 1

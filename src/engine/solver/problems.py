@@ -9,7 +9,7 @@ from engine.pdn.game import Game
 from engine.pdn.writer import line_text, move_text
 from engine.pieces import Color
 from engine.search import DEFAULT_LIMITS, Engine, Limits
-from engine.solver.study import DECIDED, Aim, Solution, Study, share_of, solution_of_a_finished_game
+from engine.solver.study import DECIDED, Aim, Solution, Study, solution_of_a_finished_game
 
 VERDICTS = ("sound", "cooked", "dual", "unsound", "unknown")
 _GRAVEST_FIRST = ("unsound", "cooked", "dual", "unknown")
@@ -39,13 +39,12 @@ class _Turn(NamedTuple):
     move: Move | None  # None if the problem has no line
 
 
-def _task(game: Game, solution: Solution) -> tuple[Color, Aim]:
+def _task(game: Game, proven_value: str) -> tuple[Color, Aim]:
     """Who has to do what, by the result. Without one the side to move has to win, unless nothing at all is claimed."""
     lead, mover = game.white_lead, game.board().turn
-    value = solution.value if solution.proven else "unknown"
     if lead is None and not game.nodes:
-        return mover.opponent if value == "loss" else mover, "draw" if value == "draw" else "win"
-    if not lead or (game.guessed and value == "win"):
+        return mover.opponent if proven_value == "loss" else mover, "draw" if proven_value == "draw" else "win"
+    if not lead or (game.guessed and proven_value == "win"):
         return mover, "draw" if lead == 0 else "win"
     return Color.WHITE if lead > 0 else Color.BLACK, "win"
 
@@ -133,11 +132,11 @@ def check_problem(
     start = Study(engine, game.board(), limits)
     start.prove("draw" if game.white_lead == 0 else "win", game.moves[:1], 1 / 3)
     start.solve()
-    solver, aim = _task(game, start.solution())
+    solver, aim = _task(game, start.proven_value()[0])
     turns, is_solvers = list(_turns(game, solver)), start.board.turn is solver
     flaws = [] if is_solvers else list(_flaws_of_the_defenders_start(start, game.first_number))
     for index, turn in enumerate(turns):
-        study = start if is_solvers and not index else Study(engine, turn.board, share_of(limits, 1 / len(turns)))
+        study = start if is_solvers and not index else Study(engine, turn.board, limits.scaled(1 / len(turns)))
         study.prove(aim, [turn.move] if turn.move else [], 1 / 2)
         if study is not start or aim == "draw":
             study.prove(aim, study.moves)

@@ -30,12 +30,6 @@ class Solution(NamedTuple):
     lines: list[Line]  # of every move
 
 
-def share_of(limits: Limits, share: float) -> Limits:
-    """A depth stays as it is."""
-    movetime, nodes = limits.movetime, limits.nodes
-    return limits._replace(movetime=movetime and movetime * share, nodes=nodes and math.ceil(nodes * share))
-
-
 class Study:
     """What is known of the moves of a game that is not over: first by the tables or a search, and then by proofs."""
 
@@ -50,7 +44,7 @@ class Study:
             "draw": Prover(engine, self.board, board.turn.opponent, self._seconds),
         }
         self._allowance = Allowance(limits.nodes or math.inf, self._seconds)
-        first_look = limits if self._is_exact else share_of(limits, _SEARCH_SHARE)
+        first_look = limits if self._is_exact else limits.scaled(_SEARCH_SHARE)
         is_small = self._is_exact and sum(board.material) <= MAX_PIECES
         result = engine.search(board, _UNHURRIED if is_small else first_look, multipv=MAX_LINES, searchmoves=moves)
         self._searched = {line.move: line for line in result.lines if result.depth}
@@ -94,9 +88,19 @@ class Study:
         if not self._keys("win"):
             self.prove("draw", self.moves)
 
+    def proven_value(self) -> tuple[str, Sequence[Move]]:
+        def fails(aim: Aim) -> bool:
+            return all(self.reaches(move, aim) is False for move in self.moves)
+
+        if keys := self._keys("win"):
+            return "win", keys
+        if fails("win") and (keys := self._keys("draw")):
+            return "draw", keys
+        return ("loss", self.moves) if fails("draw") else ("unknown", [])
+
     def solution(self) -> Solution:
         lines = self._lines()
-        value, keys = self._proven_value()
+        value, keys = self.proven_value()
         if not (proven := value != "unknown"):
             expected = {line.move: line.score.expected for line in lines}
             winning = [move for move in expected if expected[move] >= DECIDED and self.reaches(move, "win") is None]
@@ -149,16 +153,6 @@ class Study:
         known = [move for move in self.moves if move not in self._searched and self.reaches(move, "win") is not None]
         lines = map(self.line_of, [*self._searched, *known] or self.moves[:1])
         return sorted(lines, key=lambda line: line.score, reverse=True)
-
-    def _proven_value(self) -> tuple[str, Sequence[Move]]:
-        def fails(aim: Aim) -> bool:
-            return all(self.reaches(move, aim) is False for move in self.moves)
-
-        if keys := self._keys("win"):
-            return "win", keys
-        if fails("win") and (keys := self._keys("draw")):
-            return "draw", keys
-        return ("loss", self.moves) if fails("draw") else ("unknown", [])
 
 
 def solution_of_a_finished_game(board: Board) -> Solution | None:

@@ -37,8 +37,8 @@ class Task(NamedTuple):
         keys = [first] * (not _is_bad(first)) + list(filter(_is_good, others))
         return cls(tuple(each.move for each in keys), tuple(each.move for each in (first, *others) if _is_bad(each)))
 
-    def accepts(self, move: Move | None) -> bool:
-        return move is not None and move not in self.avoid and (not self.keys or move in self.keys)
+    def accepts(self, move: Move) -> bool:
+        return move not in self.avoid and (not self.keys or move in self.keys)
 
 
 def _wins_as_fast(attempt: Attempt, task: Task) -> bool:
