@@ -85,13 +85,14 @@ def _fetched(remote: Any) -> Future[Any]:
     """Dask's future is done while the result is still on a worker. If that one is lost, asking waits for another."""
     local: Future[Any] = Future()
 
-    def fetch(remote: Any) -> None:
+    def fetch() -> None:
         try:
             local.set_result(remote.result())
         except BaseException as error:
             local.set_exception(error)
 
-    remote.add_done_callback(fetch)
+    # Dask has one thread for the callbacks of the whole process, so none may wait in it.
+    remote.add_done_callback(lambda _: threading.Thread(target=fetch, daemon=True).start())
     return local
 
 
