@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from support import random_game, random_position, variants_with_quick
+from support import play, random_game, random_position, report, variants_with_quick
 
 import engine
 from engine import Board, Color, Engine
-from engine.batch import POSITION, Positions, Result
+from engine.batch import NO_ACTION, POSITION, Positions, Result, read_selfplay
 
 
 @pytest.fixture(params=engine.VARIANTS)
@@ -134,3 +134,45 @@ def test_relative_masks_start_on_the_movers_pieces_in_the_planes(name):
     actions = masks.argmax(axis=1)
     plain = positions.step_actions(np.where(turned, variant.squares**2 - 1 - actions, actions))
     assert (positions.step_actions(actions, relative=True).array == plain.array).all()
+
+
+@pytest.mark.parametrize("relative", [False, True])
+def test_best_actions_are_legal_and_convert_both_ways(boards, relative):
+    positions = Positions.from_boards(boards)
+    actions, can_move = positions.best_actions(2, relative=relative), positions.move_counts() > 0
+    moves = positions.moves_of(actions, relative=relative)
+    assert (actions != NO_ACTION).tolist() == can_move.tolist() == [move is not None for move in moves]
+    assert positions.masks(relative=relative)[can_move, actions[can_move]].all()
+    assert positions.actions_of([move and str(move) for move in moves], relative=relative).tolist() == actions.tolist()
+    stepped = positions.step_actions(actions, relative=relative).boards()
+    assert list(stepped) == [play(board.copy(), str(move or "")) for board, move in zip(boards, moves, strict=True)]
+
+
+def test_the_best_action_of_a_shot_for_either_side():
+    positions = Positions.from_boards(Board("american", fen) for fen in ("W:W27,31:B17,19", "B:W14,16:B2,6"))
+    assert list(map(str, positions.moves_of(positions.best_actions(6)))) == ["27-23", "6-10"]
+    assert len(set(positions.best_actions(6, relative=True))) == 1
+    with pytest.raises(ValueError, match="action 0 is not a legal move of position 1"):
+        positions.moves_of([NO_ACTION, 0])
+    with pytest.raises(ValueError, match="one move for each of the 2"):
+        positions.actions_of(["27-23"])
+
+
+def test_positions_from_games():
+    games = [engine.pdn.Game.from_board(random_game("frisian", seed)) for seed in range(3)]
+    positions = Positions.from_games(iter(games))
+    assert [board.fen() for board in positions.boards()] == [fen for game in games for fen in engine.pdn.fens(game)]
+    played = positions.actions_of(move for game in games for move in [*game.moves, None])
+    assert (played == NO_ACTION).sum() == 3
+    with pytest.raises(ValueError, match="one variant"):
+        Positions.from_games([*games, engine.pdn.Game()])
+
+
+def test_positions_from_selfplay(tmp_path, capsys):
+    report(capsys, "selfplay", tmp_path, "--variant", "russian", "--games", 4, "--nodes", 50)
+    positions, records = Positions.from_selfplay(tmp_path), read_selfplay(tmp_path)
+    follows = np.flatnonzero((records["sequel"][:-1] == 0) & (np.diff(records["ply"].astype(int)) == 1))
+    boards = list(positions.boards())
+    assert len(boards) == len(records) and len(follows) > 20
+    for row in follows:
+        assert boards[row + 1] in [play(boards[row].copy(), str(move)) for move in boards[row].legal_moves]

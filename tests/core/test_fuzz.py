@@ -11,8 +11,8 @@ from support import FUZZ_SCALE, random_game, random_position
 import engine
 from engine import Board, Engine, pdn
 from engine._support.paths import SHIPPED_DATA
+from engine.batch.records import load_records
 from engine.endgame import Database
-from engine.learn.records import load_records
 from engine.learn.selfplay import Player, self_play
 from engine.learn.train import Settings, Training
 from engine.search.book import Book

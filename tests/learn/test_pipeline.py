@@ -5,11 +5,11 @@ import pytest
 
 import engine
 from engine import Board, Color, Engine
+from engine.batch.records import DTYPE, load_records
 from engine.cli import run
 from engine.endgame import Database
 from engine.learn._targets import blend, scatter
 from engine.learn.network import Network
-from engine.learn.records import DTYPE, load_records
 from engine.search.weights import Weights, load_weights
 
 

@@ -12,8 +12,9 @@ LAYERS = (
     ("_support", "_platform", "_moves", "_network", "_alphabeta", "_bitboard", "_board", "_rules"),
     ("jobs",),
     ("endgame",),
-    ("search", "batch"),
+    ("search",),
     ("protocols", "pdn"),
+    ("batch",),
     ("match", "workbench", "solver", "coach", "library", "learn", "casual"),
     ("cli", "web", "__main__", "engine"),
 )

@@ -12,9 +12,9 @@ from endgame_support import contents, random_boards
 
 import engine
 from engine import Board, Engine, pdn
+from engine.batch.records import load_records
 from engine.cli import run
 from engine.endgame import Database, Material
-from engine.learn.records import load_records
 
 DATA = Path(__file__).parent / "data"
 EXPECTED = json.loads((DATA / "expected.json").read_text(encoding="utf-8"))

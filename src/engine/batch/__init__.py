@@ -1,5 +1,6 @@
 """The rules, the evaluation and the search over NumPy arrays of positions, on all cores."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
@@ -11,16 +12,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine._alphabeta.table import TranspositionTable
 from engine._alphabeta.worker import MAX_DEPTH, Control, Worker
-from engine._board import unpack_runs
+from engine._board import Move, unpack_runs
 from engine._support.checks import MAX_THREADS, check_range
 from engine._support.threads import all_threads, map_in_threads
 from engine.batch._loops import MAX_GAME_PLIES, Rows
+from engine.batch.records import load_records
 from engine.board import Board, rule_set_for
+from engine.pdn import Game
 from engine.pieces import Color
 from engine.search.weights import load_weights
 from engine.variants import Variant, get_variant
 
-__all__ = ["MOVE", "POSITION", "Games", "Moves", "Positions", "Result"]
+__all__ = ["MOVE", "NO_ACTION", "POSITION", "Games", "Moves", "Positions", "Result", "read_selfplay"]
 
 POSITION = np.dtype(
     [
@@ -35,6 +38,7 @@ POSITION = np.dtype(
     ]
 )
 MOVE = np.dtype([("captured", np.uint64), ("origin", np.uint8), ("target", np.uint8), ("crowns", np.bool_)])
+NO_ACTION = -1
 
 T = TypeVar("T")
 _CHUNK = 1 << 15
@@ -69,6 +73,21 @@ def _offsets(counts: NDArray[np.int32]) -> NDArray[np.int64]:
     return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
 
 
+def _action(move: Move, relative: bool) -> int:
+    squares = move.variant.squares
+    action = (move.origin - 1) * squares + move.target - 1
+    return squares**2 - 1 - action if relative and move.color is Color.BLACK else action
+
+
+def _row(board: Board) -> tuple[int, ...]:
+    return (*board.bitboards, *board.draw_counters, board.turn, 0)
+
+
+def read_selfplay(folder: str | os.PathLike[str]) -> NDArray[np.void]:
+    """The records of `crownhead selfplay`, with the scores and results of `Positions.from_selfplay`."""
+    return load_records([Path(folder)])[1]
+
+
 class Positions:
     """Immutable positions of one variant, from a copy of a POSITION array. `threads` defaults to all cores."""
 
@@ -91,8 +110,30 @@ class Positions:
             raise TypeError("expected Board objects")
         if len({board.variant for board in boards}) != 1:
             raise ValueError("there must be at least one board, and all of one variant")
-        rows = [(*board.bitboards, *board.draw_counters, board.turn, 0) for board in boards]
-        return cls(boards[0].variant, np.array(rows, POSITION), threads=threads)
+        return cls(boards[0].variant, np.array(list(map(_row, boards)), POSITION), threads=threads)
+
+    @classmethod
+    def from_games(cls, games: Iterable[Game], *, threads: int | None = None) -> "Positions":
+        """Each game's main line, its first and last position included."""
+        variants, parts = set(), []
+        for game in games:
+            if not isinstance(game, Game):
+                raise TypeError("expected games, such as those of engine.pdn.read(file)")
+            variants.add(game.variant)
+            parts.append(np.array([_row(board) for board, _ in game.positions()], POSITION))
+        if len(variants) != 1:
+            raise ValueError("there must be at least one game, and all of one variant")
+        return cls(variants.pop(), np.concatenate(parts), threads=threads)
+
+    @classmethod
+    def from_selfplay(cls, folder: str | os.PathLike[str], *, threads: int | None = None) -> "Positions":
+        """The records of `crownhead selfplay`, in their order. They keep no counts of the draw rules."""
+        variant, records = load_records([Path(folder)])
+        array, is_white = np.zeros(len(records), POSITION), records["side"] == Color.WHITE
+        array["white"] = np.where(is_white, records["own"], records["foe"])
+        array["black"] = np.where(is_white, records["foe"], records["own"])
+        array["kings"], array["turn"] = records["kings"], records["side"]
+        return cls(variant, array, threads=threads)
 
     @classmethod
     def start(cls, variant: str | Variant, count: int, *, threads: int | None = None) -> "Positions":
@@ -160,11 +201,34 @@ class Positions:
 
     def evaluate(self, *, weights: str | Path | None = None) -> NDArray[np.int16]:
         """Static scores for the side to move."""
-        return self._scores(0, weights, _CHUNK)
+        return self._search(0, weights, _CHUNK)[0]
 
     def search(self, depth: int, *, weights: str | Path | None = None) -> NDArray[np.int16]:
         """Scores for the side to move, as in `Score.value`. The same array always gives the same scores."""
-        return self._scores(check_range("depth", depth, 1, MAX_DEPTH), weights, _SEARCH_CHUNK)
+        return self._search(check_range("depth", depth, 1, MAX_DEPTH), weights, _SEARCH_CHUNK)[0]
+
+    def best_actions(
+        self, depth: int, *, relative: bool = False, weights: str | Path | None = None
+    ) -> NDArray[np.int64]:
+        """The moves that `search` finds best, as columns of `masks`. NO_ACTION where no move is legal."""
+        return self._search(check_range("depth", depth, 1, MAX_DEPTH), weights, _SEARCH_CHUNK, relative)[1]
+
+    def actions_of(self, moves: Iterable[Move | str | None], *, relative: bool = False) -> NDArray[np.int64]:
+        """The column of a legal move of each position, and NO_ACTION for None."""
+        actions = [
+            NO_ACTION if move is None else _action(board.parse_move(move), relative)
+            for board, move in zip(self.boards(), self._one_each(list(moves)), strict=True)
+        ]
+        return np.array(actions, np.int64)
+
+    def moves_of(self, actions: ArrayLike, *, relative: bool = False) -> list[Move | None]:
+        """The reverse of `actions_of`. Of two captures with the same ends, it gives the first."""
+        moves = []
+        for row, (board, action) in enumerate(zip(self.boards(), self._choices(actions).tolist(), strict=True)):
+            moves.append(next((move for move in board.legal_moves if _action(move, relative) == action), None))
+            if moves[-1] is None and action != NO_ACTION:
+                raise ValueError(f"action {action} is not a legal move of position {row}")
+        return moves
 
     def random_games(self, seed: int, *, max_plies: int = 400) -> Games:
         """One game of uniformly random moves from each position, under all the draw rules."""
@@ -201,12 +265,21 @@ class Positions:
         self._each(lambda rows, part: fill(rows, out[part]))
         return out
 
-    def _step(self, choices: ArrayLike, by_action: bool, relative: bool = False) -> "Positions":
+    def _one_each(self, moves: list[T]) -> list[T]:
+        if len(moves) != len(self):
+            raise ValueError(f"expected one move for each of the {len(self):,} positions, not {len(moves):,}")
+        return moves
+
+    def _choices(self, choices: ArrayLike) -> NDArray[Any]:
         given = np.asarray(choices)
         if given.shape != (len(self),):
             raise ValueError(f"expected one choice for each position, shape ({len(self)},), not {given.shape}")
         if given.dtype.kind not in "iu" and len(self):
             raise TypeError(f"choices must be integers, not {given.dtype}")
+        return given
+
+    def _step(self, choices: ArrayLike, by_action: bool, relative: bool = False) -> "Positions":
+        given = self._choices(choices)
         chosen, after = np.ascontiguousarray(given, np.int64), np.empty(len(self), POSITION)
         self._each(lambda rows, part: rows.step(after[part], chosen[part], by_action, relative))
         refused = np.flatnonzero(after["turn"] == _REFUSED)
@@ -214,9 +287,11 @@ class Positions:
             raise ValueError(f"choice {given[refused[0]]} is not a legal move of position {refused[0]}")
         return self._with(after)
 
-    def _scores(self, depth: int, weights: str | Path | None, chunk: int) -> NDArray[np.int16]:
+    def _search(
+        self, depth: int, weights: str | Path | None, chunk: int, relative: bool = False
+    ) -> tuple[NDArray[np.int16], NDArray[np.int64]]:
         evaluator, control = load_weights(self._variant, weights).evaluator(), Control()
-        scores = np.empty(len(self), np.int16)
+        scores, actions = np.empty(len(self), np.int16), np.full(len(self), NO_ACTION, np.int64)
         own = threading.local()  # Fresh memory for each chunk would cost page faults, which threads take in turn.
 
         def score(rows: Rows, part: slice) -> None:
@@ -225,7 +300,7 @@ class Positions:
             own.worker.forget()
             own.table.clear()
             own.worker.prepare(Board(self._variant), own.table, evaluator, None, control, None, 0, True)
-            rows.score(scores[part], own.worker, depth)
+            rows.score(scores[part], actions[part], relative, own.worker, depth)
 
         self._each(score, chunk, control.stop)
-        return scores
+        return scores, actions

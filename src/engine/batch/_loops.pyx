@@ -206,8 +206,9 @@ cdef class Rows:
                         )] = 1
                         pieces &= pieces - 1
 
-    def score(self, out, Worker worker not None, int depth):
-        """With a worker prepared for this variant. Depth 0 is the static evaluation."""
+    def score(self, out, best, bint relative, Worker worker not None, int depth):
+        """With a worker prepared for this variant. Depth 0 is the static evaluation, and has no `best` actions."""
+        cdef int64_t* actions = <int64_t*>contents(best, self.size * 8, True)
         cdef int16_t* scores = <int16_t*>contents(out, self.size * 2, True)
         cdef Thread* thread = worker.thread
         cdef State state
@@ -223,6 +224,8 @@ cdef class Rows:
                 for iteration in range(2 - depth % 2, depth + 1, 2):  # as accurate as every depth, and cheaper
                     iterate(thread, iteration, 1)
                 scores[index] = thread.lines[0].score
+                if thread.lines[0].length:
+                    actions[index] = self.action(&thread.lines[0].moves[0], relative and self.rows[index].turn)
                 if thread.aborted:
                     break
         if thread.overflowed:

@@ -34,7 +34,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Play training games into FOLDER. Run it again to resume, or with more --games to add to it."""
-    from engine.learn.records import played_games
+    from engine.batch.records import played_games
     from engine.learn.selfplay import Player, self_play
 
     player = Player(variant, load_weights(variant, weights), seed, nodes, endings)

@@ -52,7 +52,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Fit the evaluation to the self-play in FOLDERS. Load the result with the Weights option."""
-    from engine.learn.records import load_records
+    from engine.batch.records import load_records
     from engine.learn.train import Settings, Training
 
     check_outputs([path for folder in folders for path in folder.glob("*.npy")], [output], may_exist=overwrite)

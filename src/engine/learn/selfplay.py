@@ -12,10 +12,10 @@ from engine._alphabeta.table import TranspositionTable
 from engine._alphabeta.worker import Control, Worker
 from engine._support.checks import check_range
 from engine._support.locks import exclusively
+from engine.batch.records import DTYPE, Manifest, chunk_path, played_games, write_chunk
 from engine.board import Board
 from engine.jobs import run_jobs
 from engine.learn._selfplay import MAX_RECORDS_PER_GAME, play
-from engine.learn.records import DTYPE, Manifest, chunk_path, played_games, write_chunk
 from engine.search.weights import Weights
 from engine.variants import Variant
 

@@ -1,7 +1,7 @@
 """The game tree. A line is a list of nodes, and a node holds the lines that could have replaced its move."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -60,6 +60,16 @@ class Node:
         return {name: value.strip() for name, value in _COMMAND.findall(self.comment)}
 
     @property
+    def remark(self) -> str:
+        """The comment without its commands."""
+        return " ".join(_COMMAND.sub("", self.comment).split())
+
+    def set_command(self, name: str, value: str) -> None:
+        """It goes first in the comment, in place of any other of that name."""
+        rest = _COMMAND.sub(lambda found: "" if found[1] == name else found[0], self.comment)
+        self.comment = f"[%{name} {value}] {rest.strip()}".rstrip()
+
+    @property
     def clock(self) -> float | None:
         """The seconds left on the mover's clock."""
         commands = self.commands
@@ -71,6 +81,15 @@ class Node:
         """Pushes the move, and returns the board that the line goes on with: a new one after a set-up."""
         board.push(self.move)
         return Board(board.variant, self.setup) if self.setup else board
+
+
+def numbered(nodes: Iterable[Node], board: Board, number: int) -> Iterator[tuple[Board, int, Node]]:
+    """Each node of a line, with a copy of the position before it and its move's number."""
+    board = board.copy()
+    for node in nodes:
+        yield board.copy(), number, node
+        number += board.turn is not board.variant.first_mover
+        board = node.play(board)
 
 
 @dataclass(slots=True)
@@ -137,10 +156,16 @@ class Game:
 
     def walk(self) -> Iterator[tuple[Board, Node]]:
         """Each node of the main line with the position before it."""
-        board = self.board()
+        return ((board, node) for board, _, node in numbered(self.nodes, self.board(), self.first_number))
+
+    def positions(self) -> Iterator[tuple[Board, int]]:
+        """Of the main line, the first and the last included, each with the number of the move to be made."""
+        board, number = self.board(), self.first_number
         for node in self.nodes:
-            yield board.copy(), node
+            yield board.copy(), number
+            number += board.turn is not self.variant.first_mover
             board = node.play(board)
+        yield board, number
 
     def player(self, color: Color) -> str:
         """The name in the tags, or the colour's."""

@@ -53,6 +53,15 @@ def line_text(board: Board, moves: Iterable[Move], number: int = 1) -> str:
     return " ".join(_line([Node(move) for move in moves], board.copy(), number, False))
 
 
+def moves_text(board: Board, moves: Iterable[Move]) -> str:
+    """The same without numbers."""
+    board, words = board.copy(), []
+    for move in moves:
+        words.append(move_text(board, move))
+        board.push(move)
+    return " ".join(words)
+
+
 def move_label(board: Board, number: int) -> str:
     """`12.` or `12...`, for the side to move."""
     return f"{number}." if board.turn is board.variant.first_mover else f"{number}..."
