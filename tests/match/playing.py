@@ -14,6 +14,11 @@ DEEP, SHALLOW = "name=deep depth=3 option.Hash=1", "name=shallow depth=1 option.
 PAIR = ("--engine", DEEP, "--engine", SHALLOW)
 
 
+def first_move(board):
+    """A player that worker processes can import."""
+    return board.legal_moves[0]
+
+
 def scripted(fault, folder):
     """The SPEC of an engine with that fault. `started(folder)` then lists its processes."""
     (folder / "pids").mkdir(exist_ok=True)

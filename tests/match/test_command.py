@@ -25,7 +25,7 @@ def test_the_deeper_side_wins_and_the_file_agrees(capsys, tmp_path, variant):
         winner, reason = game.end_board().outcome()
         assert (game.tags["Result"], game.tags["Termination"]) == (pdn.result_text(game.variant, winner), reason)
         assert re.fullmatch(r"[-+](\d+\.\d\d|W\d*)/\d+ \d+\.\d{4}s", game.nodes[-1].comment)
-        winners[winner and game.player(winner)] += 1
+        winners[None if winner is None else game.player(winner)] += 1
     assert [winners[name] for name in ("deep", None, "shallow")] == [report[key] for key in ("wins", "draws", "losses")]
     for first, second in zip(games[::2], games[1::2], strict=True):
         assert (first.moves[:3], first.tags["White"]) == (second.moves[:3], second.tags["Black"])

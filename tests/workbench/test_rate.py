@@ -9,6 +9,7 @@ import pytest
 from support import crownhead, refused, report
 
 from engine._support.text import shown
+from engine.match.covariance import Covariance
 from engine.match.ratings import rating_list
 
 SAVED = Path(__file__).parents[1] / "pdn/saved"
@@ -106,3 +107,34 @@ def test_games_that_were_never_played_are_left_out(capsys, tmp_path, unplayed):
 def test_a_rating_of_zero_has_no_sign():
     assert "-0 " not in crownhead("rate", SAVED / "three-players.pdn").stdout
     assert [shown(number, style) for number, style in ((-0.2, ".0f"), (-0.2, "+.0f"), (-1, ".0f"))] == ["0", "+0", "-1"]
+
+
+def test_a_pool_of_several_blocks_agrees_with_the_plain_inverse():
+    rng, size = np.random.default_rng(1), 600
+    first, second = np.array(list(combinations(range(size), 2)))[rng.random(size * (size - 1) // 2) < 0.03].T
+    weights, information = rng.random(len(first)), np.zeros((size, size))
+    information[first, second] = information[second, first] = -weights
+    inverse = np.linalg.pinv(information - np.diag(information.sum(axis=0)), hermitian=True, rcond=1e-9)
+    covariance, vector = Covariance(size, second, first), rng.random(size)
+    covariance.invert(weights)
+    assert np.allclose(covariance.diagonal(), inverse.diagonal()) and np.allclose(
+        covariance.times(vector), inverse @ vector
+    )
+
+
+@pytest.mark.parametrize("variant", ["american", "international"])
+def test_a_saved_match_of_two_gets_the_matchs_own_statistics(capsys, tmp_path, variant):
+    engines = ("--engine", "name=z depth=3", "--engine", "name=a depth=2", "--each", "option.Hash=1")
+    saved, test = tmp_path / "a.pdn", ("--sprt", "0,20")
+    played = report(capsys, "match", "--variant", variant, *engines, *test, "--games", 21, "--pdn", saved)
+    (tmp_path / "a.json").write_text(json.dumps(played))
+    keys = ("pentanomial", "wins", "draws", "losses", "elo", "elo_error", "nelo", "los", "sprt")
+    for found in (report(capsys, "rate", saved, *test), report(capsys, "rate", tmp_path / "a.json")):
+        assert ([found[key] for key in keys], found["engine"]) == ([played[key] for key in keys], "z")
+    assert f"Pairs {played['pentanomial']}\nSPRT [0, 5]" in crownhead("rate", saved).stdout
+
+
+def test_games_that_are_not_all_from_matches_count_singly(capsys, tmp_path):
+    found = report(capsys, "rate", games(tmp_path / "a.pdn", ("Ann", "Ben", "2-0"), ("Ben", "Ann", "1-1")))
+    assert (found["pentanomial"], found["score"], found["sprt"]["llr"] > 0) == ([0] * 5, 0.75, True)
+    assert "two players" in refused(capsys, "rate", SAVED / "three-players.pdn", "--sprt", "0,5")

@@ -27,6 +27,7 @@ Examples:
 
 @click.command(epilog=_EXAMPLES)
 @click.option("--engine", "engines", multiple=True, metavar="SPEC", help="An engine. Give two or more.")
+@click.option("--each", default="", metavar="SPEC", help="Settings for every engine that does not have its own.")
 @variant_option()
 @click.option("--games", type=int, metavar="N", help=f"Games for each pairing.  [default: {DEFAULT_GAMES}]")
 @click.option("--gauntlet", is_flag=True, help="The first engine plays each other one, instead of a round robin.")

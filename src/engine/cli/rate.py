@@ -1,6 +1,7 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import click
 
@@ -8,8 +9,12 @@ from engine._support.checks import parse_real
 from engine._support.outputs import STANDARD_STREAM
 from engine._support.text import aligned, counted, shown
 from engine.cli.shared.common import json_option, print_json, variant_option
+from engine.cli.shared.match_options import parsed_option
 from engine.cli.shared.records import GAME_FILE, encoding_option, say
 from engine.match.ratings import Entry, Pairings, explain, rating_list
+from engine.match.report import describe_sprt, describe_tally
+from engine.match.sprt import Sprt
+from engine.match.summary import duel_lines
 from engine.variants import Variant
 from engine.workbench.results import Results
 
@@ -52,14 +57,31 @@ def _notes(results: Results) -> Iterator[str]:
             yield f"Counted {counted(games, 'game')} with {kind}: see `crownhead pdn check`."
 
 
+def _duel(results: Results, sprt: Sprt | None) -> dict[str, Any]:
+    """What `match` reports of two engines. Nothing if there are more."""
+    if (duel := results.duel()) is None:
+        if sprt:
+            raise ValueError("an SPRT compares two players, and these games have more")
+        return {}
+    (first, second, tally), sprt = duel, sprt or results.sprt or Sprt()
+    test = describe_sprt(sprt, sprt.llr(tally.counts if sprt.counts_pairs else tally.games))
+    return {"engine": first, "opponent": second, **describe_tally(tally), "sprt": test}
+
+
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=GAME_FILE)
 @click.option("--anchor", metavar="NAME[=ELO]", help="Fix this player's rating, at 0 unless given, and not the mean.")
+@parsed_option("--sprt", Sprt.parse, metavar="ELO0,ELO1", help="The test for the LLR of two players.  [default: 0,5]")
 @variant_option(default=None)
 @encoding_option
 @json_option
 def command(
-    files: tuple[str, ...], anchor: str | None, variant: Variant | None, encoding: str | None, as_json: bool
+    files: tuple[str, ...],
+    anchor: str | None,
+    sprt: Sprt | None,
+    variant: Variant | None,
+    encoding: str | None,
+    as_json: bool,
 ) -> None:
     """Make a rating list from PDN files, or from reports of `match --json`."""
     results = Results()
@@ -70,6 +92,7 @@ def command(
     pairings, notes = dict(results.pairings), list(_notes(results))
     if not pairings:
         raise ValueError(" ".join(["there is no game to rate.", *notes]))
+    duel = _duel(results, sprt)
     entries = rating_list(pairings, _anchor(anchor, pairings) if anchor else None)
     games, notes = sum(map(sum, pairings.values())), explain(entries) + notes
     if as_json:
@@ -78,7 +101,8 @@ def command(
             for (first, second), (losses, draws, wins) in pairings.items()
         ]
         report = {"games": games, "inferred": results.inferred, "engines": [each._asdict() for each in entries]}
-        print_json(report | {"pairings": cross, "notes": notes})
+        print_json(duel | report | {"pairings": cross, "notes": notes})
         return
-    for line in (counted(games, "game"), *_table(entries, pairings), *notes):
+    statistics = ["", f"{duel['engine']} vs {duel['opponent']}", *duel_lines(duel)] if duel else []
+    for line in (counted(games, "game"), *_table(entries, pairings), *notes, *statistics):
         say(line)

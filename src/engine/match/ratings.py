@@ -58,29 +58,29 @@ def _fit(names: Sequence[str], pairings: Pairings, anchor: str | None) -> dict[s
     """Each rating and its error, from the anchor's or else from the mean. A draw is half a win and half a loss."""
     import numpy as np
 
+    from engine.match.covariance import Covariance
+
     places, size = {name: place for place, name in enumerate(names)}, len(names)
     rows = [(places[a], places[b], *counts) for (a, b), counts in pairings.items() if a in places and b in places]
     first, second, losses, draws, wins = np.array(rows).T
     games, strengths = losses + draws + wins, np.zeros(size)
+    covariance = Covariance(size, first, second)
     for _ in range(_MAX_STEPS):
         expected = 1 / (1 + np.exp(np.clip(strengths[second] - strengths[first], -30, 30)))
         weights, surplus = games * expected * (1 - expected), wins + draws / 2 - games * expected
-        information = np.full((size, size), 1 / size)  # The constant pins the mean.
-        information[first, second] -= weights
-        information[second, first] -= weights
-        information[np.diag_indices(size)] += np.bincount(first, weights, size) + np.bincount(second, weights, size)
-        step = np.linalg.solve(information, np.bincount(first, surplus, size) - np.bincount(second, surplus, size))
+        covariance.invert(weights)
+        step = covariance.times(np.bincount(first, surplus, size) - np.bincount(second, surplus, size))
         strengths += step / max(1.0, abs(step).max())  # Newton's method overshoots on lopsided results.
         if abs(step).max() < 1e-6:
             break
     # Draws make results vary less than wins and losses alone would. One such game is added, for when all are drawn.
     squares = wins * (1 - expected) ** 2 + draws * (0.5 - expected) ** 2 + losses * expected**2
     spread = min(1.0, (squares.sum() + 0.25) / (weights.sum() + 0.25) * (games.sum() + 1) / (games.sum() + 2 - size))
-    covariance = np.linalg.inv(information) - 1 / size
     variances = covariance.diagonal()
     if anchor in places:
         at = places[anchor or ""]
-        strengths, variances = strengths - strengths[at], variances + variances[at] - 2 * covariance[at]
+        with_anchor = covariance.times(np.eye(1, size, at)[0])
+        strengths, variances = strengths - strengths[at], variances + variances[at] - 2 * with_anchor
     errors = Z_95 * np.sqrt(spread * np.maximum(variances, 0))
     return {
         name: (float(ELO_PER_LOGIT * strengths[at]), float(ELO_PER_LOGIT * errors[at])) for name, at in places.items()

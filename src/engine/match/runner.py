@@ -1,9 +1,10 @@
 """Match: hands out the games, saves each as it ends, and stops when the schedule or the SPRT says so."""
 
 import os
+import pickle
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,17 @@ def _logging(path: str | os.PathLike[str] | None) -> Iterator[Callable[[str], ob
         except EngineError as error:
             file.write(error.log)
             raise
+
+
+def _check_portable(settings: MatchSettings) -> None:
+    for spec in (each for each in settings.players if each.function):
+        with suppress(pickle.PicklingError, AttributeError, TypeError):
+            if b"__main__" not in pickle.dumps(spec.function):
+                continue
+        raise ValueError(
+            f"other processes cannot import {spec.name}: define it at the top of a module that is not the script,"
+            " or play with concurrency=1"
+        )
 
 
 class Match:
@@ -85,6 +97,8 @@ class Match:
             raise RuntimeError("this Match has been played: resume it with a new one")
         if resume and (overwrite or pdn is None):
             raise ValueError("--resume needs the match's --pdn file, and cannot go with --overwrite")
+        if concurrency > 1 or cluster:
+            _check_portable(self.settings)
         started = time.perf_counter()
         check_outputs(self.settings.input_files, [pdn, log], may_exist=True)  # The archive guards itself; a log grows.
         marker = Fingerprint(self.settings, self.schedule.openings)

@@ -26,10 +26,10 @@ class Fixture(NamedTuple):
 
 
 def _is_deterministic(spec: EngineSpec) -> bool:
-    """As far as its SPEC tells: clocks, threads, levels and books all vary an engine's play."""
+    """As far as its SPEC tells: clocks, threads, levels and books all vary an engine's play, and a function may."""
     options = {name.lower(): value.lower() for name, value in spec.options.items()}
-    timed = spec.limits.tc or spec.limits.movetime
-    return not timed and all(options.get(name, plain[0]) in plain for name, plain in _REPEATABLE_OPTIONS.items())
+    varies = spec.limits.tc or spec.limits.movetime or spec.function
+    return not varies and all(options.get(name, plain[0]) in plain for name, plain in _REPEATABLE_OPTIONS.items())
 
 
 class Schedule:

@@ -11,7 +11,7 @@ from engine._support.checks import MAX_COUNT, MAX_NO_PROGRESS_MOVES, check_range
 from engine.match.adjudication import DrawRule, ResignRule
 from engine.match.sprt import Sprt
 from engine.protocols.player import START_SECONDS
-from engine.protocols.spec import EngineSpec
+from engine.protocols.spec import Chooser, EngineSpec
 from engine.search import Limits
 from engine.variants import Variant, get_variant
 
@@ -30,7 +30,7 @@ def told_apart(names: Sequence[str]) -> list[str]:
 class MatchSettings:
     """Times are seconds. The fields are those of `crownhead match`."""
 
-    engines: Sequence[EngineSpec | str]
+    engines: Sequence[EngineSpec | str | Chooser]
     variant: Variant | str = "american"
     games: int | None = None  # for each pairing; None is DEFAULT_GAMES, or as many as the SPRT needs
     limits: Limits = field(default_factory=Limits)
@@ -52,6 +52,7 @@ class MatchSettings:
     first_opening: int = 1  # in the order of play
     restart: bool = False  # the engines, before each game
     encoding: str | None = None  # of the files of openings
+    each: str = ""  # settings for every engine that is given as text
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.players) <= MAX_ENGINES:
@@ -85,10 +86,10 @@ class MatchSettings:
 
     @cached_property
     def players(self) -> tuple[EngineSpec, ...]:
-        """The engines, each with the limits that it plays under and a name that no other has."""
-        specs = [EngineSpec.parse(spec) if isinstance(spec, str) else spec for spec in self.engines]
+        """The engines, each with a name that no other has, and its limits. A function is not timed."""
+        specs = [EngineSpec.of(spec, self.each) for spec in self.engines]
         return tuple(
-            replace(spec, name=name, limits=spec.limits or self.limits or DEFAULT_LIMITS)
+            replace(spec, name=name, limits=Limits() if spec.function else spec.limits or self.limits or DEFAULT_LIMITS)
             for spec, name in zip(specs, told_apart([spec.name for spec in specs]), strict=True)
         )
 

@@ -57,7 +57,7 @@ class Standings:
             if record.names[color]:
                 self.names[fixture.engine_of(color)] = record.names[color]
         self.by_opening[fixture.opening].add(fixture, winner)
-        if winner and reason in FORFEITS:
+        if winner is not None and reason in FORFEITS:
             self.forfeits[fixture.engine_of(winner.opponent)][reason] += 1
         self._score(fixture, 1 if winner is None else 2 * (winner is fixture.color))
 

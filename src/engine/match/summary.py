@@ -22,7 +22,7 @@ def summarise(report: Report) -> str:
     games = f"{report['games']} game{'s' * (report['games'] != 1)}"
     lines = [f"{who}: {games} of {get_variant(report['variant']).title}"]
     if report["games"]:
-        lines += _duel(report) if len(engines) == 2 else ["", *_cross_table(report), *report["notes"], ""]
+        lines += duel_lines(report) if len(engines) == 2 else ["", *_cross_table(report), *report["notes"], ""]
         lines += [f"Endings: {_counted(report['terminations'])}", "", *_effort_table(engines)]
     if report.get("by_opening"):
         lines += ["", *_opening_table(report["by_opening"], engines[0]["name"])]
@@ -30,11 +30,11 @@ def summarise(report: Report) -> str:
     return "\n".join(map(printable, lines))
 
 
-def _duel(report: Report) -> list[str]:
+def duel_lines(report: Report) -> list[str]:
     lines = [
         f"{score_line(report)} (95%: {report['elo_low']:+.1f} to {report['elo_high']:+.1f})",
         f"Score {report['score']:.1%}  nElo {report['nelo']:+.1f} +/- {report['nelo_error']:.1f}"
-        f"  LOS {report['los']:.1%}  Pairs {report['pentanomial']}",
+        f"  LOS {report['los']:.1%}" + f"  Pairs {report['pentanomial']}" * any(report["pentanomial"]),
     ]
     if report["smoothed"]:
         lines.append(_SMOOTHED)

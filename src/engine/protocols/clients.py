@@ -4,10 +4,11 @@ from engine._support.text import printable
 from engine.board import Board
 from engine.protocols.checkerboard.client import CheckerBoardPlayer
 from engine.protocols.dxp.client import DxpPlayer
+from engine.protocols.function import FunctionPlayer
 from engine.protocols.hub.client import HubPlayer
 from engine.protocols.local import LocalPlayer
 from engine.protocols.player import START_SECONDS, Player
-from engine.protocols.spec import EngineSpec
+from engine.protocols.spec import FUNCTION, Chooser, EngineSpec
 from engine.protocols.transport.channel import Tap
 from engine.protocols.uci.client import UciPlayer
 from engine.variants import Variant, get_variant
@@ -15,6 +16,7 @@ from engine.variants import Variant, get_variant
 _LONGEST_NAME = 60
 _PLAYERS: dict[str | None, type[Player]] = {
     None: LocalPlayer,
+    FUNCTION: FunctionPlayer,
     "uci": UciPlayer,
     "hub": HubPlayer,
     "hub1": HubPlayer,
@@ -29,14 +31,14 @@ def check_game(spec: EngineSpec, board: Board) -> None:
 
 
 def open_player(
-    spec: EngineSpec | str,
+    spec: EngineSpec | str | Chooser,
     variant: str | Variant = "american",
     *,
     start_timeout: float = START_SECONDS,
     tap: Tap | None = None,
 ) -> Player:
     """Starts an engine, sets its variant and options, and waits until it is ready. `tap` hears each line."""
-    spec = EngineSpec.parse(spec) if isinstance(spec, str) else spec
+    spec = EngineSpec.of(spec)
     player = _PLAYERS[spec.protocol](spec, get_variant(variant), start_timeout, tap)
     player.restart()
     try:

@@ -4,11 +4,13 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from engine._board import Move
 from engine._support.checks import MAX_COUNT, check_range, parse_real, parse_whole
 from engine._support.text import printable
+from engine.board import Board
 from engine.errors import quoted
 from engine.protocols.transport.process import locate
 from engine.search.limits import Limits
@@ -17,6 +19,8 @@ from engine.timing import TimeControl
 from engine.variants import DEFAULT_VARIANT, INTERNATIONAL, Variant
 
 PROTOCOLS = ("uci", "hub", "hub1", "dxp", "checkerboard")
+FUNCTION = "function"
+Chooser = Callable[[Board], Move | str]
 MAX_SPEC_LENGTH = 10_000
 _KEYS = ("name", "cmd", "proto", "dir", "host", "port", "tc", "movetime", "depth", "nodes", "level")
 _OPTION_PREFIX = "option."
@@ -36,6 +40,7 @@ class EngineSpec:
     port: int | None = None
     is_named: bool = True  # False if `name` only stands in, until the engine has given its own
     in_game: bool = True  # False has Crownhead in this process search even a forced move
+    function: Chooser | None = None  # that chooses the moves, if the protocol is FUNCTION
 
     @property
     def usual_variant(self) -> Variant:
@@ -43,17 +48,38 @@ class EngineSpec:
         return INTERNATIONAL if self.protocol in ("hub", "hub1", "dxp") else DEFAULT_VARIANT
 
     @classmethod
-    def parse(cls, text: str) -> "EngineSpec":
-        """Reads `key=value` words, such as `name=old cmd='./scan hub' proto=hub dir=scan option.tt-size=22`."""
-        if len(text) > MAX_SPEC_LENGTH:
-            raise ValueError(f"an engine SPEC is at most {MAX_SPEC_LENGTH} characters, not {len(text)}")
-        try:
-            return cls._from_words(*_sort_words(_split(text)))
-        except ValueError as error:
-            raise ValueError(f"bad engine SPEC {quoted(text, 80)}: {error}") from None
+    def of(cls, engine: "EngineSpec | str | Chooser", each: str = "") -> "EngineSpec":
+        """From a SPEC's text or a function."""
+        if isinstance(engine, str):
+            return cls.parse(engine, each)
+        if isinstance(engine, EngineSpec):
+            return engine
+        if not callable(engine):
+            raise TypeError(f"an engine is a SPEC, or a function from a board to a move, not {type(engine).__name__}")
+        return cls(getattr(engine, "__name__", type(engine).__name__), protocol=FUNCTION, function=engine)
 
     @classmethod
-    def _from_words(cls, words: dict[str, str], options: dict[str, str]) -> "EngineSpec":
+    def parse(cls, text: str, each: str = "") -> "EngineSpec":
+        """Reads `key=value` words, such as `name=old cmd='./scan hub' proto=hub dir=scan option.tt-size=22`.
+
+        The words of `each` count where the text does not have their keys.
+        """
+        if (length := len(text) + len(each)) > MAX_SPEC_LENGTH:
+            raise ValueError(f"an engine SPEC is at most {MAX_SPEC_LENGTH} characters, not {length}")
+        try:
+            (words, options), (shared, shared_options) = (_sort_words(_split(part)) for part in (text, each))
+            if "name" in shared:
+                raise ValueError("a name is for one engine, and not for each")
+            own = [f"{key}={value}" for key, value in (words | options).items()]
+            taken = set(map(str.lower, options))
+            options = {key: value for key, value in shared_options.items() if key.lower() not in taken} | options
+            return cls._from_words(shared | words, options, " ".join(["Crownhead", *own]))
+        except ValueError as error:
+            beside = f" with {quoted(each, 80)} for each" * bool(each)
+            raise ValueError(f"bad engine SPEC {quoted(text, 80)}{beside}: {error}") from None
+
+    @classmethod
+    def _from_words(cls, words: dict[str, str], options: dict[str, str], built_in_name: str) -> "EngineSpec":
         text = words.get("cmd", "")
         command = (text,) if text and os.path.isfile(locate(text, words.get("dir"))) else tuple(_split(text))
         protocol = _protocol(words, command)
@@ -62,9 +88,8 @@ class EngineSpec:
                 find_option(name).parse(value)
             if len(set(map(find_option, options))) < len(options):
                 raise ValueError("an option is given twice, under two of its names")
-        settings = [f"{key}={value}" for key, value in (words | options).items()]
         return cls(
-            words.get("name") or (_program_name(command) if protocol else " ".join(["Crownhead", *settings])),
+            words.get("name") or (_program_name(command) if protocol else built_in_name),
             command,
             protocol,
             words.get("dir"),

@@ -3,9 +3,13 @@
 import json
 import re
 from collections import Counter, defaultdict
+from dataclasses import fields
 from io import BufferedReader
 
 from engine import pdn
+from engine.match.sprt import Sprt
+from engine.match.standings import Tally
+from engine.match.transcript import FINGERPRINT_TAG
 from engine.pdn.tags import named_player
 from engine.pieces import Color
 from engine.variants import Variant
@@ -39,6 +43,24 @@ class Results:
         self.skipped: Counter[str] = Counter()  # games, by the reason
         self.inferred: Counter[str] = Counter()  # games that count, by their variant
         self.bad_games = self.doubtful_games = self.without_moves = self.with_moves = 0  # among those that count
+        self.sprt: Sprt | None = None  # of a report
+        self._first_engine: str | None = None
+        self._pairs: defaultdict[str, list[int]] = defaultdict(lambda: [0] * 5)  # by a match's first engine
+        self._half_pairs: dict[tuple[str, int], int] = {}
+        self._match_games = 0
+
+    def duel(self) -> tuple[str, str, Tally] | None:
+        """If there are just two players: the first engine, its opponent and its results.
+
+        They have pairs only if all the games are from matches, since the statistics then rest on pairs alone.
+        """
+        if len(self.pairings) != 1:
+            return None
+        ((names, games),) = self.pairings.items()
+        order = -1 if names[1] == self._first_engine else 1
+        first, second = names[::order]
+        pairs = [own + other for own, other in zip(self._pairs[first], self._pairs[second][::-1], strict=True)]
+        return first, second, Tally(games[::order], pairs if self._match_games == sum(games) else [0] * 5)
 
     def add(self, player: str, opponent: str, lead: int, games: int = 1) -> bool:
         """Whether the games count."""
@@ -58,6 +80,7 @@ class Results:
         if _REPORT_START.match(file.peek().replace(b"\0", b"")):  # A shell may have saved it as UTF-16.
             self._add_report(file, name)
             return
+        self._half_pairs.clear()
         for number, game in enumerate(pdn.read(file, variant, encoding=encoding), 1):
             if self._add_game(game) and game.guessed and not {"P1", "P2"} <= game.tags.keys():
                 raise ValueError(
@@ -67,10 +90,18 @@ class Results:
 
     def _add_report(self, file: BufferedReader, name: str) -> None:
         try:
-            for pairing in json.loads(file.read(_MAX_REPORT_BYTES))["pairings"]:
+            report = json.loads(file.read(_MAX_REPORT_BYTES))
+            for pairing in report["pairings"]:
+                first, pairs = str(pairing["engine"]), pairing.get("pentanomial")
                 for lead, key in enumerate(("losses", "draws", "wins"), -1):
-                    self.add(str(pairing["engine"]), str(pairing["opponent"]), lead, max(0, int(pairing[key])))
-        except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
+                    games = max(0, int(pairing[key]))
+                    self._match_games += games * bool(self.add(first, str(pairing["opponent"]), lead, games) and pairs)
+                for cell in range(5 * bool(pairs)):
+                    self._pairs[first][cell] += max(0, int(pairs[cell]))
+                self._first_engine = self._first_engine or first
+            if report.get("sprt"):
+                self.sprt = Sprt(*(report["sprt"][field.name] for field in fields(Sprt)))
+        except (LookupError, AttributeError, TypeError, ValueError, OverflowError, RecursionError):
             raise ValueError(f"{name} is JSON, but not a report from `crownhead match --json`") from None
 
     def _add_game(self, game: pdn.Game) -> bool:
@@ -85,5 +116,18 @@ class Results:
             self.doubtful_games += bool(game.warnings and not game.errors)
             self.with_moves += bool(game.nodes)
             self.without_moves += not (game.nodes or game.errors)
+            if FINGERPRINT_TAG in game.tags and re.fullmatch("[0-9]{1,9}", game.tags.get("Round", "")):
+                self._add_to_pair(game, game.white_lead)
             return True
         return False
+
+    def _add_to_pair(self, game: pdn.Game, white_lead: int) -> None:
+        """A match's first engine moves first in the odd rounds."""
+        pair, is_swapped = divmod(int(game.tags["Round"]) - 1, 2)
+        color = game.variant.first_mover.opponent if is_swapped else game.variant.first_mover
+        first, half_points = named_player(game.tags, color, game.variant), 1 + (1, -1)[color] * white_lead
+        self._first_engine, self._match_games = self._first_engine or first, self._match_games + 1
+        if (key := (game.tags[FINGERPRINT_TAG], pair)) in self._half_pairs:
+            self._pairs[first][half_points + self._half_pairs.pop(key)] += 1
+        else:
+            self._half_pairs[key] = half_points

@@ -211,7 +211,7 @@ class DxpSession:
         self._cancel_search()
         if self._game:
             outcome = self._game.board.outcome()
-            verdict = f"{outcome.winner} wins" if outcome and outcome.winner else "draw" if outcome else "unfinished"
+            verdict = "unfinished" if not outcome else "draw" if outcome.winner is None else f"{outcome.winner} wins"
             self.games_played += 1
             self._log(f"Game {self.games_played}: {verdict} after {self._game.board.ply} plies")
         self._game, self._awaits_end = None, True

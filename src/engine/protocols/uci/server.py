@@ -162,7 +162,8 @@ class UciServer(Server):
         lines = [str(board), f"Variant: {board.variant}", f"Fen: {board.fen()}", f"Key: {board.key:016X}"]
         lines.append(f"Legal moves: {' '.join(map(str, board.legal_moves)) or '(none)'}")
         if outcome:
-            lines.append(f"Outcome: {f'{outcome.winner} wins' if outcome.winner else 'draw'} ({outcome.reason})")
+            result = "draw" if outcome.winner is None else f"{outcome.winner} wins"
+            lines.append(f"Outcome: {result} ({outcome.reason})")
         self._say(*lines)
 
     def _go(self, line: str) -> None:
