@@ -9,7 +9,7 @@ from support import crownhead, random_game, refused, report
 import engine
 from engine import pdn
 from engine._support.paths import data_home
-from engine.library import Collection, search
+from engine.library import Collection, contents, search
 
 GAMES = """
 [White "Baliakin, Aleksej"] [Black "Łukasz Woźniak"] [Result "2-0"] 1. 32-28 18-23 2. 31-27 *
@@ -59,7 +59,8 @@ def test_a_changed_file_or_a_damaged_index_is_indexed_again(capsys, path):
     assert report(capsys, "games", path)["games"] == 8
 
 
-def test_the_index_agrees_with_playing_through_every_game(tmp_path):
+def test_the_index_agrees_with_playing_through_every_game(tmp_path, monkeypatch):
+    monkeypatch.setattr(contents, "_VISITS_A_BATCH", 5000)
     games = [pdn.Game.from_board(random_game("american", seed)) for seed in range(300)]
     (tmp_path / "many.pdn").write_text("".join(map(pdn.write_game, games)), encoding="utf-8")
     collection, seen = Collection(tmp_path / "many.pdn"), [set(pdn.fens(game)) for game in games]

@@ -10,7 +10,8 @@ from engine._support.text import printable
 from engine._support.threads import all_threads
 from engine.board import Board
 from engine.cli.shared.common import json_option, print_json, progress_bar, resumable, threads_option, variant_option
-from engine.cli.shared.records import GAME_FILE, encoding_option
+from engine.cli.shared.positions import given_board, moves_option
+from engine.cli.shared.records import encoding_option
 from engine.learn.book import BookBuilder
 from engine.match.openings import load_openings
 from engine.search.book import MAX_POSITIONS, UNPLAYABLE, Book, check_replaceable, find_book, own_book_path
@@ -36,7 +37,11 @@ from engine.variants import DEFAULT_VARIANT, Variant, get_variant
     "--openings", multiple=True, metavar="SET|FILE", help="Ballots, each of which gets its share of the book."
 )
 @click.option(
-    "--from", "sources", multiple=True, type=GAME_FILE, metavar="FILE", help="Take the moves from these games instead."
+    "--from",
+    "sources",
+    multiple=True,
+    type=click.Path(exists=True),
+    help="Take the moves from this file or folder of games instead.",
 )
 @click.option("--min-games", type=click.IntRange(1), default=3, show_default=True, help="With --from: times played.")
 @click.option(
@@ -53,6 +58,7 @@ from engine.variants import DEFAULT_VARIANT, Variant, get_variant
 @click.option("--overwrite", "--fresh", is_flag=True, help="Replace the book that is there, instead of adding to it.")
 @click.option("--show", is_flag=True, help="Build nothing, and list the book's moves.")
 @click.option("--fen", help="Show this position instead of the start.")
+@moves_option
 @json_option
 def command(
     variant: Variant | None,
@@ -69,11 +75,12 @@ def command(
     overwrite: bool,
     show: bool,
     fen: str | None,
+    moves: str | None,
     as_json: bool,
 ) -> None:
     """Build an opening book with Crownhead's own search, or from games."""
-    if show or fen is not None:
-        _show(Board(variant or DEFAULT_VARIANT, fen), path, as_json)
+    if show or fen is not None or moves is not None:
+        _show(given_board(variant, fen, moves, usual=DEFAULT_VARIANT).board, path, as_json)
         return
     if sources and openings:
         raise click.UsageError("--openings guides a search, and cannot go with --from")

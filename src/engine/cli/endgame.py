@@ -78,7 +78,7 @@ def build(
     """Build the tables that are missing or damaged."""
     if (pieces is None) == (fen is None) or (fen is not None and per_side):
         raise click.UsageError("give either --pieces, with --per-side if you like, or a position with --for")
-    board = given_board(variant, fen, None)[0]
+    board = given_board(variant, fen, None).board
     started, variant, database = time.perf_counter(), board.variant, Database(board.variant)
     plan = database.plan(pieces or board, threads, per_side=per_side, memory_mb=memory, cluster=cluster)
     needs = plan.estimate()
@@ -120,7 +120,7 @@ def _entry(database: Database, board: Board) -> Entry:
 @json_option
 def probe(fen: str, variant: Variant | None, as_json: bool) -> None:
     """Give a position's value for the side to move, and the best line."""
-    board, inferred = given_board(variant, fen, None)
+    board, inferred, _ = given_board(variant, fen, None)
     variant, database = board.variant, Database(board.variant)
     entry = _entry(database, board)
     line = [str(move) for move in database.best_line(board)]

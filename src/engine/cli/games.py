@@ -1,6 +1,7 @@
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,47 +12,80 @@ from engine.cli.shared.collections import COLLECTION, opened
 from engine.cli.shared.common import json_option, overwrite_option, print_json, variant_option
 from engine.cli.shared.positions import given_board, moves_option
 from engine.cli.shared.records import OUTPUT_FILE, encoding_option, say, writing
-from engine.library import Collection, Entry, Findings, search
+from engine.library import Entry, Findings, MoveTally, Side
+from engine.library.findings import Query, Selection
+from engine.library.index import game_files
 from engine.pdn.writer import move_text
 from engine.pieces import Color
 from engine.variants import Variant, get_variant
 
 
-def _board(collections: Sequence[Collection], variant: Variant | None, fen: str | None, moves: str | None) -> Board:
-    """In the variant of the first game, if it fits."""
-    try:
-        return given_board(variant or get_variant(collections[0].entry(1).variant), fen, moves)[0]
-    except ValueError:
-        if variant:
-            raise
-        return given_board(None, fen, moves)[0]
-
-
 def _entry_text(entry: Entry) -> str:
     """The first mover comes first, as in the result."""
-    names = (entry.white or "?", entry.black or "?")[
-        :: 1 if get_variant(entry.variant).first_mover is Color.WHITE else -1
-    ]
+    names = (entry.white or "?", entry.black or "?")
+    names = names if get_variant(entry.variant).first_mover is Color.WHITE else names[::-1]
     facts = [f"{' - '.join(names)} {entry.result}".strip(), entry.event, entry.date]
-    return f"{entry.file}, game {entry.number}: {', '.join(fact for fact in facts if fact.strip('?.- '))}"
+    place = f"{entry.file}, game {entry.number}{entry.move and f', move {entry.move}'}"
+    return f"{place}: {', '.join(fact for fact in facts if fact.strip('?.- '))}"
 
 
-def _print(found: Findings, board: Board, total: int) -> None:
-    say(f"{found.games:,} of {counted(total, 'game')}")
-    if found.moves:
+def _score(wins: int, draws: int, losses: int) -> str:
+    return f"{(wins + draws / 2) / (wins + draws + losses):.0%}" if wins + draws + losses else "-"
+
+
+def _side_lines(side: Side, board: Board) -> Iterator[str]:
+    results = side.wins, side.draws, side.losses
+    tally = ": {:,} won, {:,} drawn, {:,} lost, {}".format(*results, _score(*results)) if any(results) else ""
+    yield from ("", f"As {side.color}, {counted(side.games, 'game')}{tally}")
+    rows = [["Own move" if side.color is board.turn else "Opponent's move", "Games", "Won", "Drawn", "Lost", "Score"]]
+    for each in side.moves:
+        results = each.results_of(side.color)
+        rows.append(
+            [move_text(board, each.move), *(f"{count:,}" for count in (each.games, *results)), _score(*results)]
+        )
+    yield from aligned(rows) if side.moves else ()
+
+
+def _lines(found: Findings, board: Board, total: int) -> Iterator[str]:
+    yield f"{found.games:,} of {counted(total, 'game')}"
+    if found.undated:
+        yield f"Left out {counted(found.undated, 'game')} with no date."
+    if found.sides and found.games:
+        yield from (*(line for side in found.sides for line in _side_lines(side, board)), "")
+    elif found.moves:
         rows = [[move_text(board, move), *(f"{count:,}" for count in counts)] for move, *counts in found.moves]
-        click.echo("\n".join(["", *aligned([["Move", "Games", "White wins", "Draws", "Black wins"], *rows]), ""]))
-    for entry in found.entries:
-        say(_entry_text(entry))
+        yield from ("", *aligned([["Move", "Games", "White wins", "Draws", "Black wins"], *rows]), "")
+    yield from map(_entry_text, found.entries)
     if 0 < len(found.entries) < found.games:
-        say(f"and {found.games - len(found.entries):,} more; --limit shows them")
+        yield f"and {found.games - len(found.entries):,} more; --limit shows them"
+
+
+def _tallies(moves: Sequence[MoveTally]) -> list[dict[str, object]]:
+    return [each._asdict() | {"move": str(each.move)} for each in moves]
+
+
+def _side_json(side: Side) -> dict[str, object]:
+    keys = ("wins", "draws", "losses")
+    moves = [
+        {"move": str(each.move), "games": each.games, **dict(zip(keys, each.results_of(side.color), strict=True))}
+        for each in side.moves
+    ]
+    return side._asdict() | {"color": side.color.name.lower(), "moves": moves}
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=COLLECTION)
+@click.argument("files", metavar="FILE_OR_FOLDER...", nargs=-1, required=True, type=COLLECTION)
 @click.option("--fen", help="Only the games that reach this position.")
 @moves_option
 @click.option("--player", metavar="NAME", help="Only the games of a player whose name holds these words.")
+@click.option("--white", metavar="NAME", help="The same for the player of White.")
+@click.option("--black", metavar="NAME", help="The same for the player of Black.")
+@click.option("--result", metavar="R", help="Such as 2-0, white, black or draw; with --player also win or loss.")
+@click.option("--event", metavar="TEXT", help="Only the games of an event whose name holds these words.")
+@click.option("--since", metavar="DATE", help="From this year, month or day on: 2007, 2007-05 or 2007-05-12.")
+@click.option("--until", metavar="DATE", help="Up to the end of this year, month or day.")
+@click.option("--material", metavar="W:B", help="White's and Black's kings and men at some move, as in 3k1m:2k.")
+@click.option("--pattern", metavar="FEN", help="These pieces stand so at some move, whatever else is on the board.")
 @variant_option(default=None)
 @click.option("--limit", type=click.IntRange(0), default=20, show_default=True, help="Games to list.")
 @click.option("-o", "--output", type=OUTPUT_FILE, help="Copy all the games that match to this file.")
@@ -62,33 +96,36 @@ def command(
     files: tuple[Path, ...],
     fen: str | None,
     moves: str | None,
-    player: str | None,
+    pattern: str | None,
     variant: Variant | None,
     limit: int,
     output: str | None,
     overwrite: bool,
     encoding: str | None,
     as_json: bool,
+    **filters: Any,
 ) -> None:
-    """Search collections by position or player, and show what was played next."""
-    check_outputs(files, [output, output and STANDARD_STREAM], may_exist=overwrite)
+    """Search collections by position, player or tags, and show what was played next."""
+    inputs = [file for path in files for file in game_files(path)]
+    check_outputs(inputs, [output, output and STANDARD_STREAM], may_exist=overwrite)
     with opened(files, variant, encoding) as collections:
-        board = _board(collections, variant, fen, moves)
-        wanted = None if fen is None and moves is None else board
-        found = search(collections, wanted, player, limit)._replace(moves=search(collections, board, player, 0).moves)
+        usual = get_variant(collections[0].entry(1).variant)
+        pieces = None if pattern is None else given_board(variant, pattern, None, usual).board
+        board = given_board(variant, fen, moves, pieces.variant if pieces else usual).board
+        selection = Selection(collections, Query(None if fen is moves is None else board, pattern=pieces, **filters))
+        found = selection.findings(board, limit)
         if output and not found.games:
             raise ValueError(f"no game matches, so {output} was not written")
         if output:
             with writing(output) as write:
-                for each in collections:
-                    for number in each.matches(wanted, player)[0]:
-                        write(f"{each.text(int(number)).strip()}\n\n")
+                for text in selection.texts():
+                    write(f"{text.strip()}\n\n")
         total, inferred = sum(map(len, collections)), sum((each.inferred for each in collections), Counter())
     if as_json:
-        tallies = [each._asdict() | {"move": str(each.move)} for each in found.moves]
-        report = {"games": found.games, "searched": total, "variant": board.variant.name, "fen": board.fen()}
-        print_json(
-            report | {"inferred": inferred, "moves": tallies, "matches": [entry._asdict() for entry in found.entries]}
-        )
+        report = {"games": found.games, "searched": total, "undated": found.undated, "inferred": inferred}
+        report |= {"variant": board.variant.name, "fen": board.fen(), "moves": _tallies(found.moves)}
+        matches = [entry._asdict() for entry in found.entries]
+        print_json(report | {"sides": list(map(_side_json, found.sides)), "matches": matches})
     else:
-        _print(found, board, total)
+        for line in _lines(found, board, total):
+            say(line)

@@ -8,7 +8,7 @@ import click
 
 from engine._support.checks import check_seconds
 from engine.cli.shared.common import threads_option, variant_option
-from engine.cli.shared.records import GAME_FILE, encoding_option
+from engine.cli.shared.records import encoding_option
 from engine.errors import how_to_install
 from engine.protocols.transport.sockets import listen
 from engine.search.levels import LEVELS
@@ -39,7 +39,9 @@ def _listen(host: str, port: int | None) -> socket.socket:
     show_default=True,
     help="Most seconds for a move or a hint.",
 )
-@click.option("--games", multiple=True, type=GAME_FILE, metavar="FILE", help="A collection for the opening explorer.")
+@click.option(
+    "--games", multiple=True, type=click.Path(exists=True), help="A file or a folder of games for the opening explorer."
+)
 @encoding_option
 @threads_option()
 def command(

@@ -1,5 +1,6 @@
-"""Game collections, searched by position or player. The user's files are only ever read."""
+"""Game collections, searched by position, pattern, player and tags. The user's files are only ever read."""
 
-from engine.library.collection import Collection, Entry, Findings, MoveTally, search
+from engine.library.collection import Collection, Entry
+from engine.library.findings import Findings, MoveTally, Side, search
 
-__all__ = ["Collection", "Entry", "Findings", "MoveTally", "search"]
+__all__ = ["Collection", "Entry", "Findings", "MoveTally", "Side", "search"]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.board import Board
-from engine.library.collection import Collection, MoveTally, search
-from engine.pieces import Color
+from engine.library.collection import Collection
+from engine.library.findings import MoveTally, search
 from engine.search.book import MAX_POSITIONS, UNPLAYABLE, Book, Record, book_key, ordered_moves
 from engine.variants import Variant
 
@@ -19,10 +19,8 @@ class Filters(NamedTuple):
     max_plies: int
 
     def passes(self, tally: MoveTally) -> bool:
-        wins, losses = (tally.white_wins, tally.black_wins)[:: 1 if tally.move.color is Color.WHITE else -1]
-        return tally.games >= self.min_games and wins + tally.draws / 2 >= self.min_score * (
-            wins + tally.draws + losses
-        )
+        wins, draws, losses = tally.results_of(tally.move.color)
+        return tally.games >= self.min_games and wins + draws / 2 >= self.min_score * (wins + draws + losses)
 
 
 def book_from(collections: Sequence[Collection], variant: Variant, filters: Filters) -> Book:

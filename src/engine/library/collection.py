@@ -1,21 +1,22 @@
-"""Asks a collection's index which games reach a position or have a player, and what was played next."""
+"""A file or a folder of games, and what its index knows of each."""
 
 import json
 import os
 import threading
-import unicodedata
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine._board import Move
 from engine.board import Board
-from engine.library.index import NO_RESULT, VISIT, next_code, open_index, position_key
+from engine.library._trails import first_matches
+from engine.library.contents import FACTS, VISIT, position_key
+from engine.library.index import open_index
+from engine.library.terms import words
 from engine.variants import Variant, get_variant
 
 
@@ -30,30 +31,14 @@ class Entry(NamedTuple):
     event: str
     date: str
     result: str
-
-
-class MoveTally(NamedTuple):
-    move: Move
-    games: int
-    white_wins: int
-    draws: int
-    black_wins: int
-
-
-class Findings(NamedTuple):
-    games: int
-    moves: list[MoveTally]  # the most played first
-    entries: list[Entry]  # the first few
-
-
-def _words(name: str) -> list[str]:
-    """Without case or accents, in any order."""
-    letters = unicodedata.normalize("NFKD", name.casefold().translate({0x131: "i", 0x142: "l", 0xF8: "o"}))
-    return "".join(each if each.isalnum() else " " for each in letters if not unicodedata.combining(each)).split()
+    move: str = ""  # before which it reaches what was searched for, such as "23" or "23..."
 
 
 class Collection:
-    """A file of games. It is indexed when first opened, and again after it has changed. Any thread may ask it."""
+    """It is indexed when first opened, and again after it has changed. Any thread may ask it.
+
+    Games are numbered from 1, on through all the files of a folder. `facts` has a row for each.
+    """
 
     def __init__(
         self,
@@ -65,72 +50,54 @@ class Collection:
     ) -> None:
         self.path, self._lock = Path(path), threading.Lock()
         self._index = open_index(self.path, None if variant is None else get_variant(variant), encoding, on_game)
-        ((self.bad_games, inferred, leads),) = self._rows("SELECT bad_games, inferred, leads FROM about")
+        ((self.bad_games, inferred, files),) = self._rows("SELECT bad_games, inferred, files FROM about")
         self.inferred: Counter[str] = Counter(json.loads(inferred))  # the games whose variant was, by its name
-        self._leads = np.frombuffer(leads, np.int8)  # by game number
+        self._games_before = {str(self.path / name): before for name, before in json.loads(files).items()}
+        batches = self._rows("SELECT facts FROM batches ORDER BY place")
+        self.facts = np.frombuffer(b"".join(facts for (facts,) in batches), FACTS)
 
     def __len__(self) -> int:
-        return len(self._leads) - 1
+        return len(self.facts)
 
     def close(self) -> None:
         self._index.close()
 
     def entry(self, number: int) -> Entry:
-        return Entry(str(self.path), *self._rows("SELECT * FROM games WHERE number = ?", number)[0])
+        files = list(self._games_before.items())
+        file, before = files[bisect_left(files, number, key=lambda each: each[1]) - 1]
+        return Entry(file, number - before, *self._rows("SELECT * FROM games WHERE number = ?", number)[0][1:])
+
+    def number_of(self, entry: Entry) -> int | None:
+        """None for a game of another collection."""
+        return self._games_before[entry.file] + entry.number if entry.file in self._games_before else None
 
     def text(self, number: int) -> str:
         """The game as the file has it, with a `*` if it had no end."""
         return str(self._rows("SELECT text FROM texts WHERE number = ?", number)[0][0], "utf-8")
 
+    def named(self, field: str, name: str) -> NDArray[np.bool_]:
+        """For each game, whether its `white`, `black` or `event` holds all the words of the name."""
+        first, *others = words(name) or [name]
+        rows = self._rows("SELECT number, words FROM names WHERE instr(words, ?)", first)
+        return np.isin(self.facts[field], [number for number, text in rows if all(word in text for word in others)])
+
+    def visits(self, board: Board) -> NDArray[np.void]:
+        """The first of each game that reaches the position, in the order of the games."""
+        key = position_key(board)
+        rows = self._rows("SELECT data FROM visits WHERE last >= ? AND first <= ? ORDER BY place", key, key)
+        visits = np.frombuffer(b"".join(data for (data,) in rows), VISIT)
+        visits = visits[visits["key"] == key]
+        firsts: NDArray[np.void] = visits[np.diff(visits["game"], prepend=0) != 0]
+        return firsts
+
+    def first_plies(self, pattern: Board | None, material: tuple[int, ...] | None) -> NDArray[np.int32]:
+        """For each game, when the pattern's pieces first stand so with that material, or -1."""
+        plies, done = np.empty(len(self), np.int32), 0
+        with self._lock:
+            for (trails,) in self._index.execute("SELECT trails FROM batches ORDER BY place"):
+                done += first_matches(trails, plies[done:], pattern.bitboards if pattern else (0, 0, 0), material)
+        return plies
+
     def _rows(self, query: str, *arguments: object) -> list[Any]:
         with self._lock:
             return self._index.execute(query, arguments).fetchall()
-
-    @cached_property
-    def _players(self) -> list[tuple[str, bytes]]:
-        return [(" ".join(_words(name)), games) for name, games in self._rows("SELECT name, games FROM players")]
-
-    def _games_of(self, player: str) -> NDArray[np.bool_]:
-        words, chosen = _words(player) or [player], np.zeros(len(self._leads), np.bool_)
-        found = [games for name, games in self._players if all(word in name for word in words)]
-        chosen[np.frombuffer(b"".join(found), np.uint32)] = True
-        return chosen
-
-    def matches(self, board: Board | None, player: str | None) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-        """The games, in order, and of each White's lead and the `next` of its first visit to the board."""
-        if board is None:
-            games = np.arange(1, len(self._leads))
-            following = np.zeros_like(games)
-        else:
-            key = position_key(board)
-            rows = self._rows("SELECT data FROM visits WHERE last >= ? AND first <= ? ORDER BY place", key, key)
-            visits = np.frombuffer(b"".join(data for (data,) in rows), VISIT)
-            visits = visits[visits["key"] == key]
-            visits = visits[np.diff(visits["game"], prepend=0) != 0]
-            games, following = visits["game"], visits["next"]
-        kept = self._games_of(player)[games] if player else slice(None)
-        return games[kept], self._leads[games[kept]], following[kept]
-
-
-def search(
-    collections: Sequence[Collection], board: Board | None = None, player: str | None = None, limit: int = 20
-) -> Findings:
-    """The games whose main line reaches the board, in any order, and that have a name with all of `player`'s words."""
-    found = [each.matches(board, player) for each in collections]
-    entries = [
-        each.entry(int(number))
-        for each, (games, _, _) in zip(collections, found, strict=True)
-        for number in games[:limit]
-    ]
-    leads, following = (np.concatenate([each[part] for each in found] or [np.zeros(0, np.int8)]) for part in (1, 2))
-    moves = []
-    for move in [] if board is None else board.legal_moves:
-        assert board is not None
-        after = board.copy()
-        after.push(move)
-        black_wins, draws, white_wins, unknown = np.bincount(
-            leads[following == next_code(after)] + 1, minlength=NO_RESULT + 2
-        ).tolist()
-        if games := black_wins + draws + white_wins + unknown:
-            moves.append(MoveTally(move, games, white_wins, draws, black_wins))
-    return Findings(len(leads), sorted(moves, key=lambda each: -each.games), entries[:limit])

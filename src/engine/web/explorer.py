@@ -59,12 +59,11 @@ class Explorer:
                 raise HTTPException(404, "the server no longer has that file")
             own = [self._opened[opened]] if opened else []
             found = search([*own, *self.collections], board, limit=_LISTED_GAMES)
-        by_file, games = {str(each.path): each for each in self.collections}, []
+        games = []
         for entry in found.entries:
             names = (entry.white, entry.black)[:: 1 if board.variant.first_mover is Color.WHITE else -1]
-            place = (
-                {"pdn": by_file[entry.file].text(entry.number)} if entry.file in by_file else {"number": entry.number}
-            )
+            texts = (each.text(number) for each in self.collections if (number := each.number_of(entry)))
+            place = {"pdn": text} if (text := next(texts, None)) else {"number": entry.number}
             games.append(
                 {"label": label(names[0], names[1], entry.event, entry.result), "variant": entry.variant, **place}
             )

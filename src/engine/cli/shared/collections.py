@@ -10,20 +10,25 @@ from engine._support.text import counted
 from engine.cli.shared.common import progress_bar, progress_task
 from engine.cli.shared.records import say, tell_inferred
 from engine.library import Collection
+from engine.library.index import game_files
 from engine.variants import Variant
 
-COLLECTION = click.Path(exists=True, dir_okay=False, path_type=Path)
+COLLECTION = click.Path(exists=True, path_type=Path)
 _GAMES_A_REPORT = 1000
 
 
 @contextmanager
 def opened(files: Iterable[Path], variant: Variant | None, encoding: str | None) -> Iterator[list[Collection]]:
     collections = []
+    paths = {path.resolve(): path for path in files}
+    within = {file.resolve() for path in paths if path.is_dir() for file in game_files(path)}
     with ExitStack() as stack:
-        for path in {path.resolve(): path for path in files}.values():
+        for whole, path in paths.items():
+            if whole in within or (path.is_dir() and not paths.keys().isdisjoint(whole.parents)):
+                continue  # Its games count once.
             collection = stack.enter_context(closing(_open(path, variant, encoding)))
             if not len(collection):
-                raise ValueError(f"{path} holds no games")
+                raise ValueError(f"{path} holds no games{' in files named .pdn' * path.is_dir()}")
             if collection.bad_games:
                 bad = counted(collection.bad_games, "game")
                 say(
