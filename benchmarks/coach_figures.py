@@ -1,4 +1,4 @@
-"""How varied the hints are, and how many marks survive ten times the search, over the games of a PDN file.
+"""How varied the hints are, and how many marks survive ten times the search, over the decisive games of a PDN file.
 
 python benchmarks/coach_figures.py FILE [GAMES [NODES]]
 """
@@ -14,8 +14,8 @@ SEQUEL = 4  # plies that are analysed again, since a move is judged in the light
 
 
 def sentence(reason):
-    """Without its squares, numbers and second clause, so that hints of one pattern count together."""
-    return re.sub(r"\S*\d\S*|\b(?:one|two|three|four|five|six|White|Black|m[ae]n|kings?)\b", "_", reason.split(";")[0])
+    """Without its squares, numbers and later sentences, so that hints of one pattern count together."""
+    return re.sub(r"\S*\d\S*|\b(?:one|two|three|four|five|six|White|Black|m[ae]n|kings?)\b", "_", re.split(r"\. (?!It)| after ", reason)[0])
 
 
 def first_mark(moves, nodes):
@@ -26,18 +26,19 @@ def first_mark(moves, nodes):
 
 
 def main(path, count=10, nodes=100_000):
-    games = list(islice((game for game in pdn.read(path) if not game.errors and len(game.nodes) > 30), count))
-    hints, marks, kept = Counter(), 0, 0
+    decisive = (game for game in pdn.read(path) if game.white_lead and not game.errors and len(game.nodes) > 30)
+    games, hints, marks, kept, slips = list(islice(decisive, count)), Counter(), 0, 0, 0
     with Engine(games[0].variant, hash_mb=32) as engine:
         for game in games:
             judged = coach.analyse_game(game, nodes=nodes).moves
+            slips += any(move.is_slip for move in judged)
             for ply, move in enumerate(judged):
                 if not move.judgement.forced:
                     hints[sentence(coach.hint(engine, move.board, nodes=nodes // 4).reason)] += 1
                 if "?" in move.judgement.mark:
                     marks += 1
                     kept += "?" in first_mark(judged[ply : ply + SEQUEL], 10 * nodes)
-    print(f"{len(games)} games of {games[0].variant}: {kept} of {marks} marks survive; {hints.total()} hints")
+    print(f"{len(games)} games of {games[0].variant}: {slips} slips named; {kept} of {marks} marks survive")
     for text, times in hints.most_common(4):
         print(f"{times / hints.total():6.0%}  {text}")
 

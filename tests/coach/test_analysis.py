@@ -26,10 +26,30 @@ def analysis():
 def test_annotations_are_added_to_what_the_game_had(analysis):
     (game,) = pdn.read_text(pdn.write_game(analysis.annotated()))
     blunder = game.nodes[2]
-    assert (game.comment, game.nodes[0].comment, blunder.mark, game.nodes[3].nags) == ("Intro", HOSTILE, "??", (7,))
-    assert blunder.comment.startswith("Oops Blunder: 10-14 allows 18x9, which wins a king.")
+    assert (game.comment, game.nodes[0].remark, blunder.mark, game.nodes[3].nags) == ("Intro", HOSTILE, "??", ())
+    assert blunder.remark.startswith(
+        "Oops Blunder: 10-14 loses by force: it allows 18x9, which takes Black's last piece."
+    )
+    assert [node.commands["eval"] for node in game.nodes] == ["0.00", "0.00", "#1", "99.00"]
     assert [str(line.nodes[0].move) for line in blunder.variations] in (["10-15", "10-6"], ["10-15", "10-7"])
     assert analysis.game == next(pdn.read_text(GAME))
+
+
+def test_a_score_replaces_an_older_one_and_leaves_other_commands():
+    game = next(pdn.read_text("1. 32-28 {[%clk 0:01:00] quick [%eval 7.00]} 19-23 2. 37-32", "international"))
+    nodes = coach.analyse_game(game, depth=4).annotated().nodes
+    assert (nodes[0].clock, nodes[0].remark, nodes[0].comment.count("%eval")) == (60, "quick", 1)
+    assert abs(float(nodes[0].commands["eval"])) < 0.3
+
+
+def test_variations_are_judged_but_count_for_no_player():
+    game = next(pdn.read_text("1. 32-28 18-23 2. 33-29 (2. 37-32 23-29 (2... 12-18)) 23x32"))
+    analysis = coach.analyse_game(game, depth=8)
+    trap = analysis.annotated().nodes[2].variations[0].nodes
+    assert [node.mark for node in (trap[0], trap[1].variations[0].nodes[0])] == ["??", "??"]
+    assert "allows 23-29" in trap[0].comment and float(trap[0].commands["eval"]) < -0.5
+    assert "allows 23-29" in coach.html_report([analysis])
+    assert sum(player.blunders for player in analysis.summaries()) == 0
 
 
 def test_a_second_analysis_repeats_nothing(analysis):

@@ -10,7 +10,7 @@ from support import play, refused, report
 import engine
 from engine import coach, pdn
 from engine.cli import run
-from engine.coach.reasons import gift
+from engine.coach.judge import is_a_gift
 from engine.results import Line, Score
 
 SHOT = "W:W27,31:B17,19"
@@ -40,7 +40,7 @@ def test_material_is_given_away_unless_it_comes_back_by_force(variant, fen, play
     def line(moves, score):
         return Line(tuple(play(engine.Board(variant, fen), moves).move_stack), Score(score))
 
-    assert bool(gift(engine.Board(variant, fen), line(played, 500), line(best, 700))) == is_gift
+    assert is_a_gift(engine.Board(variant, fen), line(played, 500), line(best, 700)) == is_gift
 
 
 @pytest.mark.parametrize("moves", ["9-13", "10-14 23-18", "9-13 23-19 10-15"])
@@ -57,7 +57,7 @@ def test_the_opening_is_named():
     ("variant", "fen", "reason"),
     [
         ("american", SHOT, "wins two men for one"),
-        ("international", "W:W11:B4,5,15,20,25", "is on its way to a king"),
+        ("international", "W:W11:B4,5,15,20,25", "a king"),
     ],
 )
 def test_a_hint_says_what_is_true(variant, fen, reason):
@@ -72,7 +72,7 @@ def test_hints_vary_and_name_real_pieces(variant):
         while board.ply < 50 and not board.is_game_over():
             hint = coach.hint(player, board, nodes=3000)
             kinds[" ".join(hint.reason.split()[:2])] += len(board.legal_moves) > 1
-            for kind, name in re.findall(r"the (man|king) on (\w+)", hint.reason):
+            for kind, name in re.findall(r"the (man|king) on (\w*\d)", hint.reason):
                 assert board.piece_at(board.variant.squares_by_name[name]).king == (kind == "king")
             board.push(hint.move)
     assert max(kinds.values()) <= kinds.total() / 3
@@ -113,6 +113,57 @@ def test_solve(capsys, fen, value, proven, keys):
     found = report(capsys, "solve", "--variant", "american", "--fen", fen, "--depth", 14)
     assert (found["value"], found["proven"]) == (value, proven)
     assert len(found["keys"]) > 1 if keys is None else set(found["keys"]) == keys
+
+
+RECORD = "1. 11-15 22-18 *\n1. 32-28 18-23 2. 37-32 23-29 3. 34x23 *"
+
+
+@pytest.mark.parametrize(
+    ("place", "moves"),
+    [
+        (["2"], "32-28 18-23"),
+        (["2..."], "32-28 18-23 37-32"),
+        (["2\u2026"], "32-28 18-23 37-32"),
+        (["1", "--moves", "33-28"], "33-28"),
+        (["END"], "32-28 18-23 37-32 23-29 34x23"),
+    ],
+)
+def test_a_position_is_named_by_its_game_and_move(capsys, tmp_path, place, moves):
+    (tmp_path / "a.pdn").write_text(RECORD)
+    named, board = [tmp_path / "a.pdn", "--game", 2, "--move", *place], play(engine.Board("international"), moves)
+    assert [report(capsys, name, *named, "--depth", 2)["fen"] for name in ("analyse", "solve")] == [board.fen()] * 2
+    assert run(list(map(str, ["diagram", *named, "-o", tmp_path / "a.svg"]))) == 0
+    assert (tmp_path / "a.svg").read_text(encoding="utf-8") == board.svg()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--game 2 --move 9", "from 1. to 3..."),
+        ("--move 1", "several games"),
+        ("--game 3 --move 1", "holds 2 games"),
+        ("--game 1 --move x", "23..."),
+    ],
+)
+def test_a_place_that_is_not_there(capsys, tmp_path, arguments, cause):
+    (tmp_path / "a.pdn").write_text(RECORD)
+    for command in (["analyse"], ["solve"], ["diagram", "-o", tmp_path / "a.svg"]):
+        assert cause in refused(capsys, *command, tmp_path / "a.pdn", *arguments.split())
+
+
+@pytest.mark.parametrize("command", ["analyse", "solve"])
+def test_lines_carry_on_the_move_numbers(capsys, command):
+    assert run([command, "--moves", "32-28 18-23 37-32", "--depth", "8"]) == 0
+    assert "2... 23-29 3. 34x23" in capsys.readouterr().out
+
+
+def test_the_book_after_some_moves(capsys):
+    found = report(capsys, "book", "--show", "--moves", "32-28 18-23")
+    assert (found["variant"], found["fen"]) == (
+        "international",
+        play(engine.Board("international"), "32-28 18-23").fen(),
+    )
+    assert "33-29" in [each["move"] for each in found["moves"]]
 
 
 DIAGRAM = ["diagram", "--moves", "32-28", "--arrow", "19-23=red", "--size", "123", "-o"]

@@ -208,3 +208,14 @@ def test_a_taken_port_is_one_line():
     assert result.returncode == 1
     assert result.stderr.startswith("crownhead: cannot listen on 127.0.0.1 port")
     assert result.stderr.count("\n") == 1
+
+
+def test_a_drill_is_judged_by_the_reviews_move_or_if_it_has_none_by_one_that_stays(client):
+    drill = {"variant": "american", "fen": "W:W27,31,32:B1,17,19", "played": "31-26", "streak": 0}
+    for findings in ({}, {"better": "27-23", "loss": 0.4}):
+        (solution,) = reports(client.post("/api/drill", json=drill | findings))
+        answers = [
+            reports(client.post("/api/drill", json=drill | findings | {"answer": move}))
+            for move in ("27-23", "31-26", "32-28")
+        ]
+        assert (solution["move"], [answer["right"] for (answer,) in answers]) == ("27-23", [True, False, False])

@@ -2,7 +2,7 @@
 
 from engine.notation import capture_priorities
 from engine.pieces import Outcome
-from engine.variants import DEFAULT_VARIANT, NO_COUNT, Variant
+from engine.variants import DEFAULT_VARIANT, NO_COUNT, VARIANTS, Variant
 
 _TIMES = {3: "three times", 4: "four times"}
 _ENDINGS = {
@@ -10,18 +10,36 @@ _ENDINGS = {
     "no legal move": "{mover} cannot move",
     "crowning": "{winner} has made a king",
     "resignation": "{loser} resigned",
+    "agreement": "the players agreed",
     "repetition": "the same position has occurred {times}",
     "no progress": "neither side is making progress",
 }
+
+
+def draw_reason(outcome: Outcome, variant: Variant) -> str:
+    return _ENDINGS.get(outcome.reason, outcome.reason).format(times=_TIMES[variant.repetitions])
 
 
 def describe_outcome(outcome: Outcome, variant: Variant = DEFAULT_VARIANT) -> str:
     """Such as `White wins: Black cannot move.`"""
     ending, winner = _ENDINGS.get(outcome.reason, outcome.reason), outcome.winner
     if winner is None:
-        return f"Draw: {ending.format(times=_TIMES[variant.repetitions])}."
+        return f"Draw: {draw_reason(outcome, variant)}."
     mover = winner if variant.no_move_wins else winner.opponent
     return f"{winner} wins: {ending.format(winner=winner, loser=winner.opponent, mover=mover)}."
+
+
+def rule_set_notice(variant: Variant) -> str:
+    """For a game that has another set of rules: how this one differs, and how to get that one."""
+    others = [each for each in VARIANTS.values() if each.family == variant.family and each is not variant]
+    if not others:
+        return ""
+    crowning = "goes on as a king" if variant.crowns_in_passing else "is crowned only when the move ends"
+    draws = [rule.reason for rule in variant.material_rules]
+    no_draws = [rule.reason for rule in others[0].material_rules if rule.reason not in draws]
+    endings = [f"{reason} is a draw" for reason in draws] + [f"{reason} is played out" for reason in no_draws]
+    rules = ", and ".join([f"a man that reaches the far row in a capture {crowning}", *endings])
+    return f"In these rules {rules}. For {others[0].title}, start with --variant {others[0].name}."
 
 
 def rules_card(variant: Variant) -> dict[str, str]:

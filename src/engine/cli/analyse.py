@@ -6,10 +6,9 @@ import click
 
 from engine._alphabeta.worker import MAX_DEPTH, MAX_LINES
 from engine._support.checks import MAX_HASH_MB, MAX_THREADS
-from engine.board import Board
 from engine.cli.analyse_file import analyse_file
 from engine.cli.shared.common import console, json_option, limit_options, print_json, threads_option, variant_option
-from engine.cli.shared.positions import given_board, moves_option
+from engine.cli.shared.positions import Given, board_in, check_place, given_board, moves_option, nth_game, place_options
 from engine.cli.shared.records import GAME_FILE, OUTPUT_FILE, encoding_option, say
 from engine.coach.export import line_json
 from engine.coach.judge import QUICK_LOOK
@@ -27,8 +26,7 @@ _SHOWN_PLIES = 12
 
 
 def _analyse_position(
-    board: Board,
-    inferred: bool,
+    given: Given,
     limits: Limits,
     threads: int,
     hash_mb: int,
@@ -36,6 +34,7 @@ def _analyse_position(
     infinite: bool,
     as_json: bool,
 ) -> int:
+    board, inferred, _ = given
     if infinite and limits:
         raise click.UsageError("--infinite takes no other limit")
     limits = limits or (Limits(depth=MAX_DEPTH) if infinite else Limits(_POSITION_SECONDS))
@@ -43,7 +42,7 @@ def _analyse_position(
         say(f"{board.variant.title}{' (inferred)' if inferred else ''}, {board.turn} to move")
     with Engine(board.variant, hash_mb, threads) as engine:
         engine.has_table_for(board)  # so that the time limit does not cut short the building of a small ending
-        result = _watch(engine, board, limits, multipv or _POSITION_LINES, as_json)
+        result = _watch(engine, given, limits, multipv or _POSITION_LINES, as_json)
     suggestion = None if result.score.is_proven else suggestion_for(board)
     if as_json:
         report = {"variant": board.variant.name, "inferred": inferred, "fen": board.fen()}
@@ -60,7 +59,7 @@ def _analyse_position(
     return 0
 
 
-def _watch(engine: Engine, board: Board, limits: Limits, multipv: int, quiet: bool) -> SearchResult:
+def _watch(engine: Engine, given: Given, limits: Limits, multipv: int, quiet: bool) -> SearchResult:
     """Shows the lines as the depth grows: in place on a terminal, else one after another. Ctrl-C keeps the last."""
     from rich.live import Live
 
@@ -71,13 +70,13 @@ def _watch(engine: Engine, board: Board, limits: Limits, multipv: int, quiet: bo
         nonlocal latest
         previous, latest = latest, result
         if live:
-            live.update(_cropped(_lines_text(board, result)), refresh=True)
+            live.update(_cropped(_lines_text(given, result)), refresh=True)
         elif not quiet and (previous is None or (previous.depth, previous.lines) != (result.depth, result.lines)):
-            click.echo(_lines_text(board, result))
+            click.echo(_lines_text(given, result))
 
     with live or nullcontext():
         try:
-            result = engine.search(board, limits, multipv=multipv, on_info=show)
+            result = engine.search(given.board, limits, multipv=multipv, on_info=show)
         except KeyboardInterrupt:
             if latest is None:
                 raise
@@ -93,9 +92,10 @@ def _cropped(text: str) -> "Text":
     return Text(text, no_wrap=True, overflow="ellipsis")
 
 
-def _lines_text(board: Board, result: SearchResult) -> str:
+def _lines_text(given: Given, result: SearchResult) -> str:
+    board, _, number = given
     rows = [
-        f"{line.score!s:>11} {line.score.expected:4.0%}  {line_text(board, line.pv[:_SHOWN_PLIES])}"
+        f"{line.score!s:>11} {line.score.expected:4.0%}  {line_text(board, line.pv[:_SHOWN_PLIES], number)}"
         for line in result.lines
     ]
     return "\n".join([f"depth {result.depth}, {result.nodes:,} nodes, {result.seconds:.1f} s", *rows])
@@ -115,21 +115,28 @@ def _lines_text(board: Board, result: SearchResult) -> str:
 @click.option("--infinite", is_flag=True, help="Analyse the position until Ctrl-C.")
 @click.option("-o", "--output", type=OUTPUT_FILE, help="Write the annotated PDN here instead of to standard output.")
 @click.option("--html", type=OUTPUT_FILE, help="Write a page with graphs and diagrams.")
-@click.option("--game", type=click.IntRange(min=1), metavar="N", help="Analyse only the file's Nth game.")
+@click.option("--puzzles", type=OUTPUT_FILE, help="Write the combinations, played or missed, as problems.")
+@place_options("Analyse only the file's Nth game.")
 @click.option("--concurrency", type=click.IntRange(1, MAX_THREADS), help="Games at a time. [default: one a core]")
 @click.option(
     "--overwrite", "--fresh", is_flag=True, help="Replace the outputs, even those of an interrupted analysis."
 )
 @encoding_option
 @json_option
-def command(file: str | None, fen: str | None, moves: str | None, limits: Limits, **options: Any) -> int:
-    """Judge every move of the games in FILE, or show the best lines of positions."""
-    if (file is None) == (fen is None and moves is None):
+def command(file: str | None, fen: str | None, moves: str | None, move: str | None, **options: Any) -> int:
+    """Judge every move of the games in FILE, or show the best lines of a position."""
+    if (file is None) == (fen is None and moves is None) and not (file and move and fen is None):
         raise click.UsageError("give either a FILE of games or a position with --fen or --moves")
-    unused = ("multipv", "infinite") if file else ("output", "html", "game", "concurrency", "overwrite", "encoding")
-    for name in unused:
+    check_place(file, options["game"], move)
+    is_position = bool(move or not file)
+    unused = ["output", "html", "puzzles", "concurrency", "overwrite"] if is_position else ["multipv", "infinite"]
+    for name in unused + ["game", "encoding"] * (not file):
         if options.pop(name):
-            raise click.UsageError(f"--{name} is for {'a position, given with --fen' if file else 'a FILE of games'}")
-    if file:
-        return analyse_file(file, limits, **options)
-    return _analyse_position(*given_board(options.pop("variant"), fen, moves), limits, **options)
+            use = "a FILE of games, with no --move" if is_position else "a position, given with --fen or --move"
+            raise click.UsageError(f"--{name} is for {use}")
+    if not file:
+        return _analyse_position(given_board(options.pop("variant"), fen, moves), **options)
+    if not move:
+        return analyse_file(file, **options)
+    game = nth_game(file, *map(options.pop, ("game", "variant", "encoding")))
+    return _analyse_position(board_in(game, move, moves), **options)

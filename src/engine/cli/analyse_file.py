@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import IO, Any
 
@@ -14,7 +15,7 @@ from engine._support.text import aligned, counted
 from engine._support.threads import all_threads
 from engine.cli.shared.common import Interrupted, ending_gently, progress_bar
 from engine.cli.shared.records import say, warn
-from engine.coach import Analysis, FileAnalysis
+from engine.coach import Analysis, FileAnalysis, JudgedMove
 from engine.coach.export import analysis_json
 from engine.coach.journal import journal_of
 from engine.coach.report import SUMMARY_COLUMNS, summary_row
@@ -24,12 +25,20 @@ from engine.search import Limits
 _NAME_WIDTH = 40
 
 
+def _marks(moves: Iterable[JudgedMove], place: str = "") -> Iterator[str]:
+    for move in moves:
+        if move.judgement.mark:
+            yield f"{place}{move.text} {move.judgement.reason}"
+        for line in filter(None, move.variations):
+            yield from _marks(line, f"In the variation {line[0].text.rstrip('?!')}: ")
+
+
 def analyse_file(
     file: str, limits: Limits, threads: int, hash_mb: int, concurrency: int | None, as_json: bool, **options: Any
 ) -> int:
-    if not (options["output"] or options["html"] or as_json):
+    if not (options["output"] or options["html"] or options["puzzles"] or as_json):
         options["output"] = STANDARD_STREAM
-    names = [name for name in (options["output"], options["html"]) if name]
+    names = [name for name in (options["output"], options["html"], options["puzzles"]) if name]
     check_outputs([file], [*names, *map(journal_of, names), *[STANDARD_STREAM] * as_json], may_exist=True)
     concurrency = concurrency or max(1, all_threads() // threads)
     progress, remarks, is_interrupted = progress_bar(), [], False
@@ -46,8 +55,8 @@ def analyse_file(
         if as_json:
             report(analysis_json(analysis))
         elif STANDARD_STREAM not in names:
-            marked = [f"{move.text} {move.judgement.reason}" for move in analysis.moves if move.judgement.mark]
-            remarks.extend([f"Opening: {analysis.opening}"] * bool(analysis.opening) + marked + analysis.line_texts())
+            remarks.extend([f"Opening: {analysis.opening}"] * bool(analysis.opening))
+            remarks.extend([*_marks(analysis.moves), *filter(None, [analysis.conclusion]), *analysis.line_texts()])
 
     with ending_gently(), ExitStack() as stack:
         census = Census(None if as_json else warn)
@@ -79,7 +88,8 @@ def analyse_file(
             _print_json(job, spool)
         else:
             rows = [(name[:_NAME_WIDTH], *counts) for name, *counts in map(summary_row, job.players.values())]
-            for line in (*remarks, *(aligned([SUMMARY_COLUMNS, *rows]) if rows else ()), census.summary()):
+            puzzles = [f"Found {counted(len(job.puzzles), 'puzzle')}."] if options["puzzles"] else []
+            for line in (*remarks, *(aligned([SUMMARY_COLUMNS, *rows]) if rows else ()), census.summary(), *puzzles):
                 say(line, err=STANDARD_STREAM in names)
     for failure in job.failures:
         warn(f"crownhead: {failure.filename}: {failure.strerror}")
@@ -93,6 +103,7 @@ def analyse_file(
 def _print_json(job: FileAnalysis, games: IO[str]) -> None:
     summaries = [vars(player) | {"mean_loss": player.mean_loss} for player in job.players.values()]
     report = job.census.report() | {"finished": job.done == job.games, "players": summaries}
+    report["puzzles"] = len(job.puzzles)
     sys.stdout.write(json.dumps(report).removesuffix("}") + ', "analyses": [')
     games.seek(0)
     shutil.copyfileobj(games, sys.stdout)

@@ -4,13 +4,15 @@ import click
 
 from engine._support.outputs import check_outputs
 from engine.cli.shared.common import overwrite_option, variant_option
-from engine.cli.shared.positions import given_board, moves_option
-from engine.cli.shared.records import say, writing
+from engine.cli.shared.positions import board_in, check_place, given_board, moves_option, nth_game, place_options
+from engine.cli.shared.records import GAME_FILE, encoding_option, say, writing
 from engine.svg import GREEN, as_png, board_svg
 from engine.variants import Variant
 
 
 @click.command()
+@click.argument("file", required=False, type=GAME_FILE)
+@place_options("Draw a position of the file's Nth game: its first, unless --move is given.")
 @click.option("--fen", help="The position.  [default: the start]")
 @moves_option
 @variant_option(default=None)
@@ -26,7 +28,11 @@ from engine.variants import Variant
 @click.option("--flip", is_flag=True, help="Put Black at the bottom.")
 @click.option("--size", type=click.IntRange(16, 8000), default=400, show_default=True, help="In pixels.")
 @overwrite_option
+@encoding_option
 def command(
+    file: str | None,
+    game: int | None,
+    move: str | None,
     fen: str | None,
     moves: str | None,
     variant: Variant | None,
@@ -36,12 +42,19 @@ def command(
     flip: bool,
     size: int,
     overwrite: bool,
+    encoding: str | None,
 ) -> None:
     """Draw a position as SVG or PNG."""
     if output != Path("-") and output.suffix.lower() not in (".svg", ".png"):
         raise click.BadParameter("the file's name must end in .svg or .png", param_hint="--output")
-    check_outputs([], [output], may_exist=overwrite)
-    board, inferred = given_board(variant, fen, moves)
+    if file and fen:
+        raise click.UsageError("give either a FILE of games or a position with --fen")
+    check_place(file, game, move)
+    check_outputs([file] if file else [], [output], may_exist=overwrite)
+    if file:
+        board, inferred, _ = board_in(nth_game(file, game, variant, encoding), move, moves)
+    else:
+        board, inferred, _ = given_board(variant, fen, moves)
     drawn = [(route, color or GREEN) for route, _, color in (arrow.partition("=") for arrow in arrows)]
     svg = board_svg(board, arrows=drawn, numbers=numbers, flipped=flip, size=size)
     with writing(output) as write:

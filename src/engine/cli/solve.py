@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import click
@@ -8,9 +8,10 @@ from engine._board import Move
 from engine._support.threads import all_threads
 from engine.board import Board
 from engine.cli.shared.common import json_option, limit_options, print_json, threads_option, variant_option
-from engine.cli.shared.positions import given_board, moves_option
+from engine.cli.shared.positions import board_in, check_place, given_board, moves_option, nth_game, place_options
 from engine.cli.shared.records import GAME_FILE, encoding_option, read_games, say, warn
 from engine.endgame.suggestions import suggestion_for
+from engine.pdn import Game
 from engine.pdn.census import Census
 from engine.pdn.writer import line_text
 from engine.search import Engine, Limits
@@ -30,7 +31,7 @@ def _describe(board: Board, solution: Solution, given: Move | None = None) -> di
     return {"variant": board.variant.name, "fen": board.fen(), **found} | ({"given": str(given)} if given else {})
 
 
-def _show(board: Board, solution: Solution, report: dict[str, Any], label: str = "") -> None:
+def _show(board: Board, number: int, solution: Solution, report: dict[str, Any], label: str = "") -> None:
     value, keys = solution.value, solution.keys
     inferred, suggestion = report["inferred"], report.get("suggestion")
     if value == "unknown":
@@ -40,21 +41,15 @@ def _show(board: Board, solution: Solution, report: dict[str, Any], label: str =
         found = f"a {value} for {board.turn}, {'proven' if solution.proven else 'not proven'}{several}"
     say(f"{label}{board.fen()} ({board.variant}{', inferred' * inferred}): {found}")
     for line in keys if value in ("win", "draw") else solution.lines[:1]:
-        say(f"{line.score!s:>12}  {line_text(board, line.pv)}")
+        say(f"{line.score!s:>12}  {line_text(board, line.pv, number)}")
     if suggestion:
         say(suggestion)
 
 
-def _check_file(
-    file: str,
-    variant: Variant | None,
-    encoding: str | None,
-    threads: int,
-    limits: Limits,
-    as_json: bool,
-    census: Census,
+def _check_problems(
+    games: Iterable[tuple[int, Game]], threads: int, limits: Limits, as_json: bool, census: Census
 ) -> Iterator[dict[str, Any]]:
-    for number, game in enumerate(read_games([file], variant, encoding), 1):
+    for number, game in games:
         census.count(game)
         if game.errors and not game.nodes:
             continue
@@ -63,7 +58,7 @@ def _check_file(
         report = {"number": number, "inferred": game.inferred, "verdict": verdict, "reason": reason}
         report |= _describe(game.board(), solution, next(iter(game.moves), None))
         if not as_json:
-            _show(game.board(), solution, report, f"{number}. ")
+            _show(game.board(), game.first_number, solution, report, f"{number}. ")
             say(f"{verdict:>12}  {reason}")
         yield report
 
@@ -72,6 +67,7 @@ def _check_file(
 @click.argument("file", required=False, type=GAME_FILE)
 @click.option("--fen", help="Solve this position instead of a file.")
 @moves_option
+@place_options("Check only the file's Nth problem, or take --move from its Nth game.")
 @variant_option(default=None)
 @limit_options("1")
 @threads_option(all_threads())
@@ -81,6 +77,8 @@ def command(
     file: str | None,
     fen: str | None,
     moves: str | None,
+    game: int | None,
+    move: str | None,
     variant: Variant | None,
     threads: int,
     encoding: str | None,
@@ -88,20 +86,29 @@ def command(
     limits: Limits,
 ) -> int:
     """Prove the value of a position and find every key move, or check each problem in FILE."""
-    if (file is None) == (fen is None and moves is None):
+    if (file is None) == (fen is None and moves is None) and not (file and move and fen is None):
         raise click.UsageError("give either a FILE of problems or a position with --fen")
-    if file is None:
-        board, inferred = given_board(variant, fen, moves)
+    check_place(file, game, move)
+    if file is None or move:
+        if file:
+            board, inferred, number = board_in(nth_game(file, game, variant, encoding), move, moves)
+        else:
+            board, inferred, number = given_board(variant, fen, moves)
         with Engine(board.variant, threads=threads) as engine:
             solution = solve(engine, board, limits)
         report = {"inferred": inferred} | _describe(board, solution)
         if as_json:
             print_json(report)
         else:
-            _show(board, solution, report)
+            _show(board, number, solution, report)
         return 0
     census = Census(warn)
-    reports = list(_check_file(file, variant, encoding, threads, limits, as_json, census))
+    games = (
+        [(game, nth_game(file, game, variant, encoding))]
+        if game
+        else enumerate(read_games([file], variant, encoding), 1)
+    )
+    reports = list(_check_problems(games, threads, limits, as_json, census))
     proven, counts = sum(each["proven"] for each in reports), Counter(each["verdict"] for each in reports)
     verdicts = {verdict: counts[verdict] for verdict in VERDICTS}
     if as_json:

@@ -6,56 +6,25 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from engine._board import Move
 from engine._support.checks import MAX_THREADS, check_range
 from engine._support.threads import SIGNAL_POLL_SECONDS
 from engine._support.version import __version__
-from engine.board import Board
-from engine.coach.judge import MISTAKE, QUICK_LOOK, Judgement, best_lines, judge_move, longer, second_look
+from engine.coach.annotation import annotated
+from engine.coach.judge import QUICK_LOOK, Judgement, best_lines, longer
 from engine.coach.openings import opening_name
-from engine.pdn.game import FORCED, Game, Node, Variation
-from engine.pdn.writer import line_text, move_label, move_text
+from engine.coach.puzzles import find_puzzles
+from engine.coach.review import JudgedMove, judge_game, last_level
+from engine.coach.tally import shown
+from engine.pdn.game import Game
+from engine.pdn.writer import line_text
 from engine.pieces import Color
-from engine.results import Line, Score
+from engine.results import Line
 from engine.search import Engine, Limits
 
 DEFAULT_HASH_MB = 64
-_SHOWN_PLIES = 8
 _POSITION_LINES = 3
 _BEST_LINES = "Crownhead's best lines: "
 _GAMES_AHEAD = 4  # for each thread, so that one long game does not leave the others idle
-
-
-class JudgedMove(NamedTuple):
-    board: Board  # the position before the move, with no history
-    number: int
-    judgement: Judgement
-
-    @property
-    def text(self) -> str:
-        """Such as `12... 19-23??`."""
-        move = move_text(self.board, self.judgement.move)
-        return f"{move_label(self.board, self.number)} {move}{self.judgement.mark}"
-
-    @property
-    def white_expects(self) -> float:
-        """White's expected result after the move."""
-        expected = self.judgement.played.score.expected
-        return expected if self.board.turn is Color.WHITE else 1 - expected
-
-    @property
-    def expectation(self) -> str:
-        """What a mistake cost, as a sentence."""
-        before, after = self.judgement.best.score.expected, self.judgement.played.score.expected
-        return f"{self.board.turn}'s expected result falls from {before:.0%} to {after:.0%}."
-
-    def better_moves(self) -> tuple[Move, ...]:
-        """The start of the better line, not cut off in the middle of an exchange."""
-        pv = self.judgement.better.pv if self.judgement.better else ()
-        end = _SHOWN_PLIES
-        while end < len(pv) and pv[end].is_capture:
-            end += 1
-        return pv[:end]
 
 
 @dataclass
@@ -90,6 +59,27 @@ class Analysis(NamedTuple):
     game: Game
     moves: list[JudgedMove]
     lines: tuple[Line, ...] = ()
+    puzzles: tuple[Game, ...] = ()  # only if they were asked for
+
+    @property
+    def slip(self) -> JudgedMove | None:
+        """The move with which a lost game slipped."""
+        return next((move for move in self.moves if move.is_slip), None)
+
+    @property
+    def conclusion(self) -> str:
+        """Of a game that was lost: where, in a sentence."""
+        if slip := self.slip:
+            side, since = slip.board.turn, last_level(self.moves, slip.board.turn)
+            earlier = (
+                f", after smaller slips from move {since.number} on" if since and since.number < slip.number else ""
+            )
+            return f"The game slipped from {side} with {slip.text.rstrip('?')}{earlier}."
+        if not (self.moves and (lead := self.game.white_lead)):
+            return ""
+        white = self.moves[-1].white_expects
+        loser, expected = (Color.BLACK, 1 - white) if lead > 0 else (Color.WHITE, white)
+        return f"No move lost the game for {loser}, who expects {expected:.0%} where the record ends."
 
     @property
     def opening(self) -> str:
@@ -101,12 +91,12 @@ class Analysis(NamedTuple):
     def line_texts(self) -> list[str]:
         board = self.game.board()
         return [
-            f"{line.score} ({line.score.expected:.0%}): {line_text(board, line.pv[:_SHOWN_PLIES])}"
+            f"{line.score} ({line.score.expected:.0%}): {line_text(board, shown(line.pv), self.game.first_number)}"
             for line in self.lines
         ]
 
     def annotated(self) -> Game:
-        """A copy of the game with the marks, reasons and better lines added to what it had."""
+        """A copy of the game with the scores, marks, reasons and better lines added to what it had."""
         if self.lines:
             author = self.game.comment.partition(_BEST_LINES)[0]
             return replace(self.game, comment=f"{author.strip()} {_BEST_LINES}{'; '.join(self.line_texts())}".strip())
@@ -115,7 +105,7 @@ class Analysis(NamedTuple):
         annotator, earlier = f"Crownhead {__version__}", self.game.tags.get("Annotator", "").strip("? ")
         annotators = earlier if annotator in earlier else f"{earlier}, {annotator}".lstrip(", ")
         named = {"Opening": opening} if (opening := self.opening) else {}
-        nodes = [_annotated(node, move) for node, move in zip(self.game.nodes, self.moves, strict=True)]
+        nodes = annotated(self.game.nodes, self.moves, "" if self.slip else self.conclusion)
         return replace(self.game, tags=self.game.tags | named | {"Annotator": annotators}, nodes=nodes)
 
     def add_to(self, players: dict[str, PlayerSummary]) -> None:
@@ -134,69 +124,14 @@ class Analysis(NamedTuple):
         return list(players.values())
 
 
-def _annotated(node: Node, move: JudgedMove) -> Node:
-    """The author's own mark stays, and a second analysis repeats nothing."""
-    judgement, node = move.judgement, replace(node)
-    if judgement.forced and FORCED not in node.nags:
-        node.nags += (FORCED,)
-    if not judgement.mark:
-        return node
-    node.mark = node.mark or judgement.mark
-    opening = f"{judgement.verdict.capitalize()}: {move_text(move.board, judgement.move)} "
-    if opening not in node.comment:
-        node.comment = f"{node.comment} {opening}{judgement.reason}.".lstrip()
-        node.comment += f" {move.expectation}" if judgement.better else ""
-    better = [Node(each) for each in move.better_moves()]
-    if better and all(not line.nodes or line.nodes[0].move != better[0].move for line in node.variations):
-        node.variations += (Variation(better, comment="Better:"),)
-    return node
-
-
-def _praised_once(moves: list[JudgedMove]) -> list[JudgedMove]:
-    """A combination earns one `!`, on its first move."""
-    praised = [move.judgement.mark == "!" for move in moves]
-    return [
-        move._replace(judgement=move.judgement._replace(mark="", reason=""))
-        if praised[ply] and ply >= 2 and praised[ply - 2]
-        else move
-        for ply, move in enumerate(moves)
-    ]
-
-
-def _with_hindsight(engine: Engine, board: Board, move: Move, limits: Limits, hindsight: Score | None) -> Judgement:
-    """`hindsight` is the move's score by the search of the next position."""
-    is_forced = len(board.legal_moves) == 1
-    if is_forced and hindsight is not None:
-        line = engine.search(board, depth=_SHOWN_PLIES, multipv=1).lines[0]._replace(score=hindsight)
-        return Judgement(line, line, forced=True)
-    judgement = judge_move(engine, board, move, limits)
-    if hindsight is not None and not judgement.mark and judgement.played.score.expected - hindsight.expected >= MISTAKE:
-        return second_look(engine, board, move, limits)
-    return judgement
-
-
-def judge_game(engine: Engine, game: Game, limits: Limits, on_move: Callable[[JudgedMove], object]) -> list[JudgedMove]:
-    """From the last move to the first, so that the table already knows how things turned out."""
-    steps, board, number = [], game.board(), game.first_number
-    for node in game.nodes:
-        steps.append((board, node, number))
-        number += board.turn is not game.variant.first_mover
-        board = node.play(board)
-    moves: list[JudgedMove] = []
-    for board, node, number in reversed(steps):
-        board.pop()
-        hindsight = -moves[-1].judgement.best.score if moves and not node.setup else None
-        judgement = _with_hindsight(engine, board, node.move, limits, hindsight)
-        moves.append(JudgedMove(board.without_history(), number, judgement))
-        on_move(moves[-1])
-    return _praised_once(moves[::-1])
-
-
 class _Coach:
     """The settings of an analysis, and the engines that are busy with it, so that it can be cancelled."""
 
-    def __init__(self, limits: Limits, hash_mb: int, threads: int, on_move: Callable[[], object] | None) -> None:
+    def __init__(
+        self, limits: Limits, hash_mb: int, threads: int, on_move: Callable[[], object] | None, puzzles: bool = False
+    ) -> None:
         self._limits, self._hash_mb, self._threads, self._on_move = limits or QUICK_LOOK, hash_mb, threads, on_move
+        self._seeks_puzzles = puzzles
         self._engines: set[Engine] = set()
         self._cancelled = False
 
@@ -210,7 +145,9 @@ class _Coach:
                     raise CancelledError
                 if not game.nodes:
                     return Analysis(game, [], self._best_lines(engine, game))
-                return Analysis(game, judge_game(engine, game, self._limits, self._note))
+                moves = judge_game(engine, game, self._limits, self._note)
+                puzzles = find_puzzles(engine, game, moves, self._limits) if self._seeks_puzzles else ()
+                return Analysis(game, moves, puzzles=tuple(puzzles))
             finally:
                 self._engines.discard(engine)
 
@@ -236,11 +173,11 @@ def analyse_game(
     movetime: float | None = None,
     depth: int | None = None,
     nodes: int | None = None,
+    puzzles: bool = False,
 ) -> Analysis:
-    """Judges each move of the main line. The limits are those of `judge_move`."""
-    return _Coach(Limits.of(limits, movetime=movetime, depth=depth, nodes=nodes), DEFAULT_HASH_MB, 1, None).analyse(
-        game
-    )
+    """Judges each move, in the variations too. The limits are those of `judge_move`."""
+    limits = Limits.of(limits, movetime=movetime, depth=depth, nodes=nodes)
+    return _Coach(limits, DEFAULT_HASH_MB, 1, None, puzzles).analyse(game)
 
 
 def analyse_games(
@@ -254,12 +191,13 @@ def analyse_games(
     hash_mb: int = DEFAULT_HASH_MB,
     threads: int = 1,
     on_move: Callable[[], object] | None = None,
+    puzzles: bool = False,
 ) -> Generator[Analysis, None, None]:
     """Analyses `concurrency` games at a time, and yields them in order. Their threads call `on_move` each move.
 
     Ctrl-C first yields the games that were finished ahead of their turn.
     """
-    coach = _Coach(Limits.of(limits, movetime=movetime, depth=depth, nodes=nodes), hash_mb, threads, on_move)
+    coach = _Coach(Limits.of(limits, movetime=movetime, depth=depth, nodes=nodes), hash_mb, threads, on_move, puzzles)
     pending: deque[Future[Analysis]] = deque()
     pool = ThreadPoolExecutor(check_range("concurrency", concurrency, 1, MAX_THREADS))
     try:

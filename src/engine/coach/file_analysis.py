@@ -14,6 +14,7 @@ from engine._support.text import counted
 from engine.coach.analysis import DEFAULT_HASH_MB, Analysis, PlayerSummary, analyse_games
 from engine.coach.journal import Output, journal_of
 from engine.coach.report import page_foot, page_game, page_head
+from engine.coach.review import count_moves
 from engine.pdn.census import Census
 from engine.pdn.decoding import rereadable
 from engine.search import Limits
@@ -21,14 +22,14 @@ from engine.variants import Variant, get_variant
 
 
 def _steps(game: pdn.Game) -> int:
-    return len(game.nodes) or bool(game.tags.get("FEN") and not game.errors)
+    return count_moves(game.nodes) or bool(game.tags.get("FEN") and not game.errors)
 
 
 class FileAnalysis:
     """Opening it reads the games and claims the outputs, so that every error shows before the wait.
 
     `games` and `steps` are the work in all, and `done` the games that are finished, an interrupted run's included.
-    The name `-` is standard input, or as an output goes to `echo`.
+    `puzzles` holds the FENs of those written. The name `-` is standard input, or as an output goes to `echo`.
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class FileAnalysis:
         *,
         output: Name | None = None,
         html: Name | None = None,
+        puzzles: Name | None = None,
         overwrite: bool = False,
         variant: str | Variant | None = None,
         encoding: str | None = None,
@@ -47,7 +49,7 @@ class FileAnalysis:
     ) -> None:
         self._file, self._limits, self.census = os.fspath(file), Limits.of(limits), census or Census()
         self._variant, self._encoding, self._only = get_variant(variant) if variant else None, encoding, game
-        names = [os.fspath(name) for name in (output, html) if name]
+        names = [os.fspath(name) for name in (output, html, puzzles) if name]
         # Whether one that exists is to be gone on with, only its Output can tell.
         check_outputs([file], [*names, *map(journal_of, names)], may_exist=True)
         with ExitStack() as stack:
@@ -61,9 +63,13 @@ class FileAnalysis:
                 for name, parts in (
                     (output, ("", lambda analysis, number: pdn.write_game(analysis.annotated()))),
                     (html, (html and page_head(), page_game, page_foot)),
+                    (puzzles, ("", self._new_puzzles)),
                 )
                 if name
             ]
+            self._seeks_puzzles = bool(puzzles)
+            saved = self._outputs[-1].saved_reports() if puzzles and self._outputs[-1].done else ()
+            self.puzzles: set[str] = {fen for report in saved for fen in (report or {}).get("puzzles", ())}
             self.close = stack.pop_all().close
         self._behind = min(self._outputs, key=lambda each: each.done, default=None)
         self.done = self._behind.done if self._behind else 0
@@ -111,6 +117,7 @@ class FileAnalysis:
             threads=threads,
             hash_mb=hash_mb,
             on_move=lambda: on_steps(1),
+            puzzles=self._seeks_puzzles,
         )
         try:
             with closing(analyses):
@@ -132,6 +139,12 @@ class FileAnalysis:
             self._to_outputs(Output.forget_progress)
         if self.failures:
             raise self.failures[0]
+
+    def _new_puzzles(self, analysis: Analysis, number: int) -> str:
+        """A trap that recurs in a collection is set once."""
+        fresh = [puzzle for puzzle in analysis.puzzles if puzzle.tags["FEN"] not in self.puzzles]
+        self.puzzles.update(puzzle.tags["FEN"] for puzzle in fresh)
+        return "".join(map(pdn.write_game, fresh))
 
     def _read(self) -> Iterator[pdn.Game]:
         self._stream.seek(self._start)

@@ -1,189 +1,191 @@
-"""Says what a move does when no gain speaks for it. Every statement is read off the board, or comes from a search."""
+"""The best move, with the most pressing thing that is true of it."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from engine._board import Move
 from engine.board import Board
-from engine.coach.tally import COMBINATION_PLIES, HALF_A_MAN, deficit, number, settled
-from engine.pdn.writer import move_text
-from engine.pieces import Color
+from engine.casual.words import draw_reason
+from engine.coach.judge import best_lines, played_out, stands_alone
+from engine.coach.placement import Placement, passed, piece
+from engine.coach.reasons import AHEAD, HALF_A_MAN, LOSING, STILL_ALIVE, allows, loses_by_force, merit, profit, sequel
+from engine.coach.tally import Tally, after, gain, material_lead, must_capture, number, shown, tallies
+from engine.pdn.writer import move_text, moves_text
 from engine.results import Line
-from engine.search import Engine
-from engine.variants import Variant
+from engine.search import Engine, Limits
 
-_PROBE_DEPTH, _PROBE_NODES = 10, 30_000  # enough for a shot
+_PROBE = Limits(depth=10, nodes=30_000)  # enough for a shot
 _CLEARLY_WORSE = 0.04  # in the expected result
+_LIKELY_PLIES, _MOST_PLIES = 5, 12
 
 
-def _after(board: Board, *moves: Move) -> Board:
-    board = board.copy()
-    for move in moves:
-        board.push(move)
-    return board
+class Hint(NamedTuple):
+    line: Line
+    reason: str  # it reads on from the move: "wins two men for one after 19x26 31x13"
+
+    @property
+    def move(self) -> Move:
+        return self.line.move
 
 
-def _passed(board: Board) -> Board:
-    """As if the other side were to move."""
-    return Board.from_bitboards(board.variant, board.turn.opponent, *board.bitboards)
+def hint(
+    engine: Engine,
+    board: Board,
+    limits: Limits | None = None,
+    *,
+    movetime: float | None = None,
+    depth: int | None = None,
+    nodes: int | None = None,
+) -> Hint:
+    """The best move, and what is good about it."""
+    if not board.legal_moves:
+        raise ValueError("the game is over: there is no legal move")
+    lines = best_lines(engine, board, Limits.of(limits, movetime=movetime, depth=depth, nodes=nodes), 2).lines
+    best, second = (played_out(engine, board, line) for line in (lines[0], lines[-1]))
+    return explain(engine, board, best, second, is_second_best=True)
 
 
-def _piece(board: Board, square: int) -> str:
-    return f"the {'king' if board.pieces()[square].king else 'man'} on {board.variant.square_names[square]}"
+def explain(engine: Engine, board: Board, best: Line, other: Line, *, is_second_best: bool = False) -> Hint:
+    """What is good about a line, beside that of another move."""
+    if len(board.legal_moves) == 1:
+        return Hint(best, "is the only legal move")
+    return Hint(best, ". ".join(filter(None, _Purpose(engine, board, best, other).sentences(is_second_best))))
 
 
-def _rows_advanced(variant: Variant, square: int, color: Color) -> int:
-    rank = variant.coordinates(square)[1]
-    return rank if color is Color.WHITE else variant.size - 1 - rank
-
-
-def _tempi(board: Board, color: Color) -> int:
-    """How many more rows the side's men have advanced than the other's."""
-    men = ((square, piece.color) for square, piece in board.pieces().items() if not piece.king)
-    return sum(_rows_advanced(board.variant, square, side) * (1 if side is color else -1) for square, side in men)
-
-
-def _off_centre(variant: Variant, square: int) -> float:
-    return abs(variant.coordinates(square)[0] - (variant.size - 1) / 2)
-
-
-def _safe_moves(board: Board) -> int:
-    """Those that offer no piece."""
-    replies = (_after(board, move).legal_moves for move in board.legal_moves)
-    return sum(not (moves and moves[0].is_capture) for moves in replies)
-
-
-class Purpose:
-    """`best` is the line to explain, and `second` that of the next best move."""
+class _Purpose:
+    """`best` is the line to explain, and `second` that of a worse move."""
 
     def __init__(self, engine: Engine, board: Board, best: Line, second: Line) -> None:
         self._engine, self._board, self._best, self._second = engine, board, best, second
-        self._move, self._side, self._after = best.move, board.turn, _after(board, best.move)
-        self._tally = settled(board, best)
+        self._move, self._side, self._after = best.move, board.turn, after(board, best.move)
 
-    def __str__(self) -> str:
-        """The most pressing thing that is true, and then what is wrong with the natural alternative."""
-        steps = (self._captures, self._defends, self._crowns, self._exchanges, self._threatens, self._places)
-        is_giveaway = self._board.variant.no_move_wins
-        reasons = (text for step in ((self._captures, self._offers) if is_giveaway else steps) for text in step())
-        return next(reasons, "is a quiet move") + (("" if is_giveaway else self._trap()) or self._comparison())
+    def sentences(self, is_second_best: bool) -> tuple[str, ...]:
+        board, best, second = self._board, self._best, self._second
+        outcome = self._after.outcome()
+        if outcome and outcome.winner is None:
+            return (f"draws the game ({draw_reason(outcome, board.variant)})",)
+        found = merit(board, best, second, is_second_best and stands_alone(best, second))
+        if loses_by_force(best):
+            said = ["cannot save the game: every move loses by force"]
+        elif best.score.expected <= LOSING:
+            said = ["is the best try in a losing position", f"It {self._effect()}"]
+        elif found.effect or found.danger:
+            said = [str(found)]
+        else:
+            said = [found.verdict, f"It {self._effect()}"] if found.verdict else [self._effect()]
+        is_a_choice = is_second_best and len(said) == 1 and not str(found) and not loses_by_force(best)
+        return *said, self._likely_play(said[-1]), self._alternative() if is_a_choice else ""
 
-    def _shot(self, board: Board, usual: int) -> tuple[Move, str] | None:
-        """A move that wins material for the side to move, who would otherwise have the `usual` score."""
-        result = self._engine.search(board, depth=_PROBE_DEPTH, nodes=_PROBE_NODES, multipv=1)
-        if not result.lines or result.score.value < usual + HALF_A_MAN:
-            return None
-        tally = settled(board, result.lines[0])
-        if tally.plies > COMBINATION_PLIES or tally.lead(board.turn) <= 0:
-            return None
-        return result.pv[0], tally.exchange(board.turn, deficit(board, board.turn))
+    def _likely_play(self, said: str) -> str:
+        """Nothing if the line has been shown."""
+        likely = shown(self._best.pv, _LIKELY_PLIES)
+        if len(likely) < 2 or f" after {move_text(self._after, likely[1])}" in said:
+            return ""
+        more = " and so on" * (len(likely) > _MOST_PLIES)
+        return f"Play may go on {moves_text(self._after, likely[1:_MOST_PLIES])}{more}"
 
-    def _captures(self) -> Iterator[str]:
-        if self._move.is_capture:
-            victims = self._move.captured
-            yield f"takes {_piece(self._board, victims[0]) if len(victims) == 1 else f'{number(len(victims))} pieces'}"
+    def _effect(self) -> str:
+        steps = (self._exchanges, self._defends, self._crowns, self._threatens)
+        found = (text for step in ((self._offers,) if self._board.variant.no_move_wins else steps) for text in step())
+        return next(found, None) or str(Placement(self._board, self._best.pv))
+
+    def _takes(self) -> str:
+        victims = self._move.captured
+        return f"takes {piece(self._board, victims[0]) if len(victims) == 1 else f'{number(len(victims))} pieces'}"
 
     def _offers(self) -> Iterator[str]:
-        replies = self._after.legal_moves
-        if replies and (taken := len(replies[0].captured)):
-            yield f"makes {self._side.opponent} take {'a piece' if taken == 1 else f'{number(taken)} pieces'}"
+        """Where the aim is to lose one's pieces."""
+        other = self._side.opponent
+        if must_capture(self._after):
+            taken = {len(reply.captured) for reply in self._after.legal_moves}
+            pieces = "a piece" if min(taken) == 1 else f"{number(min(taken))} pieces"
+            yield f"{f'{self._takes()}, and ' * self._move.is_capture}makes {other} take {pieces}"
+        if self._move.is_capture:
+            yield self._takes()
+        replies = (after(self._after, reply) for reply in self._after.legal_moves)
+        if not any(map(must_capture, replies)):
+            yield f"leaves {other} no way to make {self._side} capture on the next move"
+        yield "offers no piece yet, and waits for a better chance to give some away"
+
+    def _exchanges(self) -> Iterator[str]:
+        if not must_capture(self._after):
+            if self._move.is_capture:
+                yield self._takes()
+            return
+        pv = self._best.pv
+        end = next((ply for ply in range(1, len(pv)) if not pv[ply].is_capture), len(pv))
+        *_, tally = Tally(()), *tallies(self._board, pv[:end], self._side)
+        if tally.lead < 0:
+            yield self._sacrifice(tally)
+        moves = sequel(self._board, pv[:end], 1)
+        if tally.lead > 0:
+            yield f"takes {tally.won.for_(tally.lost)}{moves}"
+        is_ahead = material_lead(self._board, self._side) >= 1
+        yield f"trades {tally.lost.for_(tally.won)}{moves}{', which suits the side that is ahead' * is_ahead}"
+
+    def _sacrifice(self, first: Tally) -> str:
+        """And what it is for."""
+        gives = f"gives up {first.lost.for_(first.won)}"
+        for tally in tallies(self._board, self._best.pv[:_MOST_PLIES], self._side):
+            if tally.lead >= 0 or tally.new_kings > 0:
+                reward = "makes a king" if tally.new_kings > 0 else "gets the material back"
+                return f"{gives}, but {reward}{sequel(self._board, tally.moves, 1)}"
+        if self._best.score.expected >= AHEAD:
+            return f"{gives}, and {self._side} still has the advantage"
+        is_sound = self._best.score.expected >= STILL_ALIVE
+        return f"{gives}, but keeps the game in balance" if is_sound else f"{gives}, which is the lesser evil"
+
+    def _probe(self, board: Board, usual: int) -> Line | None:
+        """A line that is clearly better for the side to move than the `usual` score."""
+        result = self._engine.search(board, _PROBE, multipv=1)
+        is_better = result.lines and result.score.value >= usual + HALF_A_MAN
+        return played_out(self._engine, board, result.lines[0]) if is_better else None
+
+    def _shot(self, board: Board, usual: int) -> tuple[Move, Tally] | None:
+        """Such a line's first move, if it wins material by force."""
+        line = self._probe(board, usual)
+        tally = line and gain(board, line.pv, board.turn)
+        return (tally.moves[0], tally) if tally and tally.is_forced and tally.lead > 0 else None
 
     def _defends(self) -> Iterator[str]:
-        passed = _passed(self._board)
-        threat = self._shot(passed, -self._best.score.value) if self._tally.lead(self._side) >= 0 else None
-        if threat and threat[0].is_capture and not self._tally.hauls[self._side.opponent].worth:
-            yield f"saves {_piece(passed, threat[0].captured[0])} from {move_text(passed, threat[0])}"
-        elif threat:
-            yield f"meets the threat of {move_text(passed, threat[0])}, which {threat[1]}"
+        if gain(self._board, self._best.pv, self._side.opponent):
+            return
+        position = passed(self._board)
+        if (threat := self._shot(position, -self._best.score.value)) and threat[0] not in self._best.pv[1:2]:
+            move, tally = threat
+            if move.is_capture:
+                yield f"saves {piece(position, move.captured[0])} from {move_text(position, move)}"
+            yield f"meets the threat of {move_text(position, move)}, which {profit(position, tally, move.color, 1)}"
 
     def _crowns(self) -> Iterator[str]:
         square = self._move.origin
-        for ply, move in enumerate(self._best.pv[:COMBINATION_PLIES]):
-            if ply % 2 and square in move.captured:
+        for ply, move in enumerate(shown(self._best.pv)):
+            if square in move.captured:
                 return
-            if ply % 2 == 0 and move.origin == square:
+            if move.origin == square:
                 square = move.target
                 if move.crowns:
-                    yield f"is on its way to a king on {move.variant.square_names[square]}" if ply else "makes a king"
-
-    def _exchanges(self) -> Iterator[str]:
-        played = [self._move]
-        for move in self._best.pv[1:]:
-            if not move.is_capture:
-                break
-            played.append(move)
-        given, taken = (sum(len(move.captured) for move in played[start::2]) for start in (1, 2))
-        if given and given == taken:
-            tempi = _tempi(_after(self._board, *played), self._side) - _tempi(self._board, self._side)
-            gain = (
-                f", which {'gains' if tempi > 0 else 'takes back'} {number(abs(tempi))} tempi" if abs(tempi) > 1 else ""
-            )
-            yield f"starts an exchange of {number(given)} for {number(taken)}{gain}"
-        elif given > taken and len(played) < len(self._best.pv):
-            regained = self._tally.lead(self._side) >= 0
-            yield f"gives up material to {move_text(self._after, played[1])}{', and wins it back' * regained}"
+                    yield f"heads for a king on {move.variant.square_names[square]}" if ply else "makes a king"
 
     def _threatens(self) -> Iterator[str]:
-        again = _passed(self._after)
-        if threat := self._shot(again, self._best.score.value):
-            if threat[0].is_capture:
-                yield f"attacks {_piece(again, threat[0].captured[0])}"
-            yield f"prepares the shot {move_text(again, threat[0])}, which {threat[1]}"
+        position = passed(self._after)
+        if threat := self._shot(position, self._best.score.value):
+            move, tally = threat
+            if move.is_capture:
+                yield f"attacks {piece(position, move.captured[0])}"
+            yield f"threatens {move_text(position, move)}, which {profit(position, tally, move.color, 1)}"
 
-    def _places(self) -> Iterator[str]:
-        board, move, variant = self._board, self._move, self._board.variant
-        before, left = _safe_moves(_passed(board)), _safe_moves(self._after)
-        if left < before and left <= 3:
-            moves = (
-                f"only {number(left)} move{'s' * (left > 1)} that offer{'s' * (left == 1)}"
-                if left
-                else "no move that offers"
-            )
-            yield f"leaves {self._side.opponent} {moves} no piece"
-        if board.pieces()[move.origin].king:
-            if _off_centre(variant, move.target) < _off_centre(variant, move.origin):
-                yield "brings the king nearer the centre"
-            yield "is a king's move, which commits no man"
-        rows = _rows_advanced(variant, move.target, self._side)
-        is_sideways = rows == _rows_advanced(variant, move.origin, self._side)
-        if 0 < (to_go := variant.size - 1 - rows) <= 2 and not is_sideways:
-            yield f"brings the man within {'a step' if to_go == 1 else 'two steps'} of a king"
-        if backed := self._backed_up():
-            yield f"backs up {_piece(self._after, backed)}"
-        if rows > variant.size / 2 - 0.5 >= rows - 1 and not is_sideways:
-            yield f"takes a post in {self._side.opponent}'s half"
-        if _off_centre(variant, move.target) < _off_centre(variant, move.origin):
-            yield "moves towards the centre"
-        if is_sideways:
-            yield "steps sideways, and so spends no tempo"
-        if rows <= 1 + variant.orthogonal:
-            yield "brings up a man from the back"
-
-    def _backed_up(self) -> int | None:
-        """A piece in front of the one that moved, which can no longer be jumped onto that square."""
-        variant, pieces = self._board.variant, self._after.pieces()
-        (file, rank), ahead = variant.coordinates(self._move.target), 1 if self._side is Color.WHITE else -1
-        for across in (0,) if variant.orthogonal else (-1, 1):
-            front, beyond = (variant.square_at(file + across * steps, rank + ahead * steps) for steps in (1, 2))
-            is_own = [square in pieces and pieces[square].color is self._side for square in (front or 0, beyond or 0)]
-            if beyond and is_own == [True, False]:
-                return front
-        return None
-
-    def _trap(self) -> str:
-        """The other move that looks best at a glance, if a shot refutes it."""
-        others = [move for move in self._board.legal_moves if move != self._move]
-        natural = self._engine.search(self._board, depth=1, multipv=1, searchmoves=others).pv[0]
-        after = _after(self._board, natural)
-        shot = None if natural.is_capture else self._shot(after, -self._best.score.value)
-        if shot is None:
-            return ""
-        return f"; the natural {move_text(self._board, natural)} allows {move_text(after, shot[0])}, which {shot[1]}"
-
-    def _comparison(self) -> str:
-        best, second = self._best.score.expected, self._second.score.expected
+    def _alternative(self) -> str:
+        """What is wrong with the move that looks best at a glance, or else how the next best compares."""
+        board = self._board
+        others = [move for move in board.legal_moves if move != self._move]
+        natural = self._engine.search(board, depth=1, multipv=1, searchmoves=others).pv[0]
+        reply = None if natural.is_capture else self._probe(after(board, natural), -self._best.score.value)
+        if trap := reply and allows(board, Line((natural, *reply.pv), -reply.score), self._best):
+            return f"Beware of {move_text(board, natural)}: it {trap}"
+        best, second = self._best.score, self._second.score
         if self._second.move == self._move:
             return ""
-        other = move_text(self._board, self._second.move)
-        if best - second < _CLEARLY_WORSE:
-            return f"; {other} is about as good"
-        return f"; it expects {best:.0%}, and the next best, {other}, {second:.0%}"
+        if best.expected - second.expected < _CLEARLY_WORSE and best.value - second.value < HALF_A_MAN:
+            return f"{move_text(board, self._second.move)} is about as good"
+        return "The other moves are weaker"

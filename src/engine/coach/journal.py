@@ -93,7 +93,7 @@ class Output:
             before = list(vars(self.players.get(name, PlayerSummary(name))).values())[1:]
             self.players[name] = PlayerSummary(name, *(old + new for old, new in zip(before, counts, strict=True)))
 
-    def saved_reports(self) -> Iterator[object]:
+    def saved_reports(self) -> Iterator[Any]:
         """Of the games that are done. None for each in a journal that does not keep them."""
         with self._journal_path.open("rb") as journal:
             yield from (json.loads(line).get("report") for line in islice(journal, 1, self.done + 1))

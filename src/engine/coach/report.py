@@ -8,8 +8,9 @@ from typing import Any
 from engine._support.text import printable
 from engine._support.version import __version__
 from engine.board import Board
-from engine.coach.analysis import Analysis, JudgedMove, PlayerSummary
-from engine.pdn.game import Node
+from engine.coach.analysis import Analysis, PlayerSummary
+from engine.coach.review import JudgedMove
+from engine.pdn.game import Node, numbered
 from engine.pdn.writer import line_text, move_label, move_text
 from engine.pieces import Color
 from engine.svg import GREEN, RED, Arrow, board_svg
@@ -87,21 +88,21 @@ def _picture(board: Board, arrows: list[Arrow]) -> object:
 def _entries(
     nodes: list[Node], board: Board, number: int, judged: Sequence[JudgedMove] = ()
 ) -> list[dict[str, object]]:
-    """A line with the game's own notes and variations, and on the main line the coach's."""
+    """A line with the game's own notes and variations, and the coach's."""
     entries: list[dict[str, object]] = []
     is_interrupted = True
-    for ply, node in enumerate(nodes):
+    for ply, (position, move_number, node) in enumerate(numbered(nodes, board, number)):
         mark, reason = (judged[ply].judgement.mark, judged[ply].judgement.reason) if judged else ("", "")
-        opens, variations = board.turn is board.variant.first_mover, []
-        for variation in node.variations:
-            with variation.played_from(board) as start:
-                variations.append((variation, _entries(variation.nodes, start, number)))
-        label = f"{move_label(board, number)} " if opens or mark or is_interrupted else ""
-        text = f"{label}{move_text(board, node.move)}{mark or node.mark}"
-        entries.append(
-            {"text": text, "mark": mark, "reason": reason, "comment": node.comment, "variations": variations}
-        )
-        board, number, is_interrupted = node.play(board), number + (not opens), bool(variations)
+        variations = []
+        for place, variation in enumerate(node.variations):
+            with variation.played_from(position) as start:
+                line = judged[ply].variations[place] if judged else ()
+                variations.append((variation, _entries(variation.nodes, start, move_number, line)))
+        is_numbered = position.turn is position.variant.first_mover or mark or is_interrupted
+        label = f"{move_label(position, move_number)} " if is_numbered else ""
+        text = f"{label}{move_text(position, node.move)}{mark or node.mark}"
+        entries.append({"text": text, "mark": mark, "reason": reason, "comment": node.remark, "variations": variations})
+        is_interrupted = bool(variations)
     return entries
 
 

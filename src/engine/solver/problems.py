@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine._board import Move
 from engine.board import Board
-from engine.pdn.game import Game
+from engine.pdn.game import Game, numbered
 from engine.pdn.writer import line_text, move_text
 from engine.pieces import Color
 from engine.search import DEFAULT_LIMITS, Engine, Limits
@@ -50,13 +50,11 @@ def _task(game: Game, proven_value: str) -> tuple[Color, Aim]:
 
 
 def _turns(game: Game, solver: Color) -> Iterator[_Turn]:
-    number = game.first_number
     if not game.nodes and game.board().turn is solver:
-        yield _Turn(game.board(), number, None)
-    for board, node in game.walk():
+        yield _Turn(game.board(), game.first_number, None)
+    for board, number, node in numbered(game.nodes, game.board(), game.first_number):
         if board.turn is solver and not board.is_game_over():
             yield _Turn(board, number, node.move)
-        number += board.turn is not board.variant.first_mover
         if node.setup:
             return
 

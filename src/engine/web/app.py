@@ -18,7 +18,7 @@ from starlette.staticfiles import StaticFiles
 from engine import coach, pdn
 from engine._support.checks import check_range
 from engine.board import Board
-from engine.coach.analysis import judge_game
+from engine.coach.review import judge_game
 from engine.search import Engine, Limits
 from engine.search.levels import DEFAULT_OPPONENT, LEVELS
 from engine.search.options import find_option
@@ -27,7 +27,16 @@ from engine.web import trees, views
 from engine.web.explorer import Explorer
 from engine.web.guard import Guard, json_response, read_body
 from engine.web.hops import Json, choices, describe_move
-from engine.web.requests import MAX_FILE_BYTES, ChoicesBody, ExploreBody, ExportBody, GameBody, MoveBody, read_json
+from engine.web.requests import (
+    MAX_FILE_BYTES,
+    ChoicesBody,
+    DrillBody,
+    ExploreBody,
+    ExportBody,
+    GameBody,
+    MoveBody,
+    read_json,
+)
 from engine.web.searches import Job, Report, Searches, SearchResponse
 
 if TYPE_CHECKING:
@@ -133,10 +142,21 @@ class _EngineRoutes:
         board = await _playable_board(await read_json(request, GameBody))
 
         def job(player: Engine, report: Report) -> Json:
-            hint = coach.hint(player, board, movetime=self._settings.movetime)
-            return describe_move(hint.move) | {"text": board.short_text(hint.move), "reason": f"It {hint.reason}."}
+            return views.describe_hint(board, coach.hint(player, board, movetime=self._settings.movetime))
 
         return self._search(board, job)
+
+    async def drill(self, request: Request) -> Response:
+        """The verdict on an answer, or with none the solution."""
+        body = await read_json(request, DrillBody)
+        exercise = await asyncio.to_thread(body.exercise)
+
+        def job(player: Engine, report: Report) -> Json:
+            if body.answer is None:
+                return views.describe_hint(exercise.board, exercise.solution())
+            return views.describe_answer(exercise.judge(body.answer))
+
+        return self._search(exercise.board, job)
 
     async def judge(self, request: Request) -> Response:
         """The verdict on the game's last move."""
@@ -159,7 +179,7 @@ class _EngineRoutes:
         def job(player: Engine, report: Report) -> Json:
             done = count(1)
             judged = judge_game(player, game, limits, lambda move: report({"done": next(done)}))
-            return {"moves": [views.describe_judgement(move.board, move.judgement) for move in judged]}
+            return {"moves": [views.describe_judgement(move.board, move.judgement, move.is_slip) for move in judged]}
 
         return self._search(game.board(), job)
 
@@ -199,7 +219,8 @@ def create_app(settings: Settings, searches: Searches) -> Starlette:
     engine = _EngineRoutes(settings, searches)
     posts = (
         *(_game, _choices, _export, _open, _tree, _write),
-        *(engine.move, engine.hint, engine.judge, engine.analyse, engine.review, engine.collect, engine.explore),
+        *(engine.move, engine.hint, engine.judge, engine.analyse, engine.review, engine.drill),
+        *(engine.collect, engine.explore),
     )
     api = [Route(f"/{post.__name__.lstrip('_')}", post, methods=["POST"]) for post in posts]
     return Starlette(

@@ -11,6 +11,7 @@ from starlette.requests import Request
 
 from engine.board import Board
 from engine.casual.games import casual_game, resignation
+from engine.coach import Exercise
 from engine.errors import IllegalMoveError
 from engine.pdn import Game, Node
 from engine.pieces import Color
@@ -57,6 +58,22 @@ class ChoicesBody(GameBody):
 
 class MoveBody(GameBody):
     level: str | None = None
+
+
+class DrillBody(GameBody):
+    """A drill that an earlier release stored has only the move that was `played`."""
+
+    played: str = ""
+    better: str | None = None
+    loss: Annotated[float, Meta(ge=0, le=1)] | None = None
+    answer: str | None = None
+
+    def exercise(self) -> Exercise:
+        board = self.board()
+        exercise = Exercise(
+            board, board.parse_move(self.played), board.parse_move(self.better) if self.better else None
+        )
+        return exercise if self.loss is None else exercise._replace(loss=self.loss)
 
 
 class ExploreBody(GameBody):

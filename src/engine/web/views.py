@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from engine._board import Move
 from engine.board import Board
 from engine.casual.words import describe_outcome, rules_card
-from engine.coach import Judgement
+from engine.coach import Answer, Hint, Judgement
 from engine.coach.openings import opening_name
+from engine.coach.review import SLIP
 from engine.pdn import Game
 from engine.pieces import Color
 from engine.results import Line, Score, SearchResult
@@ -37,14 +38,14 @@ def describe_variant(variant: Variant) -> Json:
 
 def _describe_position(board: Board) -> Json:
     pieces, moves, outcome = board.pieces(), board.legal_moves, board.outcome()
+    winner = None if outcome is None or outcome.winner is None else color_name(outcome.winner)
     return {
         "fen": board.fen(),
         "turn": color_name(board.turn),
         "pieces": "".join(pieces[at].symbol if at in pieces else "." for at in range(1, board.variant.squares + 1)),
         "movable": sorted({move.origin for move in moves}),
         "forced": bool(moves) and moves[0].is_capture,
-        "outcome": outcome
-        and {"winner": outcome.winner and color_name(outcome.winner), "text": describe_outcome(outcome, board.variant)},
+        "outcome": outcome and {"winner": winner, "text": describe_outcome(outcome, board.variant)},
     }
 
 
@@ -69,18 +70,27 @@ def describe_game(game: Game) -> Json:
     return {"positions": [*positions, _describe_position(end)], "moves": moves, "opening": opening_name(end)}
 
 
-def describe_judgement(board: Board, judgement: Judgement) -> Json:
+def describe_judgement(board: Board, judgement: Judgement, is_slip: bool = False) -> Json:
     """`replies` holds the one that the reason names. If there is none, the reason names the `better` move."""
     best, side = judgement.best, judgement.played.score.expected
     return {
         "blunder": judgement.deserves_a_warning,
         "mark": judgement.mark,
-        "reason": judgement.reason and f"It {judgement.reason}.",
+        "reason": judgement.reason and f"It {judgement.reason}.{f' {SLIP}' * is_slip}",
         "loss": judgement.loss,
         "share": side if board.turn is Color.WHITE else 1 - side,
         "replies": [describe_move(judgement.punishment)] if judgement.punishment else [],
         "better": describe_move(best.move) | {"text": board.short_text(best.move)},
     }
+
+
+def describe_hint(board: Board, hint: Hint) -> Json:
+    return describe_move(hint.move) | {"text": board.short_text(hint.move), "reason": f"It {hint.reason}."}
+
+
+def describe_answer(answer: Answer) -> Json:
+    replies = [describe_move(answer.punishment)] if answer.punishment else []
+    return {"right": answer.is_right, "reason": f"It {answer.reason}.", "replies": replies}
 
 
 def _score_text(for_white: Score) -> str:

@@ -10,7 +10,10 @@ const keep = (drill) => write("localStorage", "drills", [...without(drill), dril
 
 export const dueDrills = () => all().filter(({ due }) => due <= Date.now()).sort((a, b) => a.due - b.due);
 
-/** A drill is a `variant`, a `fen`, and the text of the move that was `played` there. */
+/** What the coach found, by which every answer is judged. */
+export const findings = ({ better, loss }) => ({ better: better.move, loss });
+
+/** A drill is a `variant`, a `fen`, the text of the move that was `played` there, and the `findings`. */
 export const addDrill = (drill) => keep({ ...drill, streak: 0, due: Date.now() });
 
 export function recordAnswer(drill, isRight) {

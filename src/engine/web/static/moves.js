@@ -1,6 +1,7 @@
 // The move list: the main line in rows, and under a move its comment and its variations.
 import { byId, element } from "./dom.js";
 
+const SCORE = /\[%eval [^[\]]*\]/g; // An analysis gives every move one, which would bury the list.
 const SIGNS = { 1: "!", 2: "?", 3: "!!", 4: "??", 5: "!?", 6: "?!", 7: "", 10: " =", 13: " ∞", 14: " ⩲", 15: " ⩱", 16: " ±", 17: " ∓", 18: " +−", 19: " −+" };
 
 /** Calls `visit(node, index, turn)` along a line. A turn is a move's `number`, and whether it is the `second` mover's. */
@@ -17,7 +18,7 @@ export function showMoves({ line: main, number, fen }, first, current, marks, on
   const list = byId("moves");
   const hadFocus = list.contains(document.activeElement);
   const isSecond = (position) => position[0].toLowerCase() !== first[0];
-  const remark = (text, tag = "p") => (text ? [element(tag, {}, text)] : []);
+  const remark = (comment, tag = "p") => [(comment || "").replace(SCORE, "").trim()].filter(Boolean).map((text) => element(tag, {}, text));
   let shown = null;
 
   function button(node, path, ply, label = "", mark = node.mark) {

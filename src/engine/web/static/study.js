@@ -1,12 +1,12 @@
 // What can be done with a study: opening and saving, changing its tree, reviewing it, and drilling its mistakes.
 import { ask, upload } from "./api.js";
 import { askNotes } from "./dialogs.js";
-import { addDrill, dueDrills } from "./drills.js";
+import { addDrill, dueDrills, findings } from "./drills.js";
 import { showExplorer } from "./explorer.js";
 import { StudyFile, gameOf } from "./files.js";
 import { makeGame, request } from "./game.js";
 import { showGameList } from "./panels.js";
-import { review, showReview } from "./review.js";
+import { review, showReview, verdictsOf } from "./review.js";
 import { annotated, at, deleted, holder, promoted } from "./tree.js";
 
 export class Study {
@@ -60,8 +60,8 @@ export class Study {
     try {
       const [found, positions] = await Promise.all([review(game), this.#positions(game)]);
       this.#state.games.study.review = found;
-      found.verdicts.forEach(({ mark }, index) => {
-        if (mark.includes("?") && positions[index].turn === game.you) addDrill(this.#drillAt(game, positions, index));
+      found.verdicts.forEach((verdict, index) => {
+        if (verdict.mark.includes("?") && positions[index].turn === game.you) addDrill(this.#drillAt(game, positions, index, verdict));
       });
     } finally {
       this.#table.show();
@@ -70,7 +70,7 @@ export class Study {
 
   async retry(index) {
     const { game } = this.#table;
-    const drill = this.#drillAt(game, await this.#positions(game), index);
+    const drill = this.#drillAt(game, await this.#positions(game), index, verdictsOf(game)[index]);
     addDrill(drill);
     await this.drill(drill);
   }
@@ -109,7 +109,7 @@ export class Study {
     return (await ask("game", request(at(game, [], 0)))).positions;
   }
 
-  #drillAt(game, positions, index) {
-    return { variant: game.variant, fen: positions[index].fen, played: game.line.nodes[index].text };
+  #drillAt(game, positions, index, verdict) {
+    return { variant: game.variant, fen: positions[index].fen, played: game.line.nodes[index].text, ...findings(verdict) };
   }
 }

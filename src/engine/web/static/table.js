@@ -2,7 +2,7 @@
 import { Lane, ask, search } from "./api.js";
 import { BoardView } from "./board.js";
 import { byId } from "./dom.js";
-import { addDrill, recordAnswer } from "./drills.js";
+import { addDrill, findings, recordAnswer } from "./drills.js";
 import { cut, extended, request } from "./game.js";
 import { MoveInput } from "./input.js";
 import { showMoves } from "./moves.js";
@@ -12,7 +12,6 @@ import { arrowsFor, drillStatus, endStatus, studyStatus, turnStatus } from "./st
 import { at, backInTheGame, canPromote, holder, lineOfMoves, played } from "./tree.js";
 
 const LEAST_THOUGHT_MILLISECONDS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 350;
-const GOOD_ENOUGH = 0.05; // the most that a drill's answer may cost of the expected result
 const EXPLANATIONS = {
   fork: { title: "Choose the way on", text: "More than one capture starts like this. Pick the next landing square.", tone: "hint" },
   "shared end": { title: "Which way?", text: "More than one capture ends there. Pick the landing squares one by one.", tone: "hint" },
@@ -148,7 +147,7 @@ export class Table {
     if (!this.#canMove) return;
     const signal = this.#hinting.restart();
     showNotice({ title: "Looking for a hint…", tone: "hint" });
-    const hint = await search("hint", request(this.game, this.game.ply), signal).catch(this.fail);
+    const hint = await (this.game.drill ? search("drill", this.game.drill, signal) : search("hint", request(this.game, this.game.ply), signal)).catch(this.fail);
     if (!hint) return;
     const actions = { "Play it": () => this.play(hint.move) };
     this.say({ title: `Hint: ${hint.text}`, text: hint.reason, tone: "hint", actions, arrows: [{ route: hint.route, tone: "good" }] });
@@ -230,7 +229,7 @@ export class Table {
     if (!verdict.blunder) return this.#reply(signal);
     const { text } = this.#record.moves.at(-1);
     this.game.marks[this.game.moves.length] = verdict.mark;
-    addDrill({ variant: this.game.variant, fen: this.#record.positions.at(-2).fen, played: text });
+    addDrill({ variant: this.game.variant, fen: this.#record.positions.at(-2).fen, played: text, ...findings(verdict) });
     const actions = { "Take it back": () => this.undo(), "Play on": () => this.put(this.game) };
     const title = `${text} is ${verdict.mark === "??" ? "a blunder" : "a mistake"}`;
     this.#warning = { title, text: verdict.reason, tone: "bad", actions, arrows: arrowsFor(verdict) };
@@ -239,14 +238,15 @@ export class Table {
 
   async #judgeAnswer(signal) {
     const { game } = this;
-    const [verdict, { text }] = [await search("judge", request(game), signal), this.#record.moves[0]];
-    const isRight = verdict.loss < GOOD_ENOUGH && !verdict.mark.includes("?") && text !== game.drill.played;
+    const { move, text } = this.#record.moves[0];
+    const verdict = await search("drill", { ...game.drill, answer: move }, signal);
+    const isRight = verdict.right;
     recordAnswer(game.drill, isRight && !game.hasFailed);
     const again = () => this.put({ ...cut(game, 0), hasFailed: true });
     const reveal = () => again().then(() => this.hint());
     this.#warning = isRight
       ? { title: `${text} is right`, text: verdict.reason, tone: "good", actions: this.#hooks.afterDrill() }
-      : { title: `${text} is not it`, text: verdict.reason || "There is a better move.", tone: "bad", arrows: verdict.replies.length ? arrowsFor(verdict) : [], actions: { "Try again": again, "Show the answer": reveal } };
+      : { title: `${text} is not it`, text: verdict.reason, tone: "bad", arrows: verdict.replies.length ? arrowsFor(verdict) : [], actions: { "Try again": again, "Show the answer": reveal } };
     this.show();
   }
 
