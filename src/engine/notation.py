@@ -40,6 +40,9 @@ def parse_squares(variant: Variant, text: str) -> tuple[int, ...]:
         except MalformedMoveError:
             pass
     names = _SEPARATOR.split(plain_text(text).rstrip(_MARKS)) if len(text) <= MAX_MOVE_LENGTH else []
+    names = (
+        names[0].split() if len(names) == 1 else names
+    )  # Beside other separators, a space would begin a second move.
     if len(names) < 2 or not all(map(_SQUARE.fullmatch, names)):
         example = "c3-d4 or c3xe5" if variant.algebraic else "22-18 or 22x15"
         raise MalformedMoveError(

@@ -81,8 +81,53 @@ def test_a_capture_is_demanded_and_an_ambiguous_one_is_listed(tmp_path):
 def test_the_coach_warns_and_undo_reopens_a_lost_game(tmp_path):
     shown = play(tmp_path, "--fen", "W:W13,18,27:B1,4,5", lines=["13-9", "undo", "board"])
     assert "Black wins: White has no pieces left." in shown
-    assert "Coach: 13-9 allows 5x32" in shown
+    assert "Coach: 13-9 loses by force: it allows 5x32, which takes White's last pieces." in shown
     assert shown.endswith("W:W13,18,27:B1,4,5\nWhite> \n")
+
+
+@pytest.mark.parametrize(("variant", "typed", "move"), [("american", "9 14", "9-14"), ("dama", "E3  e4", "e3-e4")])
+def test_a_move_with_a_space(tmp_path, variant, typed, move):
+    assert f"Took back {move}" in play(tmp_path, "--variant", variant, lines=[typed, "undo"])
+
+
+@pytest.mark.parametrize(
+    ("fen", "answer"),
+    [
+        ("B:W21-32:B1-12", "declines: there is still too much play left"),
+        ("B:W21-32:B1-9", "declines: it thinks that it stands better"),
+        ("B:W21-29:B1-12", "accepts"),
+        ("B:WK32,K28,29:BK1,K5,4", "accepts"),
+    ],
+)
+def test_an_offer_of_a_draw(tmp_path, fen, answer):
+    shown = play(tmp_path, "--fen", fen, lines=["draw", "save game.pdn", "undo"])
+    (game,) = engine.pdn.read(tmp_path / "game.pdn")
+    assert f"Crownhead {answer}" in shown
+    assert (game.tags["Result"] == "1/2-1/2") == ("The game goes on" in shown) == (answer == "accepts")
+
+
+@pytest.mark.parametrize(
+    ("lines", "questions", "files"),
+    [
+        (["quit"], 0, []),
+        (["11-15", "save", "quit"], 0, ["crownhead-1.pdn"]),
+        (["11-15", "quit", "no", "quit", "yes"], 2, []),
+        (["11-15", "resign", "new", "quit", "save no/such.pdn", "quit", "save"], 2, ["crownhead-1.pdn"]),
+        (["11-15", "quit"], 1, ["interrupted.pdn"]),
+    ],
+)
+def test_quit_asks_before_it_drops_a_game(tmp_path, monkeypatch, lines, questions, files):
+    monkeypatch.setenv("CROWNHEAD_HOME", str(tmp_path))
+    shown = play(tmp_path, lines=lines + ["rules"] * (files != ["interrupted.pdn"]))
+    assert (shown.count("Quit without saving?"), [path.name for path in tmp_path.glob("*.pdn")]) == (questions, files)
+    assert "Captures" not in shown
+
+
+def test_dama_says_which_rules_apply(tmp_path):
+    usual, federation = (play(tmp_path, "--variant", name, lines=[]) for name in ("dama", "turkish-federation"))
+    assert "goes on as a king" in usual and "--variant turkish-federation" in usual
+    assert "one piece each is a draw" in federation and "--variant turkish." in federation
+    assert "--variant" not in play(tmp_path, lines=[])
 
 
 def test_save_replaces_no_file_of_others(tmp_path):

@@ -8,12 +8,27 @@ from engine import pdn
 from engine._support.paths import data_home, naming
 from engine.board import Board
 from engine.pieces import Color, Outcome
+from engine.search import Engine, Limits
 
 YOU = "You"
+AGREED_DRAW = Outcome(None, "agreement")
+_LEVEL = 0.07  # the most by which the expected result of a level game is off a half
 
 
 def resignation(loser: Color) -> Outcome:
     return Outcome(loser.opponent, "resignation")
+
+
+def why_no_draw(engine: Engine, board: Board, side: Color, limits: Limits) -> str:
+    """Why the engine declines an offer when it plays that side. Nothing if it accepts."""
+    if board.variant.crowning_wins:
+        return f"{board.variant.title} has no draws"
+    score = engine.search(board, limits).score
+    expected = (score if board.turn is side else -score).expected
+    if expected > 0.5 + _LEVEL:
+        return "it thinks that it stands better"
+    is_early = sum(board.material) > board.variant.men  # More than half of the pieces are left.
+    return "there is still too much play left" if is_early and expected > 0.5 - _LEVEL else ""
 
 
 def casual_game(board: Board, names: Mapping[Color, str], outcome: Outcome | None) -> pdn.Game:

@@ -16,22 +16,24 @@ from engine._support.outputs import refuse_to_replace
 from engine._support.text import printable
 from engine.board import Board
 from engine.casual import games as kept_games
-from engine.casual.games import casual_game, resignation
-from engine.casual.words import describe_outcome, rules_card
+from engine.casual.games import AGREED_DRAW, casual_game, resignation, why_no_draw
+from engine.casual.words import describe_outcome, rule_set_notice, rules_card
 from engine.cli.shared.common import Interrupted, console, ending_gently, threads_option, variant_option
 from engine.cli.shared.pictures import coloured_board, plain_board
 from engine.errors import IllegalMoveError, MalformedMoveError, quoted
 from engine.notation import list_moves
 from engine.pieces import Color, Outcome
-from engine.search import Engine
+from engine.search import Engine, Limits
 from engine.search.levels import DEFAULT_OPPONENT, LEVELS
 from engine.variants import Variant
 
+_QUIT, _YES = ("quit", "exit", "q"), ("yes", "y")
 _HELP = {
     "hint": "the best move, and why",
     "undo": "take back your last move",
     "moves": "list the legal moves",
     "save [FILE]": "write these games as PDN",
+    "draw": "offer a draw",
     "resign": "give up this game",
     "new": "start the next game",
     "resume": "go on with the game that was interrupted",
@@ -53,11 +55,14 @@ class _Session:
         self._console = console()
         self._earlier_games: list[pdn.Game] = []
         self._saved_to: list[Path] = []
+        self._saved: list[pdn.Game] = []  # as they stand in a file
+        self._is_leaving = False  # The question before quitting is open.
         self._resumed: pdn.Game | None = None
         self._begin(human)
 
     def _begin(self, human: Color) -> None:
-        self._board, self._human, self._resigned = self._start.copy(), human, False
+        self._board, self._human = self._start.copy(), human
+        self._settled: Outcome | None = None  # by the players, and not on the board
         self._flipped = human is Color.BLACK
         self._player.new_game()
 
@@ -72,15 +77,30 @@ class _Session:
                         self._say(f"Type resume to go on with the game of {kept.tags.get('Date')} instead.", "cyan")
                 self._converse()
         except KeyboardInterrupt:
-            games = self._games()
-            if not games[0].nodes:
+            if not self._games()[0].nodes:
                 raise
-            self._forget_resumed()
-            kept_games.keep(games)
-            advice = "" if self._outcome else "; `crownhead play --resume` goes on"
-            raise Interrupted(f"the game is kept in {kept_games.kept_path()}{advice}") from None
+            raise Interrupted(self._keep()) from None
+        except EOFError:
+            self._say("")
+            if self._has_unsaved_games and (sys.stdin.isatty() or self._is_leaving):
+                self._say(f"Nothing is lost: {self._keep()}.")
+                return
         if self._resumed and self._games()[0].tags["Result"] != "*":
             self._forget_resumed()
+
+    def _keep(self) -> str:
+        self._forget_resumed()
+        kept_games.keep(self._games())
+        advice = "" if self._outcome else "; `crownhead play --resume` goes on"
+        return f"the game is kept in {kept_games.kept_path()}{advice}"
+
+    @property
+    def _has_unsaved_games(self) -> bool:
+        """In which the person has moved."""
+        return any(
+            game not in self._saved and any(game.player(move.color) == kept_games.YOU for move in game.moves)
+            for game in self._games()
+        )
 
     def _interrupted_game(self) -> pdn.Game | None:
         games = kept_games.unfinished()
@@ -100,16 +120,21 @@ class _Session:
         self._board, self._resumed = game.end_board(), game
         if level := next((name for name in LEVELS if f"({name})" in game.player(self._human.opponent)), None):
             self._player.set_option("level", level)
+        self._saved.append(self._record())
         self._announce()
 
     def _converse(self) -> None:
         while True:
-            try:
-                line = input("> " if self._outcome else f"{self._human}> ").strip("\ufeff \t\r")
-            except EOFError:
-                return self._say("")
-            if line.lower() in ("quit", "exit", "q"):
-                return None
+            line = input("> " if self._outcome or self._is_leaving else f"{self._human}> ").strip("\ufeff \t\r")
+            was_leaving, self._is_leaving = self._is_leaving, False
+            if line.lower() in _QUIT + _YES * was_leaving:
+                if was_leaving or not self._has_unsaved_games:
+                    return
+                self._is_leaving = True
+                self._say("Quit without saving? Type yes to drop the game, save to write it first, or no.", "yellow")
+                continue
+            if was_leaving and line.lower() in ("no", "n"):
+                continue
             try:
                 self._obey(line)
             except IllegalMoveError as error:
@@ -118,6 +143,8 @@ class _Session:
                 self._say(f"Refused: {error}.", "yellow")
             except OSError as error:
                 self._say(f"Not saved: {error.filename}: {error.strerror}.", "yellow")
+            if was_leaving and line.lower().startswith("save") and not self._has_unsaved_games:
+                return
 
     def _obey(self, line: str) -> None:
         word, _, rest = line.partition(" ")
@@ -128,6 +155,7 @@ class _Session:
             "undo": self._undo,
             "moves": self._list_moves,
             "save": lambda: self._save(rest.strip("\"'")),
+            "draw": self._offer_draw,
             "resign": self._resign,
             "new": self._next_game,
             "resume": self._resume,
@@ -142,7 +170,7 @@ class _Session:
 
     @property
     def _outcome(self) -> Outcome | None:
-        return resignation(self._human) if self._resigned else self._board.outcome()
+        return self._settled or self._board.outcome()
 
     def _check_playing(self) -> None:
         if self._outcome:
@@ -173,7 +201,9 @@ class _Session:
         board, level = self._board, self._player.options["level"]
         turn = f"{board.turn} moves {'next' if board.ply else 'first'}"
         self._say(f"{board.variant.title}, level {level}. You play {self._human}, and {turn}.", "bold")
-        self._say("Type a move, or hint, undo, moves, save, resign, help or quit.")
+        if not self._earlier_games and (notice := rule_set_notice(board.variant)):
+            self._say(notice)
+        self._say("Type a move, or hint, undo, moves, save, draw, resign, help or quit.")
         self._show(self._reply())
 
     def _reply(self) -> str:
@@ -203,8 +233,8 @@ class _Session:
         self._say(f"Hint: {hint.move} {hint.reason}.", "cyan")
 
     def _undo(self) -> None:
-        if self._resigned:
-            self._resigned = False
+        if self._settled:
+            self._settled = None
             return self._show("The game goes on.")
         plies = 2 if self._board.turn is self._human else 1
         if len(self._board.move_stack) < plies:
@@ -218,8 +248,15 @@ class _Session:
 
     def _resign(self) -> None:
         self._check_playing()
-        self._resigned = True
+        self._settled = resignation(self._human)
         self._show()
+
+    def _offer_draw(self) -> None:
+        self._check_playing()
+        if reason := why_no_draw(self._adviser, self._board, self._human.opponent, Limits(self._movetime)):
+            return self._say(f"Crownhead declines: {reason}.", "bold")
+        self._settled = AGREED_DRAW
+        return self._show("Crownhead accepts.")
 
     def _next_game(self) -> None:
         if self._board.move_stack:
@@ -258,6 +295,7 @@ class _Session:
         games = self._games()
         pdn.write_file(path, games, overwrite=True)
         self._saved_to.append(path)
+        self._saved = games
         self._say(f"Saved {len(games)} {'game' if len(games) == 1 else 'games'} to {path}.")
 
 
