@@ -198,6 +198,8 @@ cdef class Move:
 
     def __eq__(self, other):
         if not isinstance(other, Move):
+            if isinstance(other, str) and any(map(str.isdigit, other)):  # as in `"32-28" in board.legal_moves`
+                raise TypeError("a Move cannot be compared with text: use board.is_legal(text), or str(move)")
             return NotImplemented
         return same_board(rules_of(self), rules_of(other)) and same_move(&self.move, &(<Move>other).move)
 

@@ -8,7 +8,7 @@ from engine._board import BoardCore, Move, with_fast_calls
 from engine._moves.perft import Perft
 from engine._rules import RuleSet
 from engine._support.checks import MAX_NO_PROGRESS_MOVES, check_range
-from engine.errors import AmbiguousMoveError, IllegalMoveError
+from engine.errors import AmbiguousMoveError, IllegalMoveError, MoveError
 from engine.fen import check_pieces, format_fen, parse_fen, parse_runs
 from engine.notation import fitting_moves, list_moves, parse_squares, refusal_reason
 from engine.pieces import Color, Piece
@@ -137,6 +137,14 @@ class Board(BoardCore):
             raise IllegalMoveError(f"illegal move {text}: it is a move of {move.variant.title}", self.fen())
         reason = refusal_reason(self, self.pieces(), squares)
         raise IllegalMoveError(f"illegal move {' '.join(text.split())}: {reason}", self.fen())
+
+    def is_legal(self, move: str | Move) -> bool:
+        """Whether `push` would take it."""
+        try:
+            self.parse_move(move)
+        except MoveError:
+            return False
+        return True
 
     def short_text(self, move: Move, capture_mark: str = "x") -> str:
         """A legal move by its ends alone, or in full where its ends would mean or fit another move."""

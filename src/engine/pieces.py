@@ -1,7 +1,7 @@
 """Colours, pieces and outcomes."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 
 class Color(IntEnum):
@@ -20,9 +20,9 @@ class Color(IntEnum):
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)
 
-    def __bool__(self) -> bool:
-        # White is 0, but `if outcome.winner:` must hold for either winner.
-        return True
+    def __bool__(self) -> NoReturn:
+        # `if board.turn:` would want False for Black, and `if outcome.winner:` True.
+        raise TypeError("a Color is neither true nor false: use `is Color.WHITE`, `is not None` or `.opponent`")
 
 
 class Piece(NamedTuple):

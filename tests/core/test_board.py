@@ -127,3 +127,14 @@ def test_a_move_that_is_kept_never_changes():
         assert len(Board("american").legal_moves) == 7
         board.push(board.legal_moves[0])
     assert list(map(str, kept)) == texts
+
+
+def test_habits_from_python_chess_raise_or_are_right():
+    board = Board("international")
+    for color in Color:
+        with pytest.raises(TypeError, match="neither true nor false"):
+            bool(color)
+    with pytest.raises(TypeError, match="is_legal"):
+        board.legal_moves.index("32-28")
+    assert "resign" not in board.legal_moves and board.parse_move("32 28") in board.legal_moves
+    assert [board.is_legal(move) for move in ("32-28", "32-23", "x", "32-28 19-23")] == [True, False, False, False]

@@ -104,7 +104,7 @@ def test_sideways_steps_of_men_repeat():
 def test_a_side_that_cannot_move_loses():
     assert Board("turkish", "B:Wb3,c3,a2,Ka1:Ba3").outcome() == (Color.WHITE, "no legal move")
     assert Board("international", "W:W:B1").outcome() == (Color.BLACK, "no pieces")
-    assert Board("international", "B:W50:B").outcome().winner
+    assert Board("international", "B:W50:B").outcome().winner is Color.WHITE
 
 
 def test_a_loss_outranks_a_count():

@@ -60,7 +60,7 @@ def plies_to_the_end(boards):
     known, successors = {}, {}
     for board in boards:
         if outcome := board.outcome():
-            known.update({board.key: int(outcome.winner is board.turn)} if outcome.winner else {})
+            known.update({} if outcome.winner is None else {board.key: int(outcome.winner is board.turn)})
             continue
         after = successors[board.key] = []
         for move in board.legal_moves:

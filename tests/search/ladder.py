@@ -42,5 +42,5 @@ def match(variant, first, second, games, nodes):
             board.push(random_move(board, rng))
         while not board.is_game_over():
             board.push(movers[board.turn is not color](board))
-        results[board.outcome().winner and board.outcome().winner is color] += 1
+        results[None if board.outcome().winner is None else board.outcome().winner is color] += 1
     return results[True], results[None], results[False]
