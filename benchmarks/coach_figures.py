@@ -15,7 +15,11 @@ SEQUEL = 4  # plies that are analysed again, since a move is judged in the light
 
 def sentence(reason):
     """Without its squares, numbers and later sentences, so that hints of one pattern count together."""
-    return re.sub(r"\S*\d\S*|\b(?:one|two|three|four|five|six|White|Black|m[ae]n|kings?)\b", "_", re.split(r"\. (?!It)| after ", reason)[0])
+    return re.sub(
+        r"\S*\d\S*|\b(?:one|two|three|four|five|six|White|Black|m[ae]n|kings?)\b",
+        "_",
+        re.split(r"\. (?!It)| after ", reason)[0],
+    )
 
 
 def first_mark(moves, nodes):

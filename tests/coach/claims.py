@@ -218,22 +218,24 @@ def likely_play(subject, moves):
     subject.sequel(moves)
 
 
-@claim(r"(goes on to )?(makes? a king)?(?: and )?(?:(wins?|gives? up)( back)? (HAUL))?(?: after (MOVES))?")
+@claim(r"(goes on to )?(makes? a king)?(?: and )?(?:(wins?|takes?|gives? up)( back)? (HAUL))?(?: after (MOVES))?")
 def gain(subject, is_free, king, verb, back, haul, moves):
     won, lost, kings = subject.tally(moves)
     line = subject.sequel(moves)
-    assert king or verb.startswith("win")
+    is_gain = bool(verb) and not verb.startswith("give")
+    assert king or is_gain
     end = played(subject.board, *line)
     assert not (verb and captures(end)), "the count stops in the middle of an exchange"
     assert is_free or all(move.is_capture for move in line[1::2])
     assert not king or kings > 0 or (not moves and subject.move.crowns)
     if verb:
         first, _, second = haul.partition(" for ")
-        assert (pieces_in(first), pieces_in(second)) == ((won, lost) if verb.startswith("win") else (lost, won))
+        assert (pieces_in(first), pieces_in(second)) == ((won, lost) if is_gain else (lost, won))
         balance = worth(subject.board, won) - worth(subject.board, lost)
-        assert (balance > 0) == verb.startswith("win")
+        assert (balance > 0) == is_gain
         start = subject.before[0] if subject.before else subject.board
-        assert bool(back) == (0 < balance <= -lead(start, subject.side))
+        is_behind = balance <= -lead(start, subject.side)
+        assert not verb.startswith("win") or bool(back) == is_behind
         assert not (subject.variant.crowning_wins and end.is_game_over()), "the end of the game comes first"
 
 
@@ -253,11 +255,11 @@ def only_move(subject):
     assert len(subject.board.legal_moves) == 1
 
 
-@claim(r"(trades|takes) (HAUL) after (MOVES)")
-def trade(subject, verb, haul, moves):
+@claim(r"trades (HAUL) after (MOVES)")
+def trade(subject, haul, moves):
     won, lost, _ = subject.tally(moves)
-    assert tuple(map(pieces_in, haul.split(" for "))) == ((lost, won) if verb == "trades" else (won, lost))
-    assert (worth(subject.board, won) == worth(subject.board, lost)) == (verb == "trades")
+    assert tuple(map(pieces_in, haul.split(" for "))) == (lost, won)
+    assert worth(subject.board, won) == worth(subject.board, lost)
 
 
 @claim(r"which suits the side that is ahead")

@@ -41,6 +41,13 @@ def test_later_knowledge_counts():
     assert coach.analyse_game(game, depth=1).moves[2].judgement.mark == "??"
 
 
+def test_a_win_after_a_draw_by_repetition_proves_nothing_before_it():
+    there_and_back = "1-5 32-28 5-1 28-32 " * 2
+    game = next(pdn.read_text(f'[FEN "B:WK32,K14:BK1"] {there_and_back} 1-6 32-28 6-10 14x7', "american"))
+    moves = coach.analyse_game(game, depth=2).moves
+    assert moves[8].judgement.played.score.is_proven and moves[7].judgement.played.score.value == 0
+
+
 def test_a_game_that_was_lost_off_the_board_blames_no_move():
     analysis = coach.analyse_game(next(pdn.read_text('[Result "0-2"] 1. 32-28 19-23 0-2')), depth=6)
     assert analysis.slip is None and analysis.conclusion.startswith("No move lost the game for White")

@@ -1,6 +1,7 @@
 """The best move, with the most pressing thing that is true of it."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from engine._board import Move
@@ -65,15 +66,17 @@ class _Purpose:
         if outcome and outcome.winner is None:
             return (f"draws the game ({draw_reason(outcome, board.variant)})",)
         found = merit(board, best, second, is_second_best and stands_alone(best, second))
-        if loses_by_force(best):
+        if loses_by_force(best) and is_second_best:
             said = ["cannot save the game: every move loses by force"]
         elif best.score.expected <= LOSING:
             said = ["is the best try in a losing position", f"It {self._effect()}"]
         elif found.effect or found.danger:
             said = [str(found)]
+        elif found.verdict:  # Where the piece stands is seldom why.
+            said = [found.verdict, *(f"It {text}" for text in islice(self._tactics(), 1))]
         else:
-            said = [found.verdict, f"It {self._effect()}"] if found.verdict else [self._effect()]
-        is_a_choice = is_second_best and len(said) == 1 and not str(found) and not loses_by_force(best)
+            said = [self._effect()]
+        is_a_choice = is_second_best and best.score.expected > LOSING and not str(found)
         return *said, self._likely_play(said[-1]), self._alternative() if is_a_choice else ""
 
     def _likely_play(self, said: str) -> str:
@@ -85,9 +88,11 @@ class _Purpose:
         return f"Play may go on {moves_text(self._after, likely[1:_MOST_PLIES])}{more}"
 
     def _effect(self) -> str:
+        return next(self._tactics(), None) or str(Placement(self._board, self._best.pv))
+
+    def _tactics(self) -> Iterator[str]:
         steps = (self._exchanges, self._defends, self._crowns, self._threatens)
-        found = (text for step in ((self._offers,) if self._board.variant.no_move_wins else steps) for text in step())
-        return next(found, None) or str(Placement(self._board, self._best.pv))
+        return (text for step in ((self._offers,) if self._board.variant.no_move_wins else steps) for text in step())
 
     def _takes(self) -> str:
         victims = self._move.captured

@@ -101,10 +101,13 @@ class Placement:
             yield f"puts the man beside {piece(self._after, friends[0])}, so that neither can be jumped sideways"
 
     def _restraint(self) -> Iterator[str]:
-        """A step that was safe, and now puts its piece where the moved one takes it with no recapture."""
+        """A man's step that was safe, and now puts its piece where the moved one takes it with no recapture."""
         before = passed(self._board)
         for step in () if must_capture(before) else _safe_moves(before):
-            if step in self._after.legal_moves:
+            is_tempting = not self._board.pieces()[step.origin].king and all(
+                step.target != each.target for each in self._reply
+            )
+            if is_tempting and step in self._after.legal_moves:
                 takes = _free_captures(after(self._after, step))
                 if any(each.origin == self._move.target and step.target in each.captured for each in takes):
                     name = self._variant.square_names[step.target]

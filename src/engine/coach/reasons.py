@@ -43,8 +43,9 @@ def sequel(board: Board, moves: Sequence[Move], named: int) -> str:
 def profit(board: Board, tally: Tally, color: Color, named: int) -> str:
     """Such as `wins two men for one after 19x26 31x13`. A gain that the other side has a say in `goes on to` come."""
     won, lost, s = tally.won, tally.lost, "s" * tally.is_forced
-    back = " back" * (tally.lead <= -material_lead(board, color))
-    gains = [f"make{s} a king"] * (tally.new_kings > 0) + [f"win{s}{back} {won.for_(lost)}"] * (tally.lead > 0)
+    is_behind = tally.lead <= -material_lead(board, color)
+    wins = f"win{s}" if not is_behind else f"take{s}" if lost else f"win{s} back"
+    gains = [f"make{s} a king"] * (tally.new_kings > 0) + [f"{wins} {won.for_(lost)}"] * (tally.lead > 0)
     if tally.new_kings > 0 and board.variant.crowning_wins:
         del gains[1:]
     elif tally.lead < 0:

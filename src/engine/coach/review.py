@@ -98,7 +98,8 @@ class _Review:
         moves: list[JudgedMove] = []
         for position, move_number, node in reversed(list(numbered(nodes, board, number))):
             position.push(node.move)
-            if node.setup or end is None:
+            # A record may play on past a draw by rule, and no proof reaches back across that.
+            if node.setup or end is None or (end.score.is_proven and position.is_game_over()):
                 end = self.prospect(position)
             position.pop()
             variations = tuple(self._variation(each, position, move_number) for each in node.variations)
