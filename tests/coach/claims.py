@@ -218,8 +218,8 @@ def likely_play(subject, moves):
     subject.sequel(moves)
 
 
-@claim(r"(goes on to )?(makes? a king)?(?: and )?(?:(wins?|takes?|gives? up)( back)? (HAUL))?(?: after (MOVES))?")
-def gain(subject, is_free, king, verb, back, haul, moves):
+@claim(r"(goes on to )?(makes? a king)?(?: and )?(?:(wins?|takes?|gives? up) (HAUL))?(?: after (MOVES))?")
+def gain(subject, is_free, king, verb, haul, moves):
     won, lost, kings = subject.tally(moves)
     line = subject.sequel(moves)
     is_gain = bool(verb) and not verb.startswith("give")
@@ -235,7 +235,7 @@ def gain(subject, is_free, king, verb, back, haul, moves):
         assert (balance > 0) == is_gain
         start = subject.before[0] if subject.before else subject.board
         is_behind = balance <= -lead(start, subject.side)
-        assert not verb.startswith("win") or bool(back) == is_behind
+        assert not verb.startswith("win") or not is_behind
         assert not (subject.variant.crowning_wins and end.is_game_over()), "the end of the game comes first"
 
 
@@ -267,10 +267,12 @@ def ahead(subject):
     assert lead(subject.board, subject.side) > 0
 
 
-@claim(r"gives up (HAUL), (?:but (makes a king|gets the material back)(?: after (MOVES))?|(.*))")
-def sacrifice(subject, haul, reward, moves, excuse):
+@claim(r"gives up (HAUL)(?: after (MOVES))?, (?:but (makes a king|gets the material back)(?: after (MOVES))?|(.*))")
+def sacrifice(subject, haul, shown, reward, moves, excuse):
     pv = subject.line.pv
-    won, lost, _ = exchange(subject.board, pv[: next((n for n in range(1, len(pv)) if not pv[n].is_capture), None)])
+    first = pv[: next((ply for ply in range(1, len(pv)) if not pv[ply].is_capture), None)]
+    won, lost, _ = exchange(subject.board, subject.sequel(shown) if shown else first)
+    assert worth(subject.board, won) < worth(subject.board, lost)
     given, _, taken = haul.partition(" for ")
     assert (pieces_in(given), pieces_in(taken)) == (lost, won)
     if reward:
@@ -398,12 +400,11 @@ def centre(subject, king):
     assert subject.board.pieces()[subject.move.origin].king == bool(king)
 
 
-@claim(r"moves the king, so that the men can stay where they are")
-def king_waits(subject):
-    assert (
-        subject.board.pieces()[subject.move.origin].king
-        and Piece(subject.side, False) in subject.board.pieces().values()
-    )
+@claim(r"moves the king, so that the (?:(man) can stay where it is|men can stay where they are)")
+def king_waits(subject, one):
+    pieces = subject.board.pieces()
+    men = list(pieces.values()).count(Piece(subject.side, False))
+    assert pieces[subject.move.origin].king and (men == 1 if one else men > 1)
 
 
 @claim(r"puts the man on the edge, where it cannot be jumped( sideways)?")

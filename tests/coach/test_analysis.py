@@ -42,6 +42,11 @@ def test_a_score_replaces_an_older_one_and_leaves_other_commands():
     assert abs(float(nodes[0].commands["eval"])) < 0.3
 
 
+def test_the_authors_glyph_is_a_mark_too():
+    annotated = coach.analyse_game(next(pdn.read_text("1. 32-28 18-23 2. 37-32 $2")), depth=8).annotated().nodes[2]
+    assert (annotated.mark, annotated.nags, annotated.remark[:8]) == ("", (2,), "Blunder:")
+
+
 def test_variations_are_judged_but_count_for_no_player():
     game = next(pdn.read_text("1. 32-28 18-23 2. 33-29 (2. 37-32 23-29 (2... 12-18)) 23x32"))
     analysis = coach.analyse_game(game, depth=8)

@@ -50,7 +50,7 @@ def test_a_winning_sacrifice_is_hinted_praised_and_missed(engine):
         ("B:W18,32:B1,10", "10-14", -40, "1-5", "leaves Black worse off than 1-5 would"),
         ("B:W18,32:B1,10", "10-14", -100, "1-5", "gets Black into trouble, while 1-5 holds"),
         ("B:W18,32:B1,10", "10-14", -400, "1-5", "leaves a losing position, while 1-5 holds"),
-        ("B:W18,32:B1,3,10", "10-14 18x9", -100, "1-5", "allows 18x9, which wins back a man"),
+        ("B:W18,32:B1,3,10", "10-14 18x9", -100, "1-5", "allows 18x9, which takes a man"),
         ("B:W10,32:B2,12", "2-6 10x1", -100, "12-16", "allows 10x1, which makes a king and wins a man"),
         ("B:W5,32:B1,12", "1-6 5-1", -100, "12-16", "allows 5-1, which makes a king"),
         ("B:W21,32:B1,12", "1-6 21-17", Score.from_win_in(-30).value, "12-16", "loses by force, while 12-16 holds"),
@@ -73,6 +73,23 @@ def test_a_man_given_away_in_a_level_game_brings_a_warning(variant, moves, limit
     assert judgement.deserves_a_warning and judgement.gives_away and "which wins a man" in judgement.reason
 
 
+@pytest.mark.parametrize(
+    ("variant", "fen", "move", "reply"),
+    [
+        ("american", "B:W17,27,28,31:B1,2,10,11,15,19,25,K30", "10-14", "17x10"),
+        ("american", "B:WK15:BK9,21,K23", "23-18", "15x22"),
+        ("american", "B:W13,20,32:B5,K6,8,11", "6-9", "13x6"),
+        ("turkish", "W:WKg8,d7,a4,a3,d3,e3,a2,c2,f2,h2:Ba7,b7,c7,e7,f7,a6,e6,f6,h5", "g8-g6", "f6xh6"),
+        ("russian", "B:Wf4,f2,a1,g1:Bb8,f6,h6,c5,h4,c3", "h6-g5", "f4xh6"),
+        ("international", "W:W18,K24,35,45,46,47:B4,5,6,9,28,30", "46-41", "30x19"),
+    ],
+)
+def test_so_does_a_piece_in_a_won_game_and_the_warning_names_it(variant, fen, move, reply):
+    with Engine(variant, hash_mb=4) as player:
+        judgement = coach.judge_move(player, Board(variant, fen), move, nodes=10_000)
+    assert judgement.deserves_a_warning and str(judgement.punishment) == reply
+
+
 def test_so_does_one_in_a_lost_game_but_not_an_exchange(engine):
     board = Board("american", "B:W19,21-23,25-32:B1-4,10-12")
     assert coach.judge_move(engine, board, "12-16", nodes=5000).deserves_a_warning
@@ -89,7 +106,7 @@ def test_a_hint_in_a_lost_game_promises_nothing(nodes):
 def test_a_reply_that_ends_the_game_is_not_told_by_its_captures():
     board = Board("breakthrough", "B:W22,50:B7,12,35")
     played = line(board, "12-18 22x13", -100)
-    assert why_bad(board, played, line(board, "35-40", 0)) == "allows 22x13, which wins back a man"
+    assert why_bad(board, played, line(board, "35-40", 0)) == "allows 22x13, which takes a man"
     board = Board("breakthrough", "B:W22,50:B8,12,35")
     played = line(board, "12-18 22x2", Score.from_win_in(-2).value)
     assert why_bad(board, played, line(board, "35-40", 0)) == "loses by force: it allows 22x2, which makes a king"

@@ -56,7 +56,7 @@ def test_a_game_that_was_lost_off_the_board_blames_no_move():
 
 def test_an_answer_as_bad_as_the_blunder_is_wrong_and_the_shown_one_is_right():
     board = Board("american", "B:W17,21,22,23,27,28,29,30,31,32:B1,2,3,5,6,10,11,14,15,16")
-    exercise = coach.Exercise(board, *map(board.parse_move, ("16-20", "6-9")), 0.3)
+    exercise = coach.Exercise(board, "16-20", "6-9", 0.3)
     assert [exercise.judge(move).is_right for move in ("15-19", "16-20", exercise.solution().move)] == [
         False,
         False,

@@ -66,6 +66,8 @@ def test_games_with_no_date_are_counted(path):
     [
         ("--since 12-05-2007", "year first"),
         ("--until 2007-13", "not a date"),
+        ("--since 2007-02-30", "not a date"),
+        ("--since 1990 --until 1980", "no day is both"),
         ("--result win", "with a player"),
         ("--material 3k", "3k1m:2k"),
         ("--material 1k2k:1m", "3k1m:2k"),
@@ -74,6 +76,21 @@ def test_games_with_no_date_are_counted(path):
 )
 def test_a_bad_filter_is_named(capsys, path, filters, cause):
     assert cause in refused(capsys, "games", path, "--variant", "international", *filters.split())
+
+
+def test_a_position_is_read_in_the_variant_that_has_most_of_its_games(path):
+    path.write_text('[GameType "26"] 1. c3-d4 f6-g5 *' + GAMES)
+    done = crownhead("games", path, "--pattern", "W:W31:B1")
+    assert "4 of 6 games" in done.stdout and "of international (it also fits 1 game of" in done.stderr
+    assert "1 of 6 games" in crownhead("games", path, "--moves", "11-15").stdout
+
+
+def test_games_that_were_copied_into_their_folder_count_once(capsys, path):
+    before = report(capsys, "games", path.parent, "--player", "ben", "-o", path.with_name("ben.pdn"))
+    after = report(capsys, "games", path.parent, "--player", "ben")
+    assert [(each["games"], each["searched"], each["sides"]) for each in (before, after)] == [
+        (2, 5, before["sides"])
+    ] * 2
 
 
 def test_a_folder_is_one_collection_that_follows_its_files(capsys, path):

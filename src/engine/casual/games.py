@@ -13,6 +13,7 @@ from engine.search import Engine, Limits
 YOU = "You"
 AGREED_DRAW = Outcome(None, "agreement")
 _LEVEL = 0.07  # the most by which the expected result of a level game is off a half
+_CLEARLY_WORSE = 0.3
 
 
 def resignation(loser: Color) -> Outcome:
@@ -28,7 +29,7 @@ def why_no_draw(engine: Engine, board: Board, side: Color, limits: Limits) -> st
     if expected > 0.5 + _LEVEL:
         return "it thinks that it stands better"
     is_early = sum(board.material) > board.variant.men  # More than half of the pieces are left.
-    return "there is still too much play left" if is_early and expected > 0.5 - _LEVEL else ""
+    return "there is still too much play left" if is_early and expected > _CLEARLY_WORSE else ""
 
 
 def casual_game(board: Board, names: Mapping[Color, str], outcome: Outcome | None) -> pdn.Game:

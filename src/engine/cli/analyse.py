@@ -132,7 +132,11 @@ def command(file: str | None, fen: str | None, moves: str | None, move: str | No
     unused = ["output", "html", "puzzles", "concurrency", "overwrite"] if is_position else ["multipv", "infinite"]
     for name in unused + ["game", "encoding"] * (not file):
         if options.pop(name):
-            use = "a FILE of games, with no --move" if is_position else "a position, given with --fen or --move"
+            use = (
+                f"a FILE of games{', with no --move' * bool(move)}"
+                if is_position
+                else "a position, given with --fen or --move"
+            )
             raise click.UsageError(f"--{name} is for {use}")
     if not file:
         return _analyse_position(given_board(options.pop("variant"), fen, moves), **options)

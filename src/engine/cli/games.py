@@ -1,7 +1,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -18,6 +19,39 @@ from engine.library.index import game_files
 from engine.pdn.writer import move_text
 from engine.pieces import Color
 from engine.variants import Variant, get_variant
+
+
+class _Reading(NamedTuple):
+    """Of a search, in one variant."""
+
+    selection: Selection
+    board: Board
+    found: Findings
+
+
+def _queries(
+    named: Variant | None,
+    present: Counter[Variant],
+    fen: str | None,
+    moves: str | None,
+    pattern: str | None,
+    query: Query,
+) -> Iterator[tuple[Query, Board]]:
+    """With the board whose moves to show: for each variant of the games that the text fits, or else as inferred."""
+
+    def read(variant: Variant | None) -> tuple[Query, Board]:
+        pieces = None if pattern is None else given_board(variant, pattern, None).board
+        board = given_board(pieces.variant if pieces else variant, fen, moves).board
+        return query._replace(board=None if fen is moves is None else board, pattern=pieces), board
+
+    families: set[str] = set()
+    for variant, _ in () if named else present.most_common():
+        with suppress(ValueError):
+            if (reading := read(variant))[1].variant.family not in families:
+                families.add(reading[1].variant.family)
+                yield reading
+    if not families:
+        yield read(named)
 
 
 def _entry_text(entry: Entry) -> str:
@@ -109,18 +143,28 @@ def command(
     inputs = [file for path in files for file in game_files(path)]
     check_outputs(inputs, [output, output and STANDARD_STREAM], may_exist=overwrite)
     with opened(files, variant, encoding) as collections:
-        usual = get_variant(collections[0].entry(1).variant)
-        pieces = None if pattern is None else given_board(variant, pattern, None, usual).board
-        board = given_board(variant, fen, moves, pieces.variant if pieces else usual).board
-        selection = Selection(collections, Query(None if fen is moves is None else board, pattern=pieces, **filters))
-        found = selection.findings(board, limit)
+        variants = sum((each.variants for each in collections), Counter())
+        readings = [
+            _Reading(selection := Selection(collections, query), board, selection.findings(board, limit))
+            for query, board in _queries(variant, variants, fen, moves, pattern, Query(**filters))
+        ]
+        readings.sort(key=lambda each: (-each.found.games, -sum(move.games for move in each.found.moves)))
+        selection, board, found = readings[0]
         if output and not found.games:
             raise ValueError(f"no game matches, so {output} was not written")
         if output:
             with writing(output) as write:
                 for text in selection.texts():
                     write(f"{text.strip()}\n\n")
-        total, inferred = sum(map(len, collections)), sum((each.inferred for each in collections), Counter())
+        total, inferred = variants.total(), sum((each.inferred for each in collections), Counter())
+    if len(variants) > 1:
+        is_about_positions = not fen is moves is pattern is None
+        others = [
+            f"{counted(each.found.games, 'game')} of {each.board.variant}" for each in readings[1:] if each.found.games
+        ]
+        also = f" (it also fits {', '.join(others)})" * bool(others and is_about_positions)
+        subject = "the position is" if is_about_positions else "the moves are"
+        say(f"note: the games are of several variants, and {subject} of {board.variant}{also}", err=True)
     if as_json:
         report = {"games": found.games, "searched": total, "undated": found.undated, "inferred": inferred}
         report |= {"variant": board.variant.name, "fen": board.fen(), "moves": _tallies(found.moves)}

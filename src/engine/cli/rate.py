@@ -103,6 +103,6 @@ def command(
         report = {"games": games, "inferred": results.inferred, "engines": [each._asdict() for each in entries]}
         print_json(duel | report | {"pairings": cross, "notes": notes})
         return
-    statistics = ["", f"{duel['engine']} vs {duel['opponent']}", *duel_lines(duel)] if duel else []
+    statistics = ["", f"The lead of {duel['engine']} over {duel['opponent']}:", *duel_lines(duel)] if duel else []
     for line in (counted(games, "game"), *_table(entries, pairings), *notes, *statistics):
         say(line)

@@ -8,6 +8,7 @@ from engine.pdn.game import Node, Variation
 from engine.pdn.writer import move_text
 from engine.results import Score
 
+_MARK_GLYPHS = frozenset(range(1, 7))  # from $1 for ! to $6 for ?!
 _PROVEN, _LIKELY = 99, 50  # in men, for a result that has no count of moves
 
 
@@ -38,7 +39,8 @@ def _annotated(node: Node, move: JudgedMove) -> Node:
     node.set_command("eval", _evaluation(move.white_score))
     if not judgement.mark:
         return node
-    node.mark = node.mark or judgement.mark
+    if not node.mark and _MARK_GLYPHS.isdisjoint(node.nags):
+        node.mark = judgement.mark
     opening = f"{judgement.verdict.capitalize()}: {move_text(move.board, judgement.move)} "
     if opening not in node.comment:
         node.comment += f" {opening}{judgement.reason}. {move.expectation if judgement.better else ''}".rstrip()

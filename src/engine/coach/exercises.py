@@ -21,13 +21,14 @@ class Answer(NamedTuple):
     punishment: Move | None = None  # the reply that the reason names
 
 
-class Exercise(NamedTuple):
+class Exercise:
     """`played` was `loss` worse than `better`. If that is not given, it is the best of the other moves."""
 
-    board: Board
-    played: Move
-    better: Move | None = None
-    loss: float = MISTAKE
+    def __init__(
+        self, board: Board, played: Move | str, better: Move | str | None = None, loss: float = MISTAKE
+    ) -> None:
+        self.board, self.played, self.loss = board.copy(), board.parse_move(played), loss
+        self.better = None if better is None else board.parse_move(better)
 
     def solution(self) -> Hint:
         with Engine(self.board.variant, _HASH_MB) as engine:

@@ -130,11 +130,12 @@ class _Purpose:
 
     def _sacrifice(self, first: Tally) -> str:
         """And what it is for."""
-        gives = f"gives up {first.lost.for_(first.won)}"
-        for tally in tallies(self._board, self._best.pv[:_MOST_PLIES], self._side):
-            if tally.lead >= 0 or tally.new_kings > 0:
+        for tally in tallies(self._board, self._best.pv, self._side):
+            if (tally.lead >= 0 or tally.new_kings > 0) and (tally.is_forced or len(tally.moves) <= _MOST_PLIES):
                 reward = "makes a king" if tally.new_kings > 0 else "gets the material back"
-                return f"{gives}, but {reward}{sequel(self._board, tally.moves, 1)}"
+                return f"gives up {first.lost.for_(first.won)}, but {reward}{sequel(self._board, tally.moves, 1)}"
+        whole = next(tallies(self._board, self._best.pv, self._side), first)  # More sacrifices may follow.
+        gives = f"gives up {whole.lost.for_(whole.won)}{sequel(self._board, whole.moves, 1)}"
         if self._best.score.expected >= AHEAD:
             return f"{gives}, and {self._side} still has the advantage"
         is_sound = self._best.score.expected >= STILL_ALIVE

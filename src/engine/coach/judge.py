@@ -8,6 +8,7 @@ from engine.board import Board
 from engine.coach.openings import is_theory
 from engine.coach.reasons import (
     ALLOWS,
+    HALF_A_MAN,
     STILL_ALIVE,
     WINNING,
     given_away,
@@ -16,7 +17,7 @@ from engine.coach.reasons import (
     why_a_gift,
     why_bad,
 )
-from engine.coach.tally import REACH, after, gain, must_capture
+from engine.coach.tally import REACH, gain, must_capture
 from engine.results import Line, SearchResult
 from engine.search import Engine, Limits
 from engine.search.levels import check_full_strength
@@ -180,12 +181,12 @@ def _weigh(engine: Engine, board: Board, played: Line, rival: Line, strictness: 
 
 
 def is_a_gift(board: Board, played: Line, best: Line) -> bool:
-    """Material is given away, and not to finish a won game or to make a king in it."""
+    """Material is given away, and is not the fair price of a king in a won game."""
     if not given_away(board, played, best):
         return False
-    outcome = after(board, *played.pv).outcome()
-    bought = played.score.expected >= WINNING and gain(board, played.pv, board.turn)
-    return not (outcome and outcome.winner is board.turn) and not (bought and bought.new_kings > 0)
+    is_cheap = played.score.expected >= WINNING and best.score.value - played.score.value < HALF_A_MAN
+    bought = is_cheap and gain(board, played.pv, board.turn, best.pv)
+    return not (bought and bought.new_kings > 0)
 
 
 def _is_hard_to_see(best: Line, second: Line) -> bool:

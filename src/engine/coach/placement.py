@@ -42,7 +42,7 @@ class Placement:
     def __str__(self) -> str:
         is_king = self._pieces[self._move.target].king
         features = (self._of_a_king,) if is_king else (self._progress, self._support, self._restraint, self._direction)
-        return next(text for feature in (self._squeeze, *features) for text in feature())
+        return next(text for feature in (self._attack, self._squeeze, *features) for text in feature())
 
     def _row(self, square: int) -> int:
         """From 0, at the mover's edge."""
@@ -60,6 +60,11 @@ class Placement:
     def _is_own(self, square: int | None) -> bool:
         return square in self._pieces and self._pieces[square].color is self._side
 
+    def _attack(self) -> Iterator[str]:
+        for capture in _free_captures(passed(self._after)):
+            if capture.origin == self._move.target:
+                yield f"attacks {piece(self._after, capture.captured[0])}"
+
     def _squeeze(self) -> Iterator[str]:
         other, before, left = self._side.opponent, passed(self._board), _safe_moves(self._after)
         is_attack = must_capture(before) or must_capture(passed(self._after))
@@ -76,8 +81,9 @@ class Placement:
         if sum(self._off_centre(target, axis) - self._off_centre(origin, axis) for axis in (0, 1)) < 0:
             yield "brings the king nearer the centre"
         yield from self._restraint()
-        if any(each.color is self._side and not each.king for each in self._pieces.values()):
-            yield "moves the king, so that the men can stay where they are"
+        if men := self._board.material[2 * self._side]:
+            stay = "man can stay where it is" if men == 1 else "men can stay where they are"
+            yield f"moves the king, so that the {stay}"
         yield "keeps the king where it cannot be taken"
 
     def _progress(self) -> Iterator[str]:

@@ -43,8 +43,7 @@ def sequel(board: Board, moves: Sequence[Move], named: int) -> str:
 def profit(board: Board, tally: Tally, color: Color, named: int) -> str:
     """Such as `wins two men for one after 19x26 31x13`. A gain that the other side has a say in `goes on to` come."""
     won, lost, s = tally.won, tally.lost, "s" * tally.is_forced
-    is_behind = tally.lead <= -material_lead(board, color)
-    wins = f"win{s}" if not is_behind else f"take{s}" if lost else f"win{s} back"
+    wins = f"take{s}" if tally.lead <= -material_lead(board, color) else f"win{s}"  # if it only catches up
     gains = [f"make{s} a king"] * (tally.new_kings > 0) + [f"{wins} {won.for_(lost)}"] * (tally.lead > 0)
     if tally.new_kings > 0 and board.variant.crowning_wins:
         del gains[1:]
@@ -74,7 +73,9 @@ def given_away(board: Board, line: Line, better: Line) -> Tally | None:
     anyway = next(tallies(board, better.pv, side.opponent), Tally(()))
     if board.variant.no_move_wins or first.lead <= max(0, anyway.lead):
         return None
-    if next(tallies(board, line.pv, side), Tally(())).lead >= 0:  # It is the start of a shot.
+    shot = next(tallies(board, line.pv, side), Tally(()))
+    outcome = after(board, *shot.moves).outcome()
+    if shot.lead >= 0 or (outcome and outcome.winner is side):
         return None
     comes_back = any(each.lead <= 0 for each in later[:2])
     return first if cost >= (A_MAN if comes_back else _FOR_NOTHING) else None
@@ -111,7 +112,8 @@ def why_bad(board: Board, played: Line, best: Line) -> str:
         if outcome.winner is None:
             return f"ends the game in a draw ({draw_reason(outcome, board.variant)}), {instead}"
         return f"loses the game at once, {instead}"
-    fault, gets = allows(board, played, best), _gets(board, best, played)
+    # A player who has just lost a piece wants to hear of that, and not of what was missed.
+    fault, gets = allows(board, played, best), "" if given_away(board, played, best) else _gets(board, best, played)
     if played.score.expected <= LOSING < best.score.expected:
         loses = "loses by force" if loses_by_force(played) else "leaves a losing position"
         return f"{loses}: it {fault}" if fault else f"{loses}, {instead}"

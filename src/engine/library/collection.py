@@ -17,7 +17,7 @@ from engine.library._trails import first_matches
 from engine.library.contents import FACTS, VISIT, position_key
 from engine.library.index import open_index
 from engine.library.terms import words
-from engine.variants import Variant, get_variant
+from engine.variants import VARIANTS, Variant, get_variant
 
 
 class Entry(NamedTuple):
@@ -58,6 +58,12 @@ class Collection:
 
     def __len__(self) -> int:
         return len(self.facts)
+
+    @property
+    def variants(self) -> Counter[Variant]:
+        """Its games by their variant. A game that a folder holds in several files counts once."""
+        counts = np.bincount(self.facts["variant"][~self.facts["is_copy"]]).tolist()
+        return +Counter(dict(zip(VARIANTS.values(), counts, strict=False)))
 
     def close(self) -> None:
         self._index.close()

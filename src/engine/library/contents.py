@@ -1,4 +1,4 @@
-"""What an index holds. It is written in batches, so that its memory does not grow with the collection."""
+"""What an index holds. It is written in batches, so that it takes little memory however large the collection."""
 
 import json
 import sqlite3
@@ -17,12 +17,14 @@ from engine.pdn.tags import named_player
 from engine.pieces import Color
 from engine.variants import VARIANTS, Variant
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 # A position in a game. `next` is the low bits of the following position's key, or 0 where the game ends.
 VISIT = np.dtype([("key", "<i8"), ("game", "<u4"), ("next", "<u4"), ("ply", "<u2")])
 # A game. The names are numbers in `names`, `variant` is a place in VARIANTS, and `start` counts plies before the first.
+# A copy has the same text as a game in an earlier file of the folder, as after `games FOLDER -o FOLDER/FILE`.
 FACTS = np.dtype(
-    [(name, "<i4") for name in ("white", "black", "event", "date", "start")] + [("lead", "i1"), ("variant", "u1")]
+    [(name, "<i4") for name in ("white", "black", "event", "date", "start")]
+    + [("lead", "i1"), ("variant", "u1"), ("is_copy", "?")]
 )
 NO_RESULT = 2  # beside White's lead of 1, 0 or -1
 _MOST_PLIES = 65_535
@@ -85,10 +87,10 @@ class _Batch:
     def is_full(self) -> bool:
         return len(self._keys) + 8 * len(self._facts) >= _VISITS_A_BATCH
 
-    def add(self, game: Game, names: Iterable[int]) -> None:
+    def add(self, game: Game, names: Iterable[int], is_copy: bool) -> None:
         keys, bitboards, start = _positions(game)
         lead = NO_RESULT if game.white_lead is None else game.white_lead
-        self._facts.append((*names, date_of(game.tags), start, lead, _PLACES[game.variant]))
+        self._facts.append((*names, date_of(game.tags), start, lead, _PLACES[game.variant], is_copy))
         self._trails += trail(bitboards)
         self._keys.extend(keys)
         self._lengths.append(len(keys))
@@ -119,6 +121,7 @@ def fill(
     batch, bad_games = _Batch(1), 0
     names: dict[str, int] = {}
     files: dict[str, int] = {}  # and the number of games before each
+    first_files: dict[int, str] = {}  # by the hash of a game's text
     inferred: Counter[str] = Counter()
     for number, (file, game, text) in enumerate(games, 1):
         players = [named_player(game.tags, color, game.variant) for color in Color]
@@ -128,7 +131,8 @@ def fill(
         if batch.is_full:
             batch.write(index)
             batch = _Batch(number)
-        batch.add(game, [names.setdefault(name, len(names)) for name in (*players, tags[0])])
+        is_copy = first_files.setdefault(hash(text.strip()), file) != file
+        batch.add(game, [names.setdefault(name, len(names)) for name in (*players, tags[0])], is_copy)
         files.setdefault(file, number - 1)
         inferred.update([game.variant.name] * game.inferred)
         bad_games += bool(game.errors)

@@ -79,7 +79,7 @@ class _Matches:
 
     def __init__(self, collection: Collection, query: Query) -> None:
         self.collection, self._facts = collection, collection.facts
-        self.chosen = np.ones(len(collection), np.bool_)
+        self.chosen = ~self._facts["is_copy"]
         self.plies: NDArray[Any] | None = None  # at which it first has the pattern, the material or else the position
         self.plays = [collection.named(side, query.player) for side in ("white", "black")] if query.player else []
         if self.plays:
@@ -120,6 +120,8 @@ class _Matches:
 
     def _keep_dates(self, query: Query) -> int:
         """Two dates are compared as far as both are known."""
+        if query.since and query.until and parse_date(query.since) > _latest(parse_date(query.until)):
+            raise ValueError(f"no day is both since {query.since} and until {query.until}")
         dates = self._facts["date"]
         undated = int((self.chosen & (dates == 0)).sum())
         self.chosen &= dates != 0

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from calendar import monthrange
 from collections.abc import Mapping
 
 from engine.errors import quoted
@@ -23,7 +24,8 @@ def _date(year: str, month: str | None, day: str | None) -> int:
     """Such as 20070512, with zeros for the parts that are unknown or impossible."""
     if not 1 <= int(month or 0) <= 12:
         return 10_000 * int(year)
-    return 10_000 * int(year) + 100 * int(month or 0) + int(day or 0) * (int(day or 0) <= 31)
+    is_a_day = int(day or 0) <= monthrange(int(year), int(month or 0))[1]
+    return 10_000 * int(year) + 100 * int(month or 0) + int(day or 0) * is_a_day
 
 
 def date_of(tags: Mapping[str, str]) -> int:

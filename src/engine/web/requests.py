@@ -12,6 +12,7 @@ from starlette.requests import Request
 from engine.board import Board
 from engine.casual.games import casual_game, resignation
 from engine.coach import Exercise
+from engine.coach.judge import MISTAKE
 from engine.errors import IllegalMoveError
 from engine.pdn import Game, Node
 from engine.pieces import Color
@@ -69,11 +70,7 @@ class DrillBody(GameBody):
     answer: str | None = None
 
     def exercise(self) -> Exercise:
-        board = self.board()
-        exercise = Exercise(
-            board, board.parse_move(self.played), board.parse_move(self.better) if self.better else None
-        )
-        return exercise if self.loss is None else exercise._replace(loss=self.loss)
+        return Exercise(self.board(), self.played, self.better, MISTAKE if self.loss is None else self.loss)
 
 
 class ExploreBody(GameBody):
