@@ -28,7 +28,8 @@ def _combination(board: Board, line: Line) -> tuple[Move, ...]:
     if (outcome := after(board, *forced).outcome()) and outcome.winner is board.turn:
         return forced
     tally = gain(board, pv, board.turn)
-    return tally.moves if tally and tally.is_forced and tally.moves[-1].color is board.turn else ()
+    is_a_shot = tally and tally.is_forced and tally.moves[-1].is_capture and tally.moves[-1].color is board.turn
+    return tally.moves if tally and is_a_shot else ()
 
 
 def _is_the_only_way(engine: Engine, board: Board, moves: Sequence[Move], expected: float, limits: Limits) -> bool:
@@ -72,6 +73,8 @@ def find_puzzles(engine: Engine, game: Game, moves: Sequence[JudgedMove], limits
             continue
         if any(best.move in problem.moves for problem in problems[-1:]):
             continue
-        if solution := _solution(engine, board, best.move, longer(limits)):
+        # Few get so far, and a second solution is often slow to show.
+        solution = _solution(engine, board, best.move, longer(limits))
+        if solution := solution and _solution(engine, board, best.move, longer(longer(limits))):
             problems.append(_problem(game, move, solution))
     return problems

@@ -1,9 +1,12 @@
-from collections.abc import Iterable
-
 import numpy as np
 from numpy.typing import NDArray
 
-def trail(positions: Iterable[tuple[int, int, int]]) -> bytearray: ...
+from engine._board import BoardCore
+from engine.pdn.game import Node
+
+NO_POSITIONS: bytes
+
+def trail(board: BoardCore, nodes: list[Node]) -> tuple[bytes, list[int]]: ...
 def first_matches(
     trails: bytes, out: NDArray[np.int32], pattern: tuple[int, int, int], material: tuple[int, ...] | None
 ) -> int: ...

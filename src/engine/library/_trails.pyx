@@ -1,6 +1,8 @@
 """A game's positions as the bits that change from each to the next, which take three or four bytes a move."""
 from libc.stdint cimport int32_t, uint8_t
 
+from engine._board cimport BoardCore, Move
+from engine._moves.position cimport Position
 from engine._platform.buffer cimport contents
 from engine._platform.intrinsics cimport Bits, bit, count, lowest
 
@@ -8,24 +10,36 @@ cdef enum:  # Any lower byte is 64 times a bitboard's place, plus the bit that f
     POSITION_END = 192
     GAME_END = 193
 
+NO_POSITIONS = bytes([GAME_END])
 
-def trail(positions):
-    """Of each position's `Board.bitboards`."""
+
+def trail(BoardCore board not None, nodes):
+    """Of a line that the reader made, up to any set-up, with the key of each position. It is played on the board."""
     cdef bytearray code = bytearray()
+    cdef Position position
     cdef Bits boards[3]
     cdef Bits changed
-    cdef int place
+    cdef int ply, place
+    cdef Move move
+    board.state()
+    for node in nodes:
+        move = <Move?>node.move
+        board.append(&move.move)
+        if node.setup:
+            break
     boards[:] = [0, 0, 0]
-    for position in positions:
+    for ply in range(board.ply + 1):
+        position = board.states[ply].position
         for place in range(3):
-            changed = boards[place] ^ <Bits>position[place]
+            changed = position.kings if place == 2 else position.own if place == position.side else position.foe
+            changed ^= boards[place]
             boards[place] ^= changed
             while changed:
                 code.append(64 * place + lowest(changed))
                 changed &= changed - 1
         code.append(POSITION_END)
     code.append(GAME_END)
-    return code
+    return code, [board.states[ply].key for ply in range(board.ply + 1)]
 
 
 def first_matches(bytes trails not None, out, pattern, material):

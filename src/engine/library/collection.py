@@ -34,10 +34,18 @@ class Entry(NamedTuple):
     move: str = ""  # before which it reaches what was searched for, such as "23" or "23..."
 
 
+class Visits(NamedTuple):
+    """The first of each game that reaches a position."""
+
+    places: NDArray[np.intp]  # of the games, in order and from 0
+    plies: NDArray[np.uint16]
+    following: NDArray[np.uint32]  # see `next_code`
+
+
 class Collection:
     """It is indexed when first opened, and again after it has changed. Any thread may ask it.
 
-    Games are numbered from 1, on through all the files of a folder. `facts` has a row for each.
+    Games are numbered from 1, on through all the files of a folder. `facts` has an array for each field of FACTS.
     """
 
     def __init__(
@@ -54,10 +62,11 @@ class Collection:
         self.inferred: Counter[str] = Counter(json.loads(inferred))  # the games whose variant was, by its name
         self._games_before = {str(self.path / name): before for name, before in json.loads(files).items()}
         batches = self._rows("SELECT facts FROM batches ORDER BY place")
-        self.facts = np.frombuffer(b"".join(facts for (facts,) in batches), FACTS)
+        facts = np.frombuffer(b"".join(rows for (rows,) in batches), FACTS)
+        self.facts = {field: facts[field].copy() for field in FACTS.names or ()}
 
     def __len__(self) -> int:
-        return len(self.facts)
+        return len(self.facts["lead"])
 
     @property
     def variants(self) -> Counter[Variant]:
@@ -87,14 +96,14 @@ class Collection:
         rows = self._rows("SELECT number, words FROM names WHERE instr(words, ?)", first)
         return np.isin(self.facts[field], [number for number, text in rows if all(word in text for word in others)])
 
-    def visits(self, board: Board) -> NDArray[np.void]:
-        """The first of each game that reaches the position, in the order of the games."""
+    def visits(self, board: Board) -> Visits:
         key = position_key(board)
-        rows = self._rows("SELECT data FROM visits WHERE last >= ? AND first <= ? ORDER BY place", key, key)
+        query = "SELECT data FROM visits INDEXED BY visits_by_last WHERE last >= ? AND first <= ? ORDER BY place"
+        rows = self._rows(query, key, key)
         visits = np.frombuffer(b"".join(data for (data,) in rows), VISIT)
-        visits = visits[visits["key"] == key]
-        firsts: NDArray[np.void] = visits[np.diff(visits["game"], prepend=0) != 0]
-        return firsts
+        found = np.flatnonzero(visits["key"] == key)
+        firsts = found[np.diff(visits["game"][found], prepend=0) != 0]
+        return Visits(visits["game"][firsts].astype(np.intp) - 1, visits["ply"][firsts], visits["next"][firsts])
 
     def first_plies(self, pattern: Board | None, material: tuple[int, ...] | None) -> NDArray[np.int32]:
         """For each game, when the pattern's pieces first stand so with that material, or -1."""

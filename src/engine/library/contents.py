@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from engine.board import Board
-from engine.library._trails import trail
+from engine.library._trails import NO_POSITIONS, trail
 from engine.library.terms import date_of, words
 from engine.pdn.game import Game
 from engine.pdn.tags import named_player
@@ -58,21 +58,14 @@ def next_code(after: Board) -> int:
     return after.key & 0xFFFFFFFF | 1
 
 
-def _positions(game: Game) -> tuple[list[int], list[tuple[int, int, int]], int]:
-    """The keys and bitboards of the main line, as far as it is legal and has no new set-up, and its `start`."""
+def _positions(game: Game) -> tuple[bytes, list[int], int]:
+    """The trail and the keys of the main line, as far as it is legal and has no new set-up, and its `start`."""
     try:
         board = game.board()
     except ValueError:
-        return [], [], 0
+        return NO_POSITIONS, [], 0
     start = 2 * min(game.first_number, 10**9) + (board.turn is not game.variant.first_mover)
-    keys, bitboards, push = [board.key], [board.bitboards], board.push
-    for node in game.nodes[:_MOST_PLIES]:
-        push(node.move)
-        keys.append(board.key)
-        bitboards.append(board.bitboards)
-        if node.setup:
-            break
-    return keys, bitboards, start
+    return *trail(board, game.nodes[:_MOST_PLIES]), start
 
 
 class _Batch:
@@ -88,10 +81,19 @@ class _Batch:
         return len(self._keys) + 8 * len(self._facts) >= _VISITS_A_BATCH
 
     def add(self, game: Game, names: Iterable[int], is_copy: bool) -> None:
-        keys, bitboards, start = _positions(game)
+        code, keys, start = _positions(game)
         lead = NO_RESULT if game.white_lead is None else game.white_lead
-        self._facts.append((*names, date_of(game.tags), start, lead, _PLACES[game.variant], is_copy))
-        self._trails += trail(bitboards)
+        self._facts.append(
+            (
+                *names,
+                date_of(game.tags.get("Date", ""), game.tags.get("Event", "")),
+                start,
+                lead,
+                _PLACES[game.variant],
+                is_copy,
+            )
+        )
+        self._trails += code
         self._keys.extend(keys)
         self._lengths.append(len(keys))
         self._salts.append(salt(game.variant))
@@ -106,7 +108,7 @@ class _Batch:
         visits["next"] = np.roll(keys.astype(np.uint32) | 1, -1)
         visits["next"][ends[counts > 0] - 1] = 0
         order = np.argsort(visits["key"], kind="stable")
-        rows = (visits[order[start : start + _VISITS_A_ROW]] for start in range(0, len(visits), _VISITS_A_ROW))
+        rows = (visits.take(order[start : start + _VISITS_A_ROW]) for start in range(0, len(visits), _VISITS_A_ROW))
         index.executemany(
             "INSERT INTO visits VALUES (NULL, ?, ?, ?)",
             ((int(row["key"][0]), int(row["key"][-1]), row.tobytes()) for row in rows),

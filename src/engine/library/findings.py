@@ -95,9 +95,10 @@ class _Matches:
         if query.pattern:
             family = [variant.family == query.pattern.variant.family for variant in VARIANTS.values()]
             self.chosen &= np.array(family)[self._facts["variant"]]
-        if query.board:
-            visits, plies = collection.visits(query.board), np.full(len(collection), -1)
-            plies[visits["game"] - 1] = visits["ply"]
+        self._visits = query.board and collection.visits(query.board)
+        if self._visits:
+            plies = np.full(len(collection), -1, np.int32)
+            plies[self._visits.places] = self._visits.plies
             self._keep_reaching(plies)
         self.undated = self._keep_dates(query) if query.since or query.until else 0
 
@@ -139,6 +140,12 @@ class _Matches:
                 entry = entry._replace(move=f"{number}{'...' * is_reply}")
             yield entry
 
+    def sequels(self, board: Board, color: Color | None) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Each game's lead and `next_code` at the board, which is the query's if that has one."""
+        visits = self._visits or self.collection.visits(board)
+        kept = self.of(color)[visits.places]
+        return self._facts["lead"][visits.places[kept]], visits.following[kept]
+
     def of(self, color: Color | None) -> NDArray[np.bool_]:
         """Those in which the player has that colour."""
         return self.chosen & self.plays[color] if self.plays and color is not None else self.chosen
@@ -162,7 +169,10 @@ class Selection:
     def findings(self, board: Board | None, limit: int) -> Findings:
         """With the moves that were played from the board."""
         entries = [entry for part in self._parts for entry in part.entries(limit)][:limit]
-        games, undated = sum(int(part.chosen.sum()) for part in self._parts), sum(part.undated for part in self._parts)
+        games, undated = (
+            sum(int(np.count_nonzero(part.chosen)) for part in self._parts),
+            sum(part.undated for part in self._parts),
+        )
         sides = tuple(self._side(board, color) for color in Color if self._query.player)
         moves = sides[board.turn].moves if sides and board else self._moves(board, None)
         return Findings(games, moves, entries, sides, undated)
@@ -176,10 +186,7 @@ class Selection:
     def _moves(self, board: Board | None, color: Color | None) -> list[MoveTally]:
         if board is None or not self._parts:
             return []
-        visits = [part.collection.visits(board) for part in self._parts]
-        visits = [each[part.of(color)[each["game"] - 1]] for part, each in zip(self._parts, visits, strict=True)]
-        facts = [part.collection.facts[each["game"] - 1] for part, each in zip(self._parts, visits, strict=True)]
-        leads, following = np.concatenate(facts)["lead"], np.concatenate(visits)["next"]
+        leads, following = map(np.concatenate, zip(*(part.sequels(board, color) for part in self._parts), strict=True))
         moves = []
         for move in board.legal_moves:
             after = board.copy()

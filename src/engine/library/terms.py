@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from calendar import monthrange
-from collections.abc import Mapping
+from functools import lru_cache
 
 from engine.errors import quoted
 from engine.notation import plain_text
@@ -28,13 +28,14 @@ def _date(year: str, month: str | None, day: str | None) -> int:
     return 10_000 * int(year) + 100 * int(month or 0) + int(day or 0) * is_a_day
 
 
-def date_of(tags: Mapping[str, str]) -> int:
+@lru_cache(maxsize=1024)
+def date_of(date: str, event: str) -> int:
     """By the Date tag, or else by a year in the event's name. It is 0 if there is neither."""
-    if found := _DAY_FIRST.search(tags.get("Date", "")):
+    if found := _DAY_FIRST.search(date):
         return _date(*found.groups()[::-1])
-    if found := _YEAR_FIRST.search(tags.get("Date", "")):
+    if found := _YEAR_FIRST.search(date):
         return _date(*found.groups())
-    found = re.search(_YEAR, tags.get("Event", ""))
+    found = re.search(_YEAR, event)
     return _date(found[1], None, None) if found else 0
 
 
