@@ -276,6 +276,7 @@ def sacrifice(subject, haul, shown, reward, moves, excuse):
     given, _, taken = haul.partition(" for ")
     assert (pieces_in(given), pieces_in(taken)) == (lost, won)
     if reward:
+        assert subject.expected > 0.15 or all(move.is_capture for move in subject.sequel(moves)[1::2])
         won, lost, kings = subject.tally(moves)
         assert kings > 0 if "king" in reward else worth(subject.board, won) >= worth(subject.board, lost)
     else:

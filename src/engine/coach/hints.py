@@ -130,8 +130,10 @@ class _Purpose:
 
     def _sacrifice(self, first: Tally) -> str:
         """And what it is for."""
+        # In a lost game the other side may return material to finish sooner, and that is nothing to promise.
+        reach = _MOST_PLIES if self._best.score.expected > LOSING else 0
         for tally in tallies(self._board, self._best.pv, self._side):
-            if (tally.lead >= 0 or tally.new_kings > 0) and (tally.is_forced or len(tally.moves) <= _MOST_PLIES):
+            if (tally.lead >= 0 or tally.new_kings > 0) and (tally.is_forced or len(tally.moves) <= reach):
                 reward = "makes a king" if tally.new_kings > 0 else "gets the material back"
                 return f"gives up {first.lost.for_(first.won)}, but {reward}{sequel(self._board, tally.moves, 1)}"
         whole = next(tallies(self._board, self._best.pv, self._side), first)  # More sacrifices may follow.
