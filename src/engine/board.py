@@ -200,6 +200,14 @@ class Board(BoardCore):
         return _replay, (type(self), self.variant.name, self.root().fen(), self.rule_set.no_progress_moves, moves)
 
 
+def after(board: Board, *moves: Move) -> Board:
+    """A copy with those moves played."""
+    board = board.copy()
+    for move in moves:
+        board.push(move)
+    return board
+
+
 def _replay(cls: type[Board], variant: str, fen: str, no_progress_moves: int, moves: list[str]) -> Board:
     """Stored pickles name this function, so its name and arguments are fixed."""
     board = cls.__new__(cls)

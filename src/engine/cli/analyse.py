@@ -8,7 +8,16 @@ from engine._alphabeta.worker import MAX_DEPTH, MAX_LINES
 from engine._support.checks import MAX_HASH_MB, MAX_THREADS
 from engine.cli.analyse_file import analyse_file
 from engine.cli.shared.common import console, json_option, limit_options, print_json, threads_option, variant_option
-from engine.cli.shared.positions import Given, board_in, check_place, given_board, moves_option, nth_game, place_options
+from engine.cli.shared.positions import (
+    Given,
+    board_in,
+    check_place,
+    given_board,
+    has_one_source,
+    moves_option,
+    nth_game,
+    place_options,
+)
 from engine.cli.shared.records import GAME_FILE, OUTPUT_FILE, encoding_option, say
 from engine.coach.export import line_json
 from engine.coach.judge import QUICK_LOOK
@@ -125,7 +134,7 @@ def _lines_text(given: Given, result: SearchResult) -> str:
 @json_option
 def command(file: str | None, fen: str | None, moves: str | None, move: str | None, **options: Any) -> int:
     """Judge every move of the games in FILE, or show the best lines of a position."""
-    if (file is None) == (fen is None and moves is None) and not (file and move and fen is None):
+    if not has_one_source(file, fen, moves, move):
         raise click.UsageError("give either a FILE of games or a position with --fen or --moves")
     check_place(file, options["game"], move)
     is_position = bool(move or not file)

@@ -1,5 +1,6 @@
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -80,7 +81,7 @@ def command(
 ) -> None:
     """Build an opening book with Crownhead's own search, or from games."""
     if show or fen is not None or moves is not None:
-        _show(given_board(variant, fen, moves, usual=DEFAULT_VARIANT).board, path, as_json)
+        _show(_board(variant, fen, moves), path, as_json)
         return
     if sources and openings:
         raise click.UsageError("--openings guides a search, and cannot go with --from")
@@ -126,6 +127,14 @@ def _from_games(
 
     with opened(map(Path, sources), variant, encoding) as collections:
         return book_from(collections, variant or get_variant(collections[0].entry(1).variant), Filters(*filters))
+
+
+def _board(variant: Variant | None, fen: str | None, moves: str | None) -> Board:
+    """With no variant named it is of the default one if that fits, and otherwise inferred."""
+    if variant is None:
+        with suppress(ValueError):
+            return given_board(DEFAULT_VARIANT, fen, moves).board
+    return given_board(variant, fen, moves).board
 
 
 def _show(board: Board, path: Path | None, as_json: bool) -> None:

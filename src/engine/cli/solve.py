@@ -8,7 +8,15 @@ from engine._board import Move
 from engine._support.threads import all_threads
 from engine.board import Board
 from engine.cli.shared.common import json_option, limit_options, print_json, threads_option, variant_option
-from engine.cli.shared.positions import board_in, check_place, given_board, moves_option, nth_game, place_options
+from engine.cli.shared.positions import (
+    board_in,
+    check_place,
+    given_board,
+    has_one_source,
+    moves_option,
+    nth_game,
+    place_options,
+)
 from engine.cli.shared.records import GAME_FILE, encoding_option, read_games, say, warn
 from engine.endgame.suggestions import suggestion_for
 from engine.pdn import Game
@@ -86,7 +94,7 @@ def command(
     limits: Limits,
 ) -> int:
     """Prove the value of a position and find every key move, or check each problem in FILE."""
-    if (file is None) == (fen is None and moves is None) and not (file and move and fen is None):
+    if not has_one_source(file, fen, moves, move):
         raise click.UsageError("give either a FILE of problems or a position with --fen")
     check_place(file, game, move)
     if file is None or move:

@@ -77,8 +77,8 @@ class Analysis(NamedTuple):
             return f"The game slipped from {side} with {slip.text.rstrip('?')}{earlier}."
         if not (self.moves and (lead := self.game.white_lead)):
             return ""
-        white = self.moves[-1].white_expects
-        loser, expected = (Color.BLACK, 1 - white) if lead > 0 else (Color.WHITE, white)
+        loser = Color.BLACK if lead > 0 else Color.WHITE
+        expected = self.moves[-1].expects(loser)
         return f"No move lost the game for {loser}, who expects {expected:.0%} where the record ends."
 
     @property

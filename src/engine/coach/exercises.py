@@ -41,10 +41,10 @@ class Exercise:
         if move == self.played:
             return Answer(False, "is the move that was played")
         with Engine(board.variant, _HASH_MB) as engine:
-            best = self._best(engine)
+            best, played = self._best(engine), self._line(engine, [self.played])
             if move == best.move:
-                return Answer(True, explain(engine, board, best, self._line(engine, [self.played])).reason)
-            answer, played = (self._line(engine, [each]) for each in (move, self.played))
+                return Answer(True, explain(engine, board, best, played).reason)
+            answer = self._line(engine, [move])
         is_better = answer.score.expected >= played.score.expected + min(_GOOD_ENOUGH, self.loss / 2)
         is_enough = answer.score.expected >= best.score.expected - _GOOD_ENOUGH
         if is_better and is_enough and not is_a_gift(board, answer, best):

@@ -5,12 +5,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from engine._board import Move
-from engine.board import Board
+from engine.board import Board, after
 from engine.casual.words import draw_reason
 from engine.coach.judge import best_lines, played_out, stands_alone
 from engine.coach.placement import Placement, passed, piece
 from engine.coach.reasons import AHEAD, HALF_A_MAN, LOSING, STILL_ALIVE, allows, loses_by_force, merit, profit, sequel
-from engine.coach.tally import Tally, after, gain, material_lead, must_capture, number, shown, tallies
+from engine.coach.tally import Tally, gain, material_lead, must_capture, number, shown, tallies
 from engine.pdn.writer import move_text, moves_text
 from engine.results import Line
 from engine.search import Engine, Limits

@@ -4,7 +4,7 @@ from functools import cache
 
 from engine._board import Move
 from engine._support.paths import SHIPPED_DATA
-from engine.board import Board
+from engine.board import Board, after
 from engine.match.openings import load_openings
 from engine.search.book import Book
 from engine.variants import Variant
@@ -47,13 +47,12 @@ def opening_name(board: Board) -> str:
 
 
 def is_theory(board: Board, move: Move) -> bool:
-    after = board.copy()
-    after.push(move)
-    if after.ply <= 3 and _from_the_start(after) in _ballots(board.variant):
+    reached = after(board, move)
+    if reached.ply <= 3 and _from_the_start(reached) in _ballots(board.variant):
         return True
     book = _theory(board.variant)
     scores = book.scores(board) if book else {}
     return (
-        bool(book and scores and book.scores(after))
+        bool(book and scores and book.scores(reached))
         and scores[move].value >= max(scores.values()).value - _SOUND_MARGIN
     )

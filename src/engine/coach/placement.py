@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from engine._board import Move
-from engine.board import Board
-from engine.coach.tally import after, must_capture
+from engine.board import Board, after
+from engine.coach.tally import must_capture
 from engine.pdn.writer import move_text
 from engine.pieces import Color
 

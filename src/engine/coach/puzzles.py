@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from engine._board import Move
-from engine.board import Board
+from engine.board import Board, after
 from engine.coach.judge import best_lines, longer, played_out
 from engine.coach.review import JudgedMove
-from engine.coach.tally import after, gain
+from engine.coach.tally import gain
 from engine.pdn.game import Game, Node
 from engine.pdn.tags import result_text
 from engine.pdn.writer import line_text

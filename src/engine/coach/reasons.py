@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine._board import Move
-from engine.board import Board
+from engine.board import Board, after
 from engine.casual.words import draw_reason
-from engine.coach.tally import Tally, after, gain, material_lead, tallies
+from engine.coach.tally import Tally, gain, material_lead, tallies
 from engine.pdn.writer import moves_text
 from engine.pieces import Color
 from engine.results import Line

@@ -47,6 +47,9 @@ class JudgedMove(NamedTuple):
     def white_expects(self) -> float:
         return self.white_score.expected
 
+    def expects(self, side: Color) -> float:
+        return self.white_expects if side is Color.WHITE else 1 - self.white_expects
+
     @property
     def expectation(self) -> str:
         """What a mistake cost, in sentences."""
@@ -155,7 +158,7 @@ def last_level(moves: Sequence[JudgedMove], side: Color) -> JudgedMove | None:
 def _slip(game: Game, moves: Sequence[JudgedMove], loser: Color) -> int | None:
     """The ply of the loser's costliest move since the game was last level. None if it is level at the end."""
     level, slips = last_level(moves, loser), []
-    if (moves[-1].white_expects if loser is Color.WHITE else 1 - moves[-1].white_expects) >= _LEVEL:
+    if moves[-1].expects(loser) >= _LEVEL:
         return None
     for ply, (board, node) in enumerate(game.walk()):
         is_since = level is None or moves[ply].number >= level.number

@@ -69,13 +69,6 @@ def must_capture(board: Board) -> bool:
     return bool(legal) and legal[0].is_capture and not board.is_game_over()
 
 
-def after(board: Board, *moves: Move) -> Board:
-    board = board.copy()
-    for move in moves:
-        board.push(move)
-    return board
-
-
 def shown(pv: Sequence[Move], plies: int = REACH) -> tuple[Move, ...]:
     """The start of a line, which does not break off inside a combination."""
     while any(move.is_capture for move in pv[plies : plies + 2]):

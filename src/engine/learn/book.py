@@ -16,7 +16,7 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from engine._support.checks import MAX_THREADS, check_range
-from engine.board import Board
+from engine.board import Board, after
 from engine.pieces import Color
 from engine.search import Engine
 from engine.search.book import MAX_POSITIONS, Book, Record, book_key, check_replaceable, ordered_moves
@@ -44,12 +44,7 @@ class _Node:
 
 def _children(board: Board) -> list[Board]:
     """Without their history, since a book position can be reached in many ways."""
-    found = []
-    for move in ordered_moves(board):
-        after = board.copy()
-        after.push(move)
-        found.append(after.without_history())
-    return found
+    return [after(board, move).without_history() for move in ordered_moves(board)]
 
 
 def _keys_of_moves(ballot: Board) -> list[tuple[int, int]]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.board import Board
+from engine.board import Board, after
 from engine.library.collection import Collection
 from engine.library.findings import MoveTally, search
 from engine.search.book import MAX_POSITIONS, UNPLAYABLE, Book, Record, book_key, ordered_moves
@@ -37,9 +37,7 @@ def book_from(collections: Sequence[Collection], variant: Variant, filters: Filt
                 for move, times in games.items()
             }
             records[book_key(board)] = Record(ply, tuple(scores.get(move, UNPLAYABLE) for move in ordered_moves(board)))
-            for move in games:
-                following.append(board.copy())
-                following[-1].push(move)
+            following += [after(board, move) for move in games]
             if len(records) > MAX_POSITIONS:
                 raise ValueError(f"a book has at most {MAX_POSITIONS:,} positions: ask for more games or fewer plies")
         layer = following

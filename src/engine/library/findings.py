@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine._board import Move
-from engine.board import Board
+from engine.board import Board, after
 from engine.errors import quoted
 from engine.library.collection import Collection, Entry
 from engine.library.contents import NO_RESULT, next_code
@@ -187,11 +187,9 @@ class Selection:
         if board is None or not self._parts:
             return []
         leads, following = map(np.concatenate, zip(*(part.sequels(board, color) for part in self._parts), strict=True))
-        moves = []
-        for move in board.legal_moves:
-            after = board.copy()
-            after.push(move)
-            moves.append(MoveTally(move, *_results(leads[following == next_code(after)])))
+        moves = (
+            MoveTally(move, *_results(leads[following == next_code(after(board, move))])) for move in board.legal_moves
+        )
         return sorted((each for each in moves if each.games), key=lambda each: -each.games)
 
 

@@ -1,4 +1,4 @@
-"""The inverse of the ratings' information matrix, in an eighth of the memory that solving and inverting it takes."""
+"""The inverse of the ratings' information matrix, without ever holding a whole matrix."""
 
 from typing import Any
 

@@ -1,7 +1,7 @@
 """The game tree. A line is a list of nodes, and a node holds the lines that could have replaced its move."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -83,13 +83,18 @@ class Node:
         return Board(board.variant, self.setup) if self.setup else board
 
 
-def numbered(nodes: Iterable[Node], board: Board, number: int) -> Iterator[tuple[Board, int, Node]]:
-    """Each node of a line, with a copy of the position before it and its move's number."""
+def _positions(nodes: Iterable[Node], board: Board, number: int) -> Iterator[tuple[Board, int]]:
     board = board.copy()
     for node in nodes:
-        yield board.copy(), number, node
+        yield board.copy(), number
         number += board.turn is not board.variant.first_mover
         board = node.play(board)
+    yield board, number
+
+
+def numbered(nodes: Sequence[Node], board: Board, number: int) -> Iterator[tuple[Board, int, Node]]:
+    """Each node of a line, with a copy of the position before it and its move's number."""
+    return ((*place, node) for node, place in zip(nodes, _positions(nodes, board, number), strict=False))
 
 
 @dataclass(slots=True)
@@ -160,12 +165,7 @@ class Game:
 
     def positions(self) -> Iterator[tuple[Board, int]]:
         """Of the main line, the first and the last included, each with the number of the move to be made."""
-        board, number = self.board(), self.first_number
-        for node in self.nodes:
-            yield board.copy(), number
-            number += board.turn is not self.variant.first_mover
-            board = node.play(board)
-        yield board, number
+        return _positions(self.nodes, self.board(), self.first_number)
 
     def player(self, color: Color) -> str:
         """The name in the tags, or the colour's."""

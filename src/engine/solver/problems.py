@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from engine._board import Move
-from engine.board import Board
+from engine.board import Board, after
 from engine.pdn.game import Game, numbered
 from engine.pdn.writer import line_text, move_text
 from engine.pieces import Color
@@ -67,21 +67,13 @@ def _failure(study: Study, turn: _Turn, move: Move, aim: Aim) -> _Flaw:
     pv = study.to_its_point(study.line_of(move)).pv
     if len(pv) == 1:
         return _Flaw("unsound", f"{_text(turn, pv)} does not {aim}.")
-    board = turn.board.copy()
-    board.push(move)
-    defence = move_text(board, pv[1])
+    defence = move_text(after(turn.board, move), pv[1])
     return _Flaw("unsound", f"{_text(turn, pv[:1])} fails to {defence}: {_text(turn, pv[:_REFUTATION_PLIES])}.")
 
 
 def _promising(study: Study, aim: Aim) -> list[Move]:
     unproven = (move for move in study.moves if study.reaches(move, aim) is None)
     return [move for move in unproven if study.line_of(move).score.expected >= _PROMISING[aim]]
-
-
-def _ends_the_game(board: Board, move: Move) -> bool:
-    board = board.copy()
-    board.push(move)
-    return board.is_game_over()
 
 
 def _flaws(study: Study, turn: _Turn, aim: Aim, *, is_key: bool) -> Iterator[_Flaw]:
@@ -96,7 +88,7 @@ def _flaws(study: Study, turn: _Turn, aim: Aim, *, is_key: bool) -> Iterator[_Fl
     elif results[move] is None:
         subject = f"{_text(turn, [move])} is not" if turn.move else "No move is"
         yield _Flaw("unknown", f"{subject} proven to {aim}.")
-    if not is_key and _ends_the_game(turn.board, move):  # It matters to nobody where the last capture lands.
+    if not is_key and after(turn.board, move).is_game_over():  # It matters to nobody where the last capture lands.
         return
     if others := [each for each in by_merit if each != move and results[each]]:
         solver, listed = turn.board.turn, ", ".join(move_text(turn.board, each) for each in others)

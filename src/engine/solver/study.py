@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from engine._alphabeta.worker import MAX_LINES, PROVEN_WIN
 from engine._board import Move
-from engine.board import Board
+from engine.board import Board, after
 from engine.results import Line, Score
 from engine.search import DEFAULT_LIMITS, Engine, Limits
 from engine.search.levels import check_full_strength
@@ -128,9 +128,7 @@ class Study:
 
     def to_its_point(self, line: Line) -> Line:
         """A line stops where the tables know the result, which may be straight after a sacrifice."""
-        board = self.board.copy()
-        for move in line.pv:
-            board.push(move)
+        board = after(self.board, *line.pv)
         if board.is_game_over() or not (line.score.is_decisive or board.legal_moves[0].is_capture):
             return line
         if not self._engine.has_table_for(board):

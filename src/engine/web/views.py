@@ -9,6 +9,7 @@ from engine.coach import Answer, Hint, Judgement
 from engine.coach.openings import opening_name
 from engine.coach.review import SLIP
 from engine.pdn import Game
+from engine.pdn.game import numbered
 from engine.pieces import Color
 from engine.results import Line, Score, SearchResult
 from engine.variants import Variant
@@ -58,14 +59,13 @@ def _walk(board: Board, moves: Iterable[Move]) -> Iterator[tuple[Board, Move]]:
 
 def describe_game(game: Game) -> Json:
     """Every position, and the moves between them."""
-    positions, moves, number = [], [], 1
-    for before, node in game.walk():
+    positions, moves = [], []
+    for before, number, node in numbered(game.nodes, game.board(), game.first_number):
         second = before.turn is not game.variant.first_mover
         positions.append(_describe_position(before))
         moves.append(
             describe_move(node.move) | {"text": before.short_text(node.move), "number": number, "second": second}
         )
-        number += second
     end = game.end_board()
     return {"positions": [*positions, _describe_position(end)], "moves": moves, "opening": opening_name(end)}
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
 import click
@@ -48,16 +47,20 @@ def place_options(game_help: str) -> Callable[[Command], Command]:
     return lambda command: game(move(command))
 
 
+def has_one_source(file: str | None, fen: str | None, moves: str | None, move: str | None) -> bool:
+    """A file or a position. `--moves` is a position too, unless it plays on from a file's `--move`."""
+    if file is None:
+        return fen is not None or moves is not None
+    return fen is None and (moves is None or bool(move))
+
+
 def check_place(file: str | None, game: int | None, move: str | None) -> None:
     if not file and (game or move):
         raise click.UsageError("--game and --move are for a FILE of games; --moves plays moves")
 
 
-def given_board(variant: Variant | None, fen: str | None, moves: str | None, usual: Variant | None = None) -> Given:
-    """The FEN `start` is the first position. With no variant it is the `usual` one if that fits, or else inferred."""
-    if usual and not variant:
-        with suppress(ValueError):
-            return given_board(usual, fen, moves)
+def given_board(variant: Variant | None, fen: str | None, moves: str | None) -> Given:
+    """The FEN `start` is the first position."""
     fen = None if fen is None or fen.strip().lower() in ("start", "startpos") else fen
     board = Board(variant or DEFAULT_VARIANT, fen) if variant or fen is None else infer_board(fen)
     if not (moves and moves.strip()):
