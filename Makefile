@@ -9,6 +9,9 @@ export PYTHONDONTWRITEBYTECODE :=
 WITH_OTHER_PROGRAMS := --ignore tests/browser --ignore tests/protocols/test_pydraughts.py
 CORE_TESTS := tests/core tests/batch tests/search tests/learn
 PYTHONS ?= 3.10 3.12 3.14
+# These check the page's JavaScript, which needs no package and no build to run.
+JS_CHECKERS := typescript@~7.1.2 @biomejs/biome@~2.6.12
+JS_BIN := $(abspath build/js/node_modules/.bin)
 CORE := $(shell find src -name '*.pyx' -o -name '*.px[di]' -o -name '*.h' ! -path '*/checkerboard/*')
 
 # $(call from_conda,FOLDER,PACKAGES)
@@ -64,11 +67,12 @@ fuzz:
 	FUZZ_SCALE=$(or $(FUZZ_SCALE),100) $(MAKE) test-sanitized \
 		TESTS='--timeout 0 --durations 12 tests/core/test_fuzz.py tests/protocols/test_fuzz.py'
 
-lint: $(VENV)/.dev
+lint: $(VENV)/.dev build/js/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/cython-lint $(filter-out %.h,$(CORE))
 	$(BIN)/mypy
+	cd src/engine/web && $(JS_BIN)/tsc --project jsconfig.json && $(JS_BIN)/biome check --error-on-warnings
 
 benchmark: $(VENV)/.dev $(VENV)/.built
 	$(BIN)/pytest benchmarks --timeout 0
@@ -86,5 +90,10 @@ $(VENV)/.built: pyproject.toml setup.py $(CORE) | $(BIN)/python
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-compile --editable '.[dev]'
 	touch $@ $(VENV)/.built
+
+build/js/.installed: Makefile
+	@command -v npm >/dev/null || { echo "this needs Node.js and npm on PATH" >&2; exit 1; }
+	npm install --prefix build/js --silent --ignore-scripts --no-audit --no-fund $(JS_CHECKERS)
+	touch $@
 
 include platforms/cross.mk

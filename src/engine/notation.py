@@ -118,7 +118,10 @@ def _priority(variant: Variant, most: int) -> str:
 def refusal_reason(
     board: BoardCore, pieces: Mapping[int, Piece], squares: Sequence[int], names: Sequence[str] = ()
 ) -> str:
-    """Why no legal move follows `squares`. `names` are those that the move was written in, if not the variant's."""
+    """Why no legal move follows `squares`, or starts on the only one.
+
+    `names` are those that the move was written in, if not the variant's.
+    """
     variant, legal = board.rule_set.variant, board.legal_moves
     if not legal:
         return "the game is over: there is no legal move"
@@ -129,7 +132,7 @@ def refusal_reason(
     origin = (names or variant.square_names)[squares[0]]
     if squares[0] not in pieces or pieces[squares[0]].color is not board.turn:
         return f"the side to move has no piece on {origin}{choices}"
-    rule = _broken_rule(variant, pieces, squares)
+    rule = _broken_rule(variant, pieces, squares) if len(squares) > 1 else ""
     if legal[0].is_capture:
         if unfinished := [move for move in legal if move.route_from(squares)]:
             return f"{where} the capture must go on: {list_moves(unfinished, names)}{only}"
@@ -138,6 +141,8 @@ def refusal_reason(
         return f"{where} {also}capture is compulsory: {list_moves(legal, names)}{priority}{only}"
     if board.king_runs.get(board.turn) == (_MAX_RUN, squares[0]):
         return f"{where} a king may make only three steps in a row while its side has a man{choices}"
+    if len(squares) == 1:
+        return f"the piece on {origin} is blocked{choices}"
     broken = f"{where} {rule or 'a piece can pass another only by capturing it'}; the piece on {origin}"
     if own_moves := [move for move in legal if move.origin == squares[0]]:
         return f"{broken} can only play {list_moves(own_moves, names)}{only}"

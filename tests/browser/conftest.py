@@ -1,10 +1,10 @@
 import shutil
 
 import pytest
-from browser.page import title
+from browser.page import FILE, load, title
 from playwright.sync_api import expect, sync_playwright
-from web.conftest import one_search_server  # noqa: F401
-from web.serving import serving
+from web.conftest import home, one_search_server  # noqa: F401
+from web.serving import serving_in_thread
 
 expect.set_options(timeout=30_000)
 # An ordinary Firefox, not Playwright's own build, cannot emulate media features.
@@ -12,9 +12,9 @@ FIREFOX_LAUNCH = {"channel": "moz-firefox", "firefox_user_prefs": {"ui.prefersRe
 NO_EMULATION = dict.fromkeys(("color_scheme", "contrast", "forced_colors", "reduced_motion"), "null")
 
 
-@pytest.fixture(scope="module")
-def url():
-    with serving("--movetime", "0.02") as (_, url):
+@pytest.fixture
+def url(home):  # noqa: F811
+    with serving_in_thread(movetime=0.02) as url:
         yield url
 
 
@@ -40,15 +40,23 @@ def visit(browser, url):
     """Opens the page in a new profile, or `beside` another tab. A script error, alert or outside request fails."""
     contexts, troubles = [], []
 
-    def visit(address=url, beside=None, first="Your move", **options):
+    def visit(address=url, beside=None, first="Your move", stored=None, **options):
         media = NO_EMULATION if browser.browser_type.name == "firefox" else {"reduced_motion": "reduce"}
         options = media | {"viewport": {"width": 1200, "height": 680}} | options
+        if stored:
+            items = [{"name": name, "value": value} for name, value in stored.items()]
+            options["storage_state"] = {"origins": [{"origin": address.rstrip("/"), "localStorage": items}]}
         contexts.append(beside.context if beside else browser.new_context(**options))
         page = contexts[-1].new_page()
         page.set_default_timeout(30_000)
         page.on("pageerror", lambda error: troubles.append(error))
         page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url.startswith((address, "blob:")) or troubles.append(request.url))
+        page.on(
+            "request",
+            lambda request: (
+                request.url.startswith((address.partition("?")[0], "blob:", "data:")) or troubles.append(request.url)
+            ),
+        )
         page.goto(address)
         expect(title(page)).to_have_text(first)
         return page
@@ -57,3 +65,12 @@ def visit(browser, url):
     for context in contexts:
         context.close()
     assert not troubles
+
+
+@pytest.fixture
+def page(visit):
+    """With a small file open."""
+    page = visit()
+    load(page, FILE)
+    page.uncheck("#engine")
+    return page

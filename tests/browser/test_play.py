@@ -2,23 +2,26 @@ import re
 
 import pytest
 from browser.page import (
+    BLUNDER_POSITION,
     centre,
     click,
     current,
     in_both_browsers,
+    listed,
     load,
     marked,
+    move,
     moves,
     pieces,
     play_from,
     saved_games,
     square,
     start,
+    text,
     title,
     wait_for_turn,
 )
 from playwright.sync_api import expect
-from release.test_stored_files import EXPECTED
 from support import variants_with_quick
 from web.serving import ask_for_a_move, finds_room, serving
 
@@ -34,7 +37,7 @@ def test_a_game_is_played_to_its_end(visit, variant):
     page.uncheck("#coach")
     page.click("#new")
     start(page, variant=variant, level="beginner")
-    expect(page.locator("#top-player small")).to_have_text("beginner")
+    expect(title(page)).to_have_text("Your move")
     centres = {}
     while not board.is_game_over():
         path, others = player.search(board, nodes=5000).move.path, board.legal_moves
@@ -45,8 +48,8 @@ def test_a_game_is_played_to_its_end(visit, variant):
         wait_for_turn(page, board.ply + 2)
         played = moves(page).all_text_contents()[board.ply :]
         assert board.parse_move(played[0]).path == path
-        for text in played:
-            board.push(text)
+        for each in played:
+            board.push(each)
     winner = board.outcome().winner
     expect(title(page)).to_have_text(
         {board.variant.first_mover: "You win", None: "Drawn"}.get(winner, "Crownhead wins")
@@ -90,7 +93,7 @@ def test_a_chain_is_animated_through_each_landing(visit):
             };
         }"""
     )
-    click(page, "32", "14")
+    move(page, "32x14")
     expect(page.locator(".piece")).to_have_count(2)
     assert page.evaluate("slides") == [["600% 700%", "400% 500%"], ["400% 500%", "200% 300%"]]
 
@@ -105,20 +108,20 @@ def test_a_hint_is_shown_played_and_undone(visit):
     page.get_by_role("button", name="Play it").click()
     wait_for_turn(page, 2)
     expect(moves(page).first).to_have_text(hinted)
-    page.click("#undo")
+    page.click("#take-back")
     expect(moves(page)).to_have_count(0)
 
 
 @in_both_browsers
 def test_a_blunder_is_explained_before_the_engine_replies(visit):
     page = visit()
-    play_from(page, "W:W13,18,27:B1,4,5")
-    click(page, "13", "9")
+    play_from(page, BLUNDER_POSITION)
+    move(page, "13-9")
     expect(title(page)).to_have_text("13-9 is a blunder")
-    expect(page.locator("#notice p")).to_contain_text("allows 5x32")
+    expect(text(page)).to_contain_text("allows 5x32")
     page.get_by_role("button", name="Take it back").click()
     expect(title(page)).to_have_text("Your move")
-    click(page, "13", "9")
+    move(page, "13-9")
     page.get_by_role("button", name="Play on").click()
     expect(title(page)).to_have_text("Crownhead wins")
 
@@ -152,8 +155,8 @@ def test_a_game_is_played_by_keyboard_and_the_next_is_started_by_the_engine(visi
     page.keyboard.type("m1-5\n")
     expect(title(page)).to_have_text("Move refused")
     board = engine.Board()
-    for text in moves(page).all_text_contents():
-        board.push(text)
+    for each in moves(page).all_text_contents():
+        board.push(each)
     page.keyboard.type(f"{board.legal_moves[0]}\n")
     wait_for_turn(page, 4)
     for key in ("Escape", "n", "Enter"):
@@ -166,9 +169,7 @@ def test_a_file_with_markup_stays_text_and_can_be_stepped_through(visit, tmp_pat
     page, file = visit(), tmp_path / "match.pdn"
     first = f'[Event "{MARKUP}"]\n[White "{MARKUP}"]\n[GameType "20"]\n1. 32-28 {{{MARKUP}}} 19-23 2. 28x19 14x23 *\n'
     file.write_text(first + '[GameType "30"]\n1. e3-e4 *\n', encoding="utf-8")
-    page.click("#open")
-    page.set_input_files("#chosen-file", file)
-    page.get_by_role("button", name="Load").click()
+    load(page, file)
     for place in ("#tags", "#bottom-player b", "#moves p", "#games"):
         expect(page.locator(place)).to_contain_text(MARKUP)
     assert page.locator("main img, main b b").count() == 0
@@ -177,12 +178,12 @@ def test_a_file_with_markup_stays_text_and_can_be_stepped_through(visit, tmp_pat
         page.keyboard.press(key)
         expect(page.locator(".piece")).to_have_count(count)
 
-    click(page, "31", "26")
+    move(page, "31-26")
     expect(page.locator(".variation button")).to_have_text(["1. 31-26"])
     page.get_by_role("button", name="Back to the game").click()
     expect(moves(page)).to_have_count(4)
     page.reload()
-    page.select_option("#games", index=1)
+    listed(page).nth(1).click()
     expect(page.locator("#variant-title")).to_have_text("Turkish dama")
     page.click("#mode-play")
     expect(page.locator("#variant-title")).to_have_text("American checkers")
@@ -205,7 +206,7 @@ def test_a_phone_fits_the_page_and_plays_by_touch(visit):
         square(page, name).tap()
     expect(moves(page).first).to_contain_text("11-15")
     page.set_viewport_size({"width": 844, "height": 390})
-    expect(page.locator("#undo")).to_be_in_viewport()
+    expect(page.locator("#take-back")).to_be_in_viewport()
 
 
 def test_closing_the_tab_stops_its_search(visit, one_search_server):
@@ -224,7 +225,36 @@ def test_the_command_line_chooses_the_first_game(visit):
         expect(page.locator("#top-player small")).to_have_text("hard")
 
 
-def test_the_game_that_a_release_stored_opens(visit, url):
-    stored = [{"name": name, "value": value} for name, value in EXPECTED["browser"]["storage"].items()]
-    page = visit(storage_state={"origins": [{"origin": url.rstrip("/"), "localStorage": stored}]})
-    expect(moves(page)).to_have_text(EXPECTED["browser"]["moves"])
+def test_a_letter_is_a_shortcut_even_after_a_level_was_chosen(visit):
+    page = visit()
+    page.focus("#level")
+    page.select_option("#level", "hard")
+    expect(page.locator("#top-player small")).to_have_text("hard")
+    page.keyboard.press("b")
+    expect(page.locator(".square:focus")).to_have_count(1)
+    expect(page.locator("#level")).to_have_value("hard")
+
+
+@pytest.mark.parametrize(
+    ("source", "picks", "rule"),
+    [
+        ('[GameType "22"] [FEN "W:W22,24,31:B18,20,11,1,2"]', ["22", "13"], "must take the most pieces"),
+        (
+            '[GameType "40"] [White "A"] [Black "B"] [FEN "W:WK47,50:B1,2"] 47-42 1-6 42-47 6-11 47-42 2-8',
+            ["42", "47"],
+            "only three steps in a row",
+        ),
+        ('[GameType "21"] [Event "Start"]', ["1"], "on 1 is blocked"),
+        ('[GameType "20"] [Event "Start"]', ["32", "23"], "a man moves one square"),
+    ],
+    ids=["priority", "king's steps", "blocked", "too far"],
+)
+def test_a_refused_move_gives_the_rule(visit, source, picks, rule):
+    page = visit()
+    load(page, source)
+    page.keyboard.press("End")
+    expect(page.locator("#comment")).to_be_enabled()
+    expect(page.locator("#hint")).to_be_enabled()
+    click(page, *picks)
+    expect(title(page)).to_have_text("It cannot go there" if picks[1:] else "That piece cannot move")
+    expect(text(page)).to_contain_text(rule)

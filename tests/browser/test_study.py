@@ -1,58 +1,44 @@
-import json
-import re
-from pathlib import Path
-
-import pytest
 from browser.page import (
-    centre,
+    FILE,
     click,
+    comment,
     current,
     in_both_browsers,
+    listed,
     load,
+    move,
     moves,
     pieces,
+    press,
+    reopen,
     saved_games,
-    square,
-    start,
+    saved_text,
+    text,
     title,
+    tried,
+    typed,
 )
 from playwright.sync_api import expect
 from web.serving import serving
 
 from engine import pdn
 
-FILE = """[Event "Club"] [White "Ann"] [Black "Ben"] [Result "2-0"] [GameType "20"] [Annotator "Cy"]
-{Intro} 1. 32-28! 18-23 {usual} (1... 19-23 2. 28x19 $14 (2. 28x19 14x23) {even}) 2. 37-32 23-29 *
-
-[White "Di"] [Black "Ed"] [Result "1-0"] [GameType "21"] [FEN "B:W27,31:B17,19"]
-21. 17-22 {holds} *
-"""
-
 
 def written(games):
     return "".join(map(pdn.write_game, games))
 
 
-def tried(page, move):
-    click(page, *move.split("-"))
-    expect(current(page)).to_contain_text(move)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
-
-
-@pytest.fixture
-def page(visit):
-    page = visit()
-    load(page, FILE)
-    page.uncheck("#engine")
-    return page
+def club_games(count):
+    return "".join(
+        f'[Event "Round {n}"] [Date "2020.01.{n % 28 + 1:02}"] [White "Zoë {n}"] [Black "Ben"] [Result "2-0"]\n'
+        f"1. 32-28 {'18-23 2. 33-29' if n % 2 else '19-23 2. 28x19'} *\n"
+        for n in range(1, count + 1)
+    )
 
 
 @in_both_browsers
 def test_a_file_is_saved_whole_with_the_changes(page):
-    assert written(saved_games(page)) == written(pdn.read_text(FILE))
+    assert saved_text(page) == FILE
     tried(page, "31-27")
     page.click("#comment")
     page.fill("#notes", "my idea")
@@ -79,90 +65,90 @@ def test_a_reload_keeps_the_place_in_a_variation(page):
     assert len(saved_games(page)[0].nodes[0].variations[0].nodes) == 4
 
 
-def test_a_move_tried_at_the_end_stays_out_of_the_record(page):
+def test_after_a_side_line_the_arrows_and_end_follow_the_game(page):
+    page.keyboard.press("ArrowRight")
+    tried(page, "17-21")
+    for keys, shown in ((["ArrowLeft", "ArrowRight"], "18-23"), (["End"], "23-29")):
+        page.locator(".variation button", has_text="17-21").click()
+        for key in keys:
+            page.keyboard.press(key)
+        expect(current(page)).to_have_text(shown)
+
+
+def test_a_move_tried_after_a_finished_game_joins_the_record_only_when_asked(page):
     page.keyboard.press("End")
-    expect(current(page)).to_contain_text("23-29")
-    page.fill("#typed", "34x23")
-    page.keyboard.press("Enter")
+    typed(page, "34x23")
     expect(current(page)).to_contain_text("34x23")
     assert len(saved_games(page)[0].moves) == 4
+    press(page, "Add to the game")
+    expect(moves(page)).to_have_count(5)
+    assert not saved_games(page)[0].nodes[3].variations
+
+
+def test_moves_at_the_end_of_an_unfinished_game_continue_it(visit):
+    page = visit()
+    load(page, '[White "Ann"] [Black "Ben"] 1. 32-28 18-23')
+    page.keyboard.press("End")
+    tried(page, "33-29")
+    expect(moves(page)).to_have_count(3)
+
+
+@in_both_browsers
+def test_a_game_played_over_the_board_is_entered(visit):
+    page = visit()
+    page.click("#enter-game")
+    page.select_option("#details-variant", "russian")
+    for name, value in {"white": "Ann", "black": 'Ben "B"', "event": "Club", "date": "2026-05-01"}.items():
+        page.fill(f'#details-form [name="{name}"]', value)
+    page.check('[name="result"][value="black"]')
+    press(page, "Keep")
+    expect(title(page)).to_have_text("Enter the moves")
+    tried(page, "c3-d4")
+    typed(page, "f6e5", "d4:f6", "g7e5")
+    expect(moves(page)).to_have_text(["c3-d4", "f6-e5", "d4:f6", "g7:e5"])
+    page.click("#details")
+    page.fill('#details-form [name="event"]', "Club final")
+    press(page, "Keep")
+    (game,) = saved_games(page)
+    assert (game.variant.name, len(game.moves)) == ("russian", 4)
+    tags = [game.tags[name] for name in ("White", "Black", "Event", "Date", "Result")]
+    assert tags == ["Ann", 'Ben "B"', "Club final", "2026.05.01", "0-1"]
 
 
 def test_the_list_puts_the_first_mover_first_and_the_arrows_still_step(page):
-    expect(page.locator("#games option").last).to_contain_text("Ed \u2013 Di 1-0")
-    page.focus("#games")
-    page.select_option("#games", index=1)
+    listed(page).filter(has_text="Ed \u2013 Di 1-0").click()
     expect(page.locator("#moves")).to_contain_text("21")
     page.keyboard.press("ArrowRight")
     expect(current(page)).to_contain_text("17-22")
 
 
-def test_work_that_was_replaced_comes_back(page):
+def test_the_list_shows_event_and_date_and_is_paged_and_searched(visit):
+    page = visit()
+    load(page, club_games(90))
+    expect(listed(page).first).to_contain_text("Round 1 \u00b7 2020.01.02")
+    page.locator("#games").get_by_role("button", name="Next page").click()
+    expect(page.locator("#games .pager")).to_contain_text("41 to 80 of 90")
+    page.fill("#games input", "ZOE 77")
+    expect(listed(page)).to_have_count(1)
+    listed(page).click()
+    expect(page.locator("#bottom-player b")).to_have_text("Zoë 77")
+
+
+def test_work_that_was_replaced_or_removed_comes_back(page):
     tried(page, "31-27")
-    page.click("#open")
-    expect(page.locator("#open-keeps")).to_be_visible()
-    page.keyboard.press("Escape")
     load(page, "W:W31:B5")
     page.click("#open")
-    page.locator("#shelf button", has_text="with your changes").click()
+    row = page.locator("#shelf li", has_text="with your changes")
+    for label in ("Remove", "Bring back"):
+        row.get_by_role("button", name=label).click()
+    expect(row.get_by_role("button", name="Remove")).to_be_visible()
+    page.keyboard.press("Escape")
+    reopen(page, "with your changes")
     expect(current(page)).to_contain_text("31-27")
     assert len(saved_games(page)) == 2
 
 
-@in_both_browsers
-def test_two_tabs_both_keep_their_work(page, visit):
-    second = visit(beside=page, first="White to move")
-    tried(second, "31-26")
-    page.bring_to_front()
-    tried(page, "35-30")
-    third, found = visit(beside=page, first="Black to move"), set()
-    page.close()
-    second.close()
-    for _ in range(2):
-        found.add(current(third).text_content())
-        third.click("#open")
-        third.locator("#shelf button", has_text="with your changes").click()
-        expect(third.locator("#open-dialog")).to_be_hidden()
-    assert found == {"1. 31-26", "1. 35-30"}
-
-
-@pytest.mark.parametrize("route", ["setup", "game"])
-def test_a_failure_while_loading_replaces_nothing(page, route):
-    tried(page, "31-27")
-    page.route(f"**/api/{route}*", lambda request: request.abort())
-    page.reload()
-    expect(title(page)).to_have_text("Waiting for the server")
-    page.unroute_all()
-    expect(current(page)).to_contain_text("31-27")
-
-
-@in_both_browsers
-def test_a_game_goes_on_when_the_server_comes_back(visit):
-    with serving("--movetime", "0.02") as (_, url):
-        page = visit(url)
-        page.uncheck("#coach")
-    page.fill("#typed", "11-15")
-    page.keyboard.press("Enter")
-    expect(title(page)).to_have_text("That did not work")
-    with serving("--movetime", "0.02", "--port", re.search(r":(\d+)", url)[1]):
-        page.keyboard.press("Enter")
-        expect(moves(page)).to_have_count(2)
-
-
-def test_a_study_of_version_1_opens_with_its_tried_line(visit, url):
-    old = json.loads((Path(__file__).parents[1] / "release/data/study.json").read_bytes())
-    stored = [{"name": name, "value": value} for name, value in old.items()]
-    page = visit(first="Black to move", storage_state={"origins": [{"origin": url[:-1], "localStorage": stored}]})
-    expect(current(page)).to_contain_text("31-27")
-    expected = pdn.read_text('[White "Ann"] 1. 32-28! {first} (31-27) 18-23 * [White "Di"] 1. 11-15 *')
-    assert [(game.tags["White"], game.nodes) for game in saved_games(page)] == [
-        (game.tags["White"], game.nodes) for game in expected
-    ]
-
-
 def test_refusals_are_explained(page, tmp_path):
-    click(page, "32", "23")
-    expect(title(page)).to_have_text("It cannot go there")
     (tmp_path / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06")
     page.click("#open")
     page.set_input_files("#chosen-file", tmp_path / "a.png")
@@ -178,62 +164,86 @@ def test_a_position_is_set_up(visit):
     page = visit()
     page.click("#set-up")
     page.click("#edit-clear")
+    press(page, "Done")
+    expect(text(page)).to_contain_text("Each side needs at least one piece")
     page.check('#palette input[value="W"]')
     click(page, "14")
     page.check('#palette input[value="b"]')
     click(page, "30")
     press(page, "Done")
-    expect(page.locator("#edit-error")).to_contain_text("30")
+    expect(text(page)).to_contain_text("30")
     click(page, "30", "1")
     press(page, "Done")
     expect(page.locator("#editor")).to_be_hidden()
     assert pieces(page) == {"14": "W", "1": "b"}
 
 
+def test_the_editor_takes_each_variants_side_to_move_and_orientation(visit):
+    page = visit()
+    page.click("#set-up")
+    for variant, side in (("international", "white"), ("american", "black")):
+        page.select_option("#edit-variant", variant)
+        expect(page.locator(f'#edit-turn [value="{side}"]')).to_be_checked()
+        expect(page.locator("#bottom-player")).to_have_attribute("data-color", side)
+
+
 @in_both_browsers
-def test_a_review_finds_the_blunder_and_drills_it(page):
+def test_a_review_finds_the_blunder_and_shows_the_better_move_before_it(page):
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("ArrowRight")
+    before = pieces(page)
+    page.click("#tab-review")
     page.click("#review-start")
-    expect(page.locator("#mistakes")).to_contain_text("2. 37-32?")
     expect(page.locator("#graph svg")).to_be_visible()
-    page.locator("#mistakes li", has_text="37-32").get_by_role("button", name="Try again").click()
-    expect(title(page)).to_have_text("Find a better move for White")
-    click(page, "37", "32")
-    expect(title(page)).to_have_text("37-32 is not it")
-    page.locator("#notice").get_by_role("button", name="Try again").click()
-    expect(title(page)).to_have_text("Find a better move for White")
-    click(page, "33", "29")
-    expect(title(page)).to_have_text("33-29 is right")
-    press(page, "Back to the game")
-    expect(moves(page)).to_have_count(4)
-
-
-def test_the_explorer_counts_the_servers_collection(visit, tmp_path):
-    (tmp_path / "club.pdn").write_text(3 * FILE, encoding="utf-8")
-    with serving("--movetime", "0.02", "--games", str(tmp_path / "club.pdn")) as (_, url):
-        page = visit(url)
-        load(page, "W:W31-50:B1-20")
-        page.click("#explorer summary")
-        expect(page.locator("#explored")).to_have_text("3 games reach this position.")
-        page.click("#explored-moves button")
-        expect(page.locator("#explored-moves b")).to_have_text(["18-23"])
-        page.locator("#explored-games button").first.click()
-        expect(page.locator("#tags")).to_contain_text("Club")
-
-
-def test_a_small_phone_fits_and_a_swipe_over_the_board_scrolls(visit):
-    page = visit(viewport={"width": 320, "height": 568}, has_touch=True, is_mobile=True)
-    page.click("#new")
-    start(page, variant="international")
-    load(page, FILE)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 320
-    for name in ("31", "27", "27"):
-        square(page, name).tap()
-    expect(current(page)).to_contain_text("31-27")
-    (x, y), before = centre(page, "29"), pieces(page)
-    finger = page.context.new_cdp_session(page)
-    for kind, rise in (("touchStart", 0), *(("touchMove", rise) for rise in range(10, 110, 10))):
-        finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - rise}]})
-    finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    page.wait_for_function("scrollY > 0 && visualViewport.scale === 1")
-    page.evaluate("scrollTo(0, 0)")
+    page.locator("#mistakes").get_by_role("button", name="2. 37-32?").click()
+    expect(page.locator(".arrows .bad")).to_have_count(1)
+    expect(page.locator(".arrows .good")).to_have_count(0)
+    press(page, "Show the better move")
+    expect(page.locator(".arrows .good")).to_have_count(1)
     assert pieces(page) == before
+
+
+def test_the_explorer_pages_counts_a_game_once_and_opens_it_at_the_position(visit, tmp_path):
+    (tmp_path / "club").mkdir()
+    (tmp_path / "club/all.pdn").write_text(club_games(30), encoding="utf-8")
+    with serving("--movetime", "0.02", "--games", str(tmp_path / "club")) as (_, url):
+        page = visit(url)
+        load(page, club_games(5))
+        comment(page, "still the same game")
+        page.click("#tab-explorer")
+        expect(page.locator("#explored")).to_have_text("30 games reach this position.")
+        expect(page.locator("#explored-moves td")).to_have_text(["30", "30", "0", "0"], use_inner_text=True)
+        page.click("#explored-moves button")
+        page.locator("#explored-moves button", has_text="18-23").click()
+        expect(page.locator("#explored")).to_have_text("15 games reach this position.")
+        listed(page, "explored-games").nth(1).click()
+        expect(page.locator("#bottom-player b")).to_have_text("Zoë 3")
+        page.locator("#explored-games").get_by_role("button", name="Next page").click()
+        listed(page, "explored-games").filter(has_text="Zoë 29").click()
+        expect(page.locator("#bottom-player b")).to_have_text("Zoë 29")
+        expect(current(page)).to_have_text("18-23")
+
+
+def test_a_folder_is_opened_and_explored(visit, tmp_path):
+    page, folder = visit(), tmp_path / "club"
+    (folder / "old").mkdir(parents=True)
+    (folder / "a.pdn").write_text(club_games(2), encoding="utf-8")
+    (folder / "old/b.PDN").write_text("1. 31-27 19-23", encoding="utf-16")
+    (folder / "notes.txt").write_text("1. 35-30", encoding="utf-8")
+    load(page, folder, "#chosen-folder")
+    expect(listed(page)).to_have_count(3)
+    page.click("#tab-explorer")
+    expect(page.locator("#explored-moves button")).to_have_text(["32-28", "31-27"])
+
+
+def test_tables_are_offered_and_built_and_then_give_each_move_its_value(visit):
+    page = visit()
+    load(page, "W:WK10,K14,K18:BK1,K32")
+    expect(page.locator("#tables")).to_contain_text("of disk")
+    press(page, "Build")
+    expect(page.locator("#depth")).to_have_text("from the tables")
+    expect(page.locator("#tables")).to_be_hidden()
+    expect(page.locator("#lines li")).to_have_count(8)
+    expect(page.locator("#lines b").first).to_contain_text("W ")
+    move(page, "10-6")
+    expect(page.locator("#lines li")).to_contain_text(["B in 6"])

@@ -1,22 +1,23 @@
 import json
+import re
 import signal
 import socket
+import sqlite3
 import sys
-from contextlib import contextmanager
+from contextlib import closing
 
 import httpx
 import pytest
 from support import crownhead
-from web.serving import ask_for_a_move, finds_room, serving, serving_in_thread
+from web.serving import ask_for_a_move, client_of, files, finds_room, serving
 
 import engine
-from engine.web.requests import MAX_FILE_BYTES, MAX_GAMES, MAX_PLIES, MAX_REQUEST_BYTES
-
-
-@contextmanager
-def client_of(**settings):
-    with serving_in_thread(**settings) as url, httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
-        yield client
+from engine.cli import run
+from engine.web.app import App
+from engine.web.requests import MAX_PLIES, MAX_REQUEST_BYTES
+from engine.web.routes.games import MAX_FILE_BYTES, MAX_GAMES
+from engine.web.searches import Searches
+from engine.web.settings import Settings
 
 
 @pytest.fixture(scope="module")
@@ -57,21 +58,21 @@ def test_the_page_may_load_only_its_own_files(client):
 )
 def test_foreign_hosts_and_origins_are_refused(listening, headers, status):
     with client_of(host=listening) as client:
-        assert client.post("/api/game", json={}, headers=headers).status_code == status
+        assert client.post("/api/line", json={}, headers=headers).status_code == status
 
 
 @pytest.mark.parametrize(
     ("path", "body", "cause"),
     [
-        ("game", [], "must be a JSON object"),
-        ("game", {"variant": "chess"}, "unknown variant"),
-        ("game", {"variant": "\ud800"}, "unknown variant"),
-        ("game", {"fen": 7}, "fen must be text"),
-        ("game", {"fen": "W:W99:B1"}, "not on the board"),
-        ("game", {"moves": "11-15"}, "moves must be a list"),
-        ("game", {"moves": [None]}, "each item of moves must be text"),
-        ("game", {"moves": ["11-18"]}, "can only play"),
-        ("game", {"moves": ["11-15"] * (MAX_PLIES + 1)}, "the limit is 2000"),
+        ("line", [], "must be a JSON object"),
+        ("line", {"variant": "chess"}, "unknown variant"),
+        ("line", {"variant": "\ud800"}, "unknown variant"),
+        ("line", {"fen": 7}, "fen must be text"),
+        ("line", {"fen": "W:W99:B1"}, "not on the board"),
+        ("line", {"moves": "11-15"}, "moves must be a list"),
+        ("line", {"moves": [None]}, "each item of moves must be text"),
+        ("line", {"moves": ["11-18"]}, "can only play"),
+        ("line", {"moves": ["11-15"] * (MAX_PLIES + 1)}, "the limit is 2000"),
         ("choices", {}, "must start with"),
         ("choices", {"route": [10**40]}, "between 1 and 32"),
         ("choices", {"route": [True]}, "whole number"),
@@ -80,9 +81,14 @@ def test_foreign_hosts_and_origins_are_refused(listening, headers, status):
         ("hint", {"fen": "W:W:B1"}, "the game is over"),
         ("analyse", {"fen": "W:W:B1"}, "the game is over"),
         ("judge", {}, "no move to judge"),
-        ("export", {"resigned": "red"}, "white or black"),
-        ("export", {"names": {"white": 1}}, "each item of names must be text"),
-        ("export", {"moves": ["11-15"], "marks": {"1": "}"}}, "mark"),
+        ("new", {"human": "red"}, "red"),
+        ("new", {"fen": "W:W:B"}, "each side needs at least one piece"),
+        ("open", {"pasted": 1}, "pasted must be text"),
+        ("works", {"offset": -1}, ">= 0"),
+        ("example", {"collection": 0, "number": 1}, "no such game"),
+        ("build", {}, "cannot have any"),
+        ("change", {"id": "a", "tab": "a", "bases": [], "edit": {"kind": "burn"}}, "burn"),
+        ("change", {"id": "a", "tab": "a", "bases": [], "edit": {"kind": "note", "mark": "}"}}, "mark"),
     ],
 )
 def test_a_bad_request_is_told_why(client, path, body, cause):
@@ -93,31 +99,53 @@ def test_a_bad_request_is_told_why(client, path, body, cause):
 
 @pytest.mark.parametrize("content", [b"", b"{", b"\xff", b"[" * 100_000], ids=["empty", "cut", "binary", "deep"])
 def test_what_is_not_json_is_refused(client, content):
-    response = client.post("/api/game", content=content, headers={"Content-Type": "application/json"})
+    response = client.post("/api/line", content=content, headers={"Content-Type": "application/json"})
     assert (response.status_code, response.json()) == (400, {"error": "the request is not JSON"})
 
 
 def test_wrong_methods_types_and_sizes_are_refused(client):
-    assert client.get("/api/game").status_code == 405
+    assert client.get("/api/line").status_code == 405
     assert client.post("/api/nothing", json={}).status_code == 404
-    assert client.post("/api/game", content="{}").status_code == 415
-    assert client.post("/api/game", json={"fen": " " * MAX_REQUEST_BYTES}).status_code == 413
-    assert client.post("/api/open", content=iter([b" " * MAX_FILE_BYTES, b" "])).status_code == 413
-    assert "10,000 games" in client.post("/api/open", content="11-15 *\n" * (MAX_GAMES + 1)).json()["error"]
+    assert client.post("/api/line", content="{}").status_code == 415
+    assert client.post("/api/line", json={"fen": " " * MAX_REQUEST_BYTES}).status_code == 413
+    assert client.post("/api/open", json={"pasted": " " * 2 * MAX_FILE_BYTES}).status_code == 413
+    assert "limit of 8 MB" in client.refusal("open", files=files(a=b" " * MAX_FILE_BYTES, b=b" "))
+    assert "10,000 games" in client.refusal("open", pasted="11-15 *\n" * (MAX_GAMES + 1))
+    assert client.post("/api/game", json={"id": "none"}).status_code == 404
 
 
-def test_a_game_comes_back_position_by_position(client):
-    game = client.post("/api/game", json={"fen": "W:W22:B14,1", "moves": ["22 - 18", "14:23"]}).json()
-    assert [(move["text"], move["number"], move["second"]) for move in game["moves"]] == [
+def test_a_line_comes_back_position_by_position(client):
+    tree = client.ask("line", fen="W:W22:B14,1", moves=["22 - 18", "14:23"])
+    nodes = tree["line"]["nodes"]
+    assert [(node["text"], node["number"], node["isSecond"]) for node in nodes] == [
         ("22-18", 1, True),
         ("14x23", 2, False),
     ]
-    assert [(each["movable"], each["forced"]) for each in game["positions"]] == [
-        ([22], False),
-        ([14], True),
-        ([], False),
-    ]
-    assert game["positions"][-1]["outcome"] == {"winner": "black", "text": "Black wins: White has no pieces left."}
+    positions = [tree["start"], *(node["position"] for node in nodes)]
+    assert [(each["movable"], each["forced"]) for each in positions] == [([22], False), ([14], True), ([], False)]
+    assert positions[-1]["outcome"] == {"winner": "black", "text": "Black wins: White has no pieces left."}
+
+
+@pytest.mark.parametrize(
+    ("variant", "fen", "route", "rule"),
+    [
+        ("italian", "W:W22,24,31:B18,20,11,1,2", [22], "must take the most pieces"),
+        ("italian", "W:W22,24,31:B18,20,11,1,2", [22, 13], "must take the most pieces"),
+        ("american", None, [1], "the piece on 1 is blocked"),
+        ("american", None, [21], "the side to move has no piece on 21"),
+    ],
+)
+def test_a_refused_pick_gives_the_rule(client, variant, fen, route, rule):
+    assert rule in client.ask("choices", variant=variant, fen=fen, route=route)["refusal"]
+
+
+@pytest.mark.parametrize("variant", engine.VARIANTS)
+def test_a_notation_question_is_a_choice_of_that_side_in_the_variants_notation(client, variant):
+    for side in ("white", "black"):
+        tree = client.ask("question", variant=variant, side=side)
+        board, (node,) = engine.Board(variant, tree["start"]["fen"]), tree["line"]["nodes"]
+        assert (board.turn.name.lower(), len(board.legal_moves) > 1) == (side, True)
+        assert node["text"] == board.short_text(board.parse_move(node["move"]), board.variant.pdn_capture_mark)
 
 
 @pytest.mark.parametrize("variant", engine.VARIANTS)
@@ -134,46 +162,46 @@ def test_analysis_streams_deepening_lines_scored_for_white(client):
     assert all(line["share"] > 0.5 for line in found[-1]["lines"])
 
 
-def opened(client, content, query=""):
-    response = client.post(f"/api/open?{query}", content=content)
-    return response.json() if response.status_code == 200 else response.json()["error"]
-
-
 @pytest.mark.parametrize(
-    ("text", "query", "variant"),
+    ("text", "choices", "variant"),
     [
-        ("W:Wc3:Bf6", "fallback=brazilian", "brazilian"),
-        ('  "W:W31-50:B1-20."\n', "fallback=american", "international"),
-        ("W:Wa2,b2:Ba7", "fallback=american", "turkish"),
-        ("W:W22:B1", "variant=russian", "russian"),
-        ("1. 32-28 19-23", "fallback=american", "international"),
+        ("W:Wc3:Bf6", {"fallback": "brazilian"}, "brazilian"),
+        ('  "W:W31-50:B1-20."\n', {"fallback": "american"}, "international"),
+        ("W:Wa2,b2:Ba7", {"fallback": "american"}, "turkish"),
+        ("W:W22:B1", {"variant": "russian"}, "russian"),
+        ("1. 32-28 19-23", {"fallback": "american"}, "international"),
     ],
 )
-def test_a_pasted_position_or_game_finds_its_variant(client, text, query, variant):
-    assert [game["variant"] for game in opened(client, text, query)] == [variant]
+def test_a_pasted_position_or_game_finds_its_variant(client, text, choices, variant):
+    assert client.ask("open", pasted=text, **choices)["tree"]["variant"] == variant
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("", "no FEN or game"), ("W:W99:B1", "99"), ("1. 99-98", "1. 99-98"), (b"PK\x03\x04\x14\0\x08\0", "not text")],
+    [(b"", "no FEN or game"), (b"W:W99:B1", "99"), (b"1. 99-98", "1. 99-98"), (b"PK\x03\x04\x14\0\x08\0", "not text")],
 )
 def test_what_holds_no_game_is_refused(client, content, cause):
-    assert cause in opened(client, content)
+    assert cause in client.refusal("open", files=files(a=content))
+
+
+def test_of_several_files_the_bad_ones_are_named_and_the_rest_opened(client):
+    game = client.ask("open", files=files(a=b"1. 9-13", b=b"", c=b"1. 9-14"))
+    assert (game["work"]["games"], game["skipped"]) == (2, ["b.pdn: there is no FEN or game in that"])
+    assert [str(each.moves[0]) for each in engine.pdn.read_text(client.saved(game))] == ["9-13", "9-14"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
 def test_a_file_keeps_its_names_notes_and_result_on_the_way_in_and_out(client, encoding):
     text = '[White "Zoë"]\r\n[Result "1-0"]\r\n{Go} 1. 11-15! {Best} 24-20 *\r\n\r\n[Event "2"]\r\n1. 11-15 22-13 *'
-    whole, broken = (
-        client.post("/api/tree", json={"pdn": entry["pdn"], "variant": entry["variant"]}).json()
-        for entry in opened(client, text.encode(encoding), "variant=american")
-    )
-    assert ([node["move"] for node in broken["line"]["nodes"]], "22-13" in broken["problem"]) == (["11-15"], True)
-    (game,) = engine.pdn.read_text(client.post("/api/write", json=whole).json()["pdn"])
+    whole = client.ask("open", files=files(a=text.encode(encoding)), variant="american")
+    broken = client.ask("game", id=client.ask("games", game=whole["id"])["rows"][1]["id"])
+    assert ([node["move"] for node in broken["tree"]["line"]["nodes"]], "22-13" in broken["fault"]) == (["11-15"], True)
+    edited = client.change(client.ask("game", id=whole["id"]), "note", path=[1], comment="So")
+    (game,) = engine.pdn.read_text(client.saved(edited, whole=False))
     assert (game.tags["White"], game.tags["Result"], game.comment) == ("Zoë", "1-0", "Go")
     assert [(str(node.move), node.mark, node.comment) for node in game.nodes] == [
         ("11-15", "!", "Best"),
-        ("24-20", "", ""),
+        ("24-20", "", "So"),
     ]
 
 
@@ -210,12 +238,39 @@ def test_a_taken_port_is_one_line():
     assert result.stderr.count("\n") == 1
 
 
-def test_a_drill_is_judged_by_the_reviews_move_or_if_it_has_none_by_one_that_stays(client):
-    drill = {"variant": "american", "fen": "W:W27,31,32:B1,17,19", "played": "31-26", "streak": 0}
-    for findings in ({}, {"better": "27-23", "loss": 0.4}):
-        (solution,) = reports(client.post("/api/drill", json=drill | findings))
-        answers = [
-            reports(client.post("/api/drill", json=drill | findings | {"answer": move}))
-            for move in ("27-23", "31-26", "32-28")
-        ]
-        assert (solution["move"], [answer["right"] for (answer,) in answers]) == ("27-23", [True, False, False])
+def test_every_route_needs_the_key_if_there_is_one():
+    with closing(App(Settings(), Searches())) as app:
+        paths = [f"/api{route.path}" for route in app.routes[0].routes]
+    with client_of(host="0.0.0.0", key="right") as client:
+        for headers in ({}, {"Crownhead-Key": "wrong"}):
+            assert {client.post(path, json={}, headers=headers).status_code for path in paths} == {403}
+            assert {client.get(path, headers=headers).status_code for path in paths} == {405}
+        assert ("/api/works" in paths, client.get("/").status_code) == (True, 200)
+        assert client.post("/api/works", json={}, headers={"Crownhead-Key": "right"}).status_code == 200
+
+
+def test_off_loopback_the_address_has_a_key_that_outlives_the_server(home, monkeypatch, capsys):
+    def printed(*options):
+        assert run(["serve", "--no-browser", "--port", "0", *options]) == 0
+        return re.search(r"http://127.0.0.1:\d+/(\S*)", capsys.readouterr().out)[1]
+
+    monkeypatch.setattr("engine.cli.serve.listen", lambda host, port: socket.create_server(("127.0.0.1", 0)))
+    monkeypatch.setattr("engine.web.server.serve", lambda app, listener: None)
+    first = printed("--host", "0.0.0.0")
+    assert re.fullmatch(r"\?key=[\w-]{22}", first)
+    assert (printed("--host", "0.0.0.0"), printed()) == (first, "")
+    (home / "board.key").unlink()
+    assert printed("--host", "0.0.0.0") != first
+
+
+@pytest.mark.parametrize("fault", ["not a database", "has format 2, from Crownhead"])
+def test_a_store_that_cannot_be_read_is_named_and_left_as_it_is(home, fault):
+    App(Settings(), Searches()).close()
+    path = home / "board.sqlite"
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 2")
+    path.write_bytes(b"damaged" * 99 if "database" in fault else path.read_bytes())
+    before, result = path.read_bytes(), crownhead("serve", "--no-browser", "--port", 0, timeout=60)
+    assert (result.returncode, result.stderr.count("\n"), path.read_bytes()) == (1, 1, before)
+    assert fault in result.stderr
+    assert "board.sqlite" in result.stderr

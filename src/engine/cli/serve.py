@@ -1,7 +1,7 @@
 import socket
 import threading
 import webbrowser
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import click
@@ -19,7 +19,7 @@ MAX_MOVETIME = 60
 
 
 def _listen(host: str, port: int | None) -> socket.socket:
-    """With no port, the usual one, where the browser keeps its saved game; any other if that is taken."""
+    """With no port, the usual one, where the browser keeps its settings; any other if that is taken."""
     if port is None:
         with suppress(OSError):
             return listen(host, DEFAULT_PORT)
@@ -58,21 +58,28 @@ def command(
     """Play and analyse on a board in the browser."""
     try:
         from engine.cli.shared.collections import opened
-        from engine.web.app import Settings
-        from engine.web.guard import is_loopback
+        from engine.web.app import App
+        from engine.web.guard import is_loopback, network_key
+        from engine.web.searches import Searches
         from engine.web.server import serve
+        from engine.web.settings import Settings
     except ModuleNotFoundError as error:
         raise click.ClickException(
             f"serve needs {error.name}: {how_to_install('msgspec', 'starlette', 'uvicorn')}"
         ) from None
     movetime = check_seconds("--movetime", movetime)
-    with opened(map(Path, games), variant, encoding) as collections, _listen(host, port) as listener:
-        settings = Settings(variant, level, movetime, threads, host, collections)
+    key = None if is_loopback(host) else network_key()
+    with (
+        opened(map(Path, games), variant, encoding) as collections,
+        _listen(host, port) as listener,
+        closing(App(Settings(variant, level, movetime, threads, host, collections, key), Searches())) as app,
+    ):
         name = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(host, host)
-        url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/"
+        url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/{f'?key={key}' * bool(key)}"
         click.echo(f"Crownhead is at {url} (Ctrl-C stops it)")
-        if not is_loopback(host):
-            click.echo("There is no password: anyone who can reach this address can use it.", err=True)
+        if key:
+            elsewhere = f" On another device, put this machine's address in place of {name}." * (name != host)
+            click.echo(f"Anyone who has the key in that address can see and change your games.{elsewhere}", err=True)
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()  # A text browser blocks.
-        serve(settings, listener)
+        serve(app, listener)

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from engine._board import Move
+from engine.board import Board
+from engine.coach.judge import VERDICTS
 from engine.coach.review import BETTER, JudgedMove
 from engine.pdn.game import Node, Variation
 from engine.pdn.writer import move_text
@@ -20,7 +23,7 @@ def annotated(nodes: Sequence[Node], moves: Sequence[JudgedMove], last_word: str
     return line
 
 
-def _evaluation(score: Score) -> str:
+def evaluation_text(score: Score) -> str:
     """As `[%eval]` has it in chess: men, or `#` and the winner's moves that remain."""
     sign = "-" * (score.value < 0)
     if not score.is_decisive:
@@ -36,15 +39,20 @@ def _annotated(node: Node, move: JudgedMove) -> Node:
         for variation, judged in zip(node.variations, move.variations, strict=True)
     )
     judgement, node = move.judgement, replace(node, variations=tuple(variations))
-    node.set_command("eval", _evaluation(move.white_score))
-    if not judgement.mark:
-        return node
-    if not node.mark and _MARK_GLYPHS.isdisjoint(node.nags):
-        node.mark = judgement.mark
-    opening = f"{judgement.verdict.capitalize()}: {move_text(move.board, judgement.move)} "
-    if opening not in node.comment:
-        node.comment += f" {opening}{judgement.reason}. {move.expectation if judgement.better else ''}".rstrip()
-    better = [Node(each) for each in move.better_moves()]
-    if better and all(not line.nodes or line.nodes[0].move != better[0].move for line in node.variations):
-        node.variations += (Variation(better, comment=BETTER),)
+    node.set_command("eval", evaluation_text(move.white_score))
+    reason = f"{judgement.reason}. {move.expectation if judgement.better else ''}"
+    add_verdict(node, move.board, judgement.mark, reason, move.better_moves())
     return node
+
+
+def add_verdict(node: Node, board: Board, mark: str, reason: str, better: Sequence[Move]) -> None:
+    """The reason reads on from the move, which is played on the board."""
+    if not mark:
+        return
+    if not node.mark and _MARK_GLYPHS.isdisjoint(node.nags):
+        node.mark = mark
+    opening = f"{VERDICTS[mark].capitalize()}: {move_text(board, node.move)} "
+    if opening not in node.comment:
+        node.comment += f" {opening}{reason}".rstrip()
+    if better and not any(line.starts_with(better[0]) for line in node.variations):
+        node.variations += (Variation([Node(each) for each in better], comment=BETTER),)

@@ -33,7 +33,7 @@ _THIRD_LOOK, _DOUBTFUL = 32, 0.22  # the same, for a mark on a smaller fall afte
 _SHORT_SECONDS, _SHORT_NODES = 0.1, 400_000
 _NOISE, _NOISE_NODES = 0.07, 100_000  # what a search of so many nodes may misjudge, which a mark must exceed as well
 _PLAYING_OUT = Limits(depth=8, nodes=20_000)
-_VERDICTS = {"??": "blunder", "?": "mistake", "!": "good move"}
+VERDICTS = {"??": "blunder", "?": "mistake", "!": "good move"}
 
 
 class Judgement(NamedTuple):
@@ -72,7 +72,7 @@ class Judgement(NamedTuple):
     @property
     def verdict(self) -> str:
         """`blunder`, `mistake`, `good move`, `forced` or nothing."""
-        return "forced" if self.forced else _VERDICTS.get(self.mark, "")
+        return "forced" if self.forced else VERDICTS.get(self.mark, "")
 
     def unmarked(self) -> "Judgement":
         return Judgement(self.played, self.best, forced=self.forced)

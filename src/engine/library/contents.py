@@ -17,14 +17,15 @@ from engine.pdn.tags import named_player
 from engine.pieces import Color
 from engine.variants import VARIANTS, Variant
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 # A position in a game. `next` is the low bits of the following position's key, or 0 where the game ends.
 VISIT = np.dtype([("key", "<i8"), ("game", "<u4"), ("next", "<u4"), ("ply", "<u2")])
 # A game. The names are numbers in `names`, `variant` is a place in VARIANTS, and `start` counts plies before the first.
 # A copy has the same text as a game in an earlier file of the folder, as after `games FOLDER -o FOLDER/FILE`.
+# `digest` stands for its moves, players, event, date and result, and so is the same in any collection.
 FACTS = np.dtype(
     [(name, "<i4") for name in ("white", "black", "event", "date", "start")]
-    + [("lead", "i1"), ("variant", "u1"), ("is_copy", "?")]
+    + [("lead", "i1"), ("variant", "u1"), ("is_copy", "?"), ("digest", "<u8")]
 )
 NO_RESULT = 2  # beside White's lead of 1, 0 or -1
 _MOST_PLIES = 65_535
@@ -80,7 +81,7 @@ class _Batch:
     def is_full(self) -> bool:
         return len(self._keys) + 8 * len(self._facts) >= _VISITS_A_BATCH
 
-    def add(self, game: Game, names: Iterable[int], is_copy: bool) -> None:
+    def add(self, game: Game, names: Iterable[int], heading: Iterable[str], is_copy: bool) -> None:
         code, keys, start = _positions(game)
         lead = NO_RESULT if game.white_lead is None else game.white_lead
         self._facts.append(
@@ -91,6 +92,7 @@ class _Batch:
                 lead,
                 _PLACES[game.variant],
                 is_copy,
+                zlib.crc32(code) << 32 | zlib.crc32("\n".join(heading).encode("utf-8", "replace")),
             )
         )
         self._trails += code
@@ -134,7 +136,9 @@ def fill(
             batch.write(index)
             batch = _Batch(number)
         is_copy = first_files.setdefault(hash(text.strip()), file) != file
-        batch.add(game, [names.setdefault(name, len(names)) for name in (*players, tags[0])], is_copy)
+        batch.add(
+            game, [names.setdefault(name, len(names)) for name in (*players, tags[0])], (*players, *tags), is_copy
+        )
         files.setdefault(file, number - 1)
         inferred.update([game.variant.name] * game.inferred)
         bad_games += bool(game.errors)

@@ -162,6 +162,15 @@ class Selection:
     def __init__(self, collections: Sequence[Collection], query: Query) -> None:
         self._query, self._parts = query, [_Matches(collection, query) for collection in collections]
 
+    def count_once(self) -> "Selection":
+        """Leaves out each game that an earlier collection has too."""
+        seen = np.zeros(0, np.uint64)
+        for part in self._parts:
+            digests = part.collection.facts["digest"][part.chosen]
+            part.chosen[part.chosen] = ~np.isin(digests, seen)
+            seen = np.concatenate([seen, digests])
+        return self
+
     def texts(self) -> Iterator[str]:
         for part in self._parts:
             yield from (part.collection.text(place + 1) for place in np.flatnonzero(part.chosen).tolist())

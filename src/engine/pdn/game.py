@@ -1,9 +1,13 @@
-"""The game tree. A line is a list of nodes, and a node holds the lines that could have replaced its move."""
+"""The game tree. A line is a list of nodes, and a node holds the lines that could have replaced its move.
+
+A path names a node: `(4,)` is the main line's fifth, `(4, 0, 2)` the third in that one's first variation, and `()` the
+start of the game.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from engine._board import Move
@@ -11,6 +15,8 @@ from engine.board import Board
 from engine.pdn.tags import first_movers_lead, player_name
 from engine.pieces import Color
 from engine.variants import AMERICAN, Variant
+
+TreePath = tuple[int, ...]
 
 FORCED = 7  # the numeric annotation glyph
 _COMMAND = re.compile(r"\[%(\w+)([^\[\]]*)\]")
@@ -64,6 +70,10 @@ class Node:
         """The comment without its commands."""
         return " ".join(_COMMAND.sub("", self.comment).split())
 
+    @property
+    def has_notes(self) -> bool:
+        return bool(self.mark or self.nags or self.comment or self.variations)
+
     def set_command(self, name: str, value: str) -> None:
         """It goes first in the comment, in place of any other of that name."""
         rest = _COMMAND.sub(lambda found: "" if found[1] == name else found[0], self.comment)
@@ -109,6 +119,19 @@ class Variation:
         """The board to play the line on. Moves pushed on `board` are taken back at the end."""
         with taking_back(board):
             yield Board(board.variant, self.setup) if self.setup else board
+
+    def starts_with(self, *moves: Move) -> bool:
+        """From the position in which it branches off."""
+        return not self.setup and tuple(node.move for node in self.nodes[: len(moves)]) == moves
+
+
+def _going_on_from(last: Node, line: Variation) -> Variation:
+    """PDN can branch only at a move, so a variation that goes on from the end of a line repeats its last move."""
+    return line if line.setup else replace(line, nodes=[Node(last.move, setup=last.setup), *line.nodes])
+
+
+def _joined(*comments: str) -> str:
+    return " ".join(filter(None, comments))
 
 
 @dataclass(slots=True)
@@ -170,3 +193,96 @@ class Game:
     def player(self, color: Color) -> str:
         """The name in the tags, or the colour's."""
         return player_name(self.tags, color, self.variant)
+
+    def end_path(self) -> TreePath:
+        """Of the main line's last move."""
+        return (len(self.nodes) - 1,) if self.nodes else ()
+
+    def node_at(self, path: Sequence[int]) -> Node:
+        return self._lines_to(path)[-1].nodes[path[-1]]
+
+    def board_at(self, path: Sequence[int]) -> Board:
+        """The position after that node's move."""
+        board = self.board()
+        for depth, line in enumerate(self._lines_to(path) if path else ()):
+            if isinstance(line, Variation) and line.setup:
+                board = Board(self.variant, line.setup)
+            for node in line.nodes[: path[2 * depth] + (2 * depth + 1 == len(path))]:
+                board = node.play(board)
+        return board
+
+    def add_move(self, path: Sequence[int], move: Move | str, *, extend: bool = True) -> TreePath:
+        """Plays a move after that node, and returns its path. One that the tree has already is only followed.
+
+        At the end of the main line it continues the game, or without `extend` it begins a variation.
+        """
+        move = self.board_at(path).parse_move(move)
+        nodes, stem, index = (self._lines_to(path)[-1].nodes, path[:-1], path[-1] + 1) if path else (self.nodes, (), 0)
+        if index == len(nodes) and (extend or stem or not nodes):
+            nodes.append(Node(move))
+        if index < len(nodes) and nodes[index].move == move:
+            return (*stem, index)
+        host = nodes[min(index, len(nodes) - 1)]
+        new = Variation([Node(move)]) if index < len(nodes) else _going_on_from(host, Variation([Node(move)]))
+        moves = [node.move for node in new.nodes]
+        number = next((at for at, line in enumerate(host.variations) if line.starts_with(*moves)), len(host.variations))
+        host.variations += (new,) * (number == len(host.variations))
+        return (*stem, min(index, len(nodes) - 1), number, len(moves) - 1)
+
+    def promote(self, path: Sequence[int]) -> TreePath:
+        """The node's variation changes places with the line that it branches from. Returns the node's new path."""
+        *parents, chosen = self._lines_to(path)
+        if not isinstance(chosen, Variation):
+            raise ValueError("that move is in the main line already")
+        if chosen.setup:
+            raise ValueError("that variation starts from a position of its own")
+        line, index = parents[-1], path[-3]
+        replaced, first, before = line.nodes[index:], chosen.nodes[0], line.nodes[index - 1] if index else line
+        others = tuple(each for each in replaced[0].variations if each is not chosen)
+        replaced[0].variations = ()
+        before.comment = _joined(before.comment, chosen.comment)
+        chosen.nodes[-1].comment = _joined(chosen.nodes[-1].comment, chosen.afterword)
+        if len(replaced) == 1 and replaced[0].move == first.move:
+            first.mark, first.nags = replaced[0].mark or first.mark, replaced[0].nags + first.nags
+            first.comment = _joined(replaced[0].comment, first.comment)
+        else:
+            others = (Variation(replaced), *others)
+        first.variations = others + first.variations
+        line.nodes[index:] = chosen.nodes
+        return (*path[:-3], index + path[-1])
+
+    def delete(self, path: Sequence[int]) -> TreePath:
+        """Removes the node and the rest of its line, and returns the path of the move before it.
+
+        Its alternatives stay variations. Those of the game's first move go with it, since no move could hold them.
+        """
+        *parents, line = self._lines_to(path)
+        stem, index = tuple(path[:-1]), path[-1]
+        alternatives = line.nodes[index].variations
+        del line.nodes[index:]
+        if index:
+            line.nodes[-1].variations += tuple(_going_on_from(line.nodes[-1], each) for each in alternatives)
+        if not isinstance(line, Variation):
+            return (index - 1,) if index else ()
+        host, number = parents[-1].nodes[stem[-2]], stem[-1]
+        only_repeats = index == 1 and line.starts_with(host.move) and not (line.nodes[0].has_notes or line.comment)
+        if index and not only_repeats:
+            return (*stem, index - 1)
+        heirs = () if index else tuple(replace(each, setup=each.setup or line.setup) for each in alternatives)
+        host.variations = (*host.variations[:number], *heirs, *host.variations[number + 1 :])
+        return stem[:-1] if index else _before(stem[:-1])
+
+    def _lines_to(self, path: Sequence[int]) -> list["Game | Variation"]:
+        """From the main line to the node's own."""
+        lines: list[Game | Variation] = [self]
+        with suppress(IndexError):
+            for index, number in zip(path[::2], path[1::2], strict=False):
+                lines.append(lines[-1].nodes[index].variations[number])
+            if len(path) % 2 and min(path) >= 0 and path[-1] < len(lines[-1].nodes):
+                return lines
+        raise ValueError(f"the game has no move at {tuple(path)}")
+
+
+def _before(path: TreePath) -> TreePath:
+    """Of the move that leads to the position in which that node's is played."""
+    return (*path[:-1], path[-1] - 1) if path[-1] else path[:-2] and _before(path[:-2])

@@ -1,6 +1,7 @@
 """Sorts one game's tokens into tags and lines. It knows no rules, so a draft can be tried in several variants."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from engine.errors import quoted
@@ -62,8 +63,8 @@ class DraftLine:
             self.notes[index] = Notes()
         return self.notes[index]
 
-    def add_comment(self, text: str) -> None:
-        if text := comment_text(text):
+    def add_comment(self, text: str, tidy: Callable[[str], str] = comment_text) -> None:
+        if text := tidy(text):
             notes = self.latest_notes()
             (notes.variations[-1].afterwords if notes.variations else notes.comments).append(text)
 
@@ -71,8 +72,11 @@ class DraftLine:
 class Draft:
     """The game that begins at `start` in `text`, which must reach past the size limit or to the end of the file."""
 
-    def __init__(self, text: str, start: int, file: str, line: int, number: int) -> None:
+    def __init__(
+        self, text: str, start: int, file: str, line: int, number: int, tidy: Callable[[str], str] = comment_text
+    ) -> None:
         self.text, self.start, self.end = text, start, start
+        self._tidy = tidy  # for the text between braces
         self._file, self._first_line, self._number = file, line, number
         self.tags: dict[str, str] = {}
         self.tag_places: dict[str, int] = {}
@@ -246,7 +250,7 @@ class Draft:
         text = token["comment"]
         if text[0] == "{" and text[-1] != "}":
             self._report(self.errors, token.start("comment"), "this comment is never closed")
-        self._open_lines[-1].add_comment(text.removeprefix("{").removesuffix("}"))
+        self._open_lines[-1].add_comment(text.removeprefix("{").removesuffix("}"), self._tidy)
 
     def _on_mark(self, token: Token) -> None:
         line = self._open_lines[-1]

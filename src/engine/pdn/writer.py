@@ -1,8 +1,11 @@
 """Writes PDN 3.0."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from engine._board import Move
 from engine._support.outputs import Name, refuse_to_replace
@@ -17,6 +20,14 @@ _WIDTH = 80
 _MARK = re.compile(r"[!?]+|\([!?]+\)")
 
 
+class Style(NamedTuple):
+    """How moves, positions and comments are spelled."""
+
+    move: Callable[[Board, Move], str]
+    fen: Callable[[Board], str]
+    comment: Callable[[str], str]
+
+
 def write_file(path: Name, games: Iterable[Game], *, overwrite: bool = False, full_captures: bool = False) -> None:
     """The file changes only once it is whole, and one that holds something only with `overwrite`."""
     if not overwrite:
@@ -27,17 +38,17 @@ def write_file(path: Name, games: Iterable[Game], *, overwrite: bool = False, fu
 
 def write_game(game: Game, *, full_captures: bool = False) -> str:
     """The game's text, which ends in a blank line so that games can be joined."""
-    tags = {tag_name(name): str(value) for name, value in game.tags.items()} | _variant_tags(game)
-    words = _comment(game.comment)
-    try:
-        board = game.board()
-    except FenError:
-        if game.nodes:
-            raise
-    else:
+    tags = {tag_name(name): str(value) for name, value in game.tags.items()} | variant_tags(game)
+    with suppress(FenError):
         if tags.get("FEN"):
-            tags["FEN"] = board.fen()
-        words += _line(game.nodes, board, game.first_number, full_captures)
+            tags["FEN"] = game.board().fen()
+    return game_text(game, tags, _PLAIN._replace(move=partial(move_text, full_captures=full_captures)))
+
+
+def game_text(game: Game, tags: Mapping[str, str], style: Style) -> str:
+    words = _comment(game.comment, style)
+    if game.nodes:
+        words += _line(game.nodes, game.board(), game.first_number, style)
     header = "".join(f'[{name} "{_escaped(value)}"]\n' for name, value in tags.items())
     return header + "\n" + "\n".join(_wrapped([*words, "*"])) + "\n\n"
 
@@ -50,7 +61,7 @@ def move_text(board: Board, move: Move, *, full_captures: bool = False) -> str:
 
 def line_text(board: Board, moves: Iterable[Move], number: int = 1) -> str:
     """Numbered moves, played from the board's position."""
-    return " ".join(_line([Node(move) for move in moves], board.copy(), number, False))
+    return " ".join(_line([Node(move) for move in moves], board.copy(), number, _PLAIN))
 
 
 def moves_text(board: Board, moves: Iterable[Move]) -> str:
@@ -72,7 +83,11 @@ def comment_text(text: str) -> str:
     return printable(" ".join(text.split())).replace("{", "(").replace("}", ")")
 
 
-def _variant_tags(game: Game) -> dict[str, str]:
+# A line break in a comment could begin a line with `[` or `%`, which misleads readers.
+_PLAIN = Style(move_text, Board.fen, comment_text)
+
+
+def variant_tags(game: Game) -> dict[str, str]:
     number, variant = game_type(game.tags), game.variant
     if number is not None and not variants_of_type(number) and not game.nodes:
         return {}  # A game that we cannot play keeps its own type.
@@ -85,45 +100,45 @@ def _escaped(value: str) -> str:
     return tag_text(value).replace("\\", "\\\\").replace('"', '\\"')
 
 
-def _comment(text: str) -> list[str]:
-    """One word, however long: a line break inside it could begin a line with `[` or `%`, which misleads readers."""
-    text = text and comment_text(text)
+def _comment(text: str, style: Style) -> list[str]:
+    """One word, however long."""
+    text = text and style.comment(text)
     return [f"{{{text}}}"] if text else []
 
 
-def _setup(board: Board) -> str:
-    return f'/FEN "{board.fen()}"/'
+def _setup(board: Board, style: Style) -> str:
+    return f'/FEN "{style.fen(board)}"/'
 
 
-def _line(nodes: list[Node], board: Board, number: int, full_captures: bool) -> list[str]:
+def _line(nodes: list[Node], board: Board, number: int, style: Style) -> list[str]:
     words: list[str] = []
     first_mover, interrupted = board.variant.first_mover, True
     for node in nodes:
         opens = board.turn is first_mover
         label = move_label(board, number) + " " if opens or interrupted else ""
-        words.append(label + move_text(board, node.move, full_captures=full_captures) + node.mark)
-        notes = _notes(node, board, number, full_captures)
+        words.append(label + style.move(board, node.move) + node.mark)
+        notes = _notes(node, board, number, style)
         board = node.play(board)
         if node.setup:
-            notes.append(_setup(board))
+            notes.append(_setup(board, style))
         words += notes
         interrupted = bool(notes)
         number += not opens
     return words
 
 
-def _notes(node: Node, board: Board, number: int, full_captures: bool) -> list[str]:
+def _notes(node: Node, board: Board, number: int, style: Style) -> list[str]:
     if node.mark and not _MARK.fullmatch(node.mark):
         raise ValueError(f"a move's mark is made of ! and ?, not {quoted(node.mark)}")
-    words = [f"${nag:d}" for nag in node.nags] + _comment(node.comment)
+    words = [f"${nag:d}" for nag in node.nags] + _comment(node.comment, style)
     for variation in node.variations:
         with variation.played_from(board) as start:
-            inner = _comment(variation.comment) + ([_setup(start)] if variation.setup else [])
-            inner += _line(variation.nodes, start, number, full_captures)
+            inner = _comment(variation.comment, style) + ([_setup(start, style)] if variation.setup else [])
+            inner += _line(variation.nodes, start, number, style)
         if inner:
             inner[0] = "(" + inner[0]
             inner[-1] += ")"
-        words += inner + _comment(variation.afterword)
+        words += inner + _comment(variation.afterword, style)
     return words
 
 

@@ -39,7 +39,7 @@ class _Turn(NamedTuple):
     move: Move | None  # None if the problem has no line
 
 
-def _task(game: Game, proven_value: str) -> tuple[Color, Aim]:
+def task_of(game: Game, proven_value: str = "unknown") -> tuple[Color, Aim]:
     """Who has to do what, by the result. Without one the side to move has to win, unless nothing at all is claimed."""
     lead, mover = game.white_lead, game.board().turn
     if lead is None and not game.nodes:
@@ -122,7 +122,7 @@ def check_problem(
     start = Study(engine, game.board(), limits)
     start.prove("draw" if game.white_lead == 0 else "win", game.moves[:1], 1 / 3)
     start.solve()
-    solver, aim = _task(game, start.proven_value()[0])
+    solver, aim = task_of(game, start.proven_value()[0])
     turns, is_solvers = list(_turns(game, solver)), start.board.turn is solver
     flaws = [] if is_solvers else list(_flaws_of_the_defenders_start(start, game.first_number))
     for index, turn in enumerate(turns):

@@ -1,1 +1,1 @@
-"""The browser board: a small server that knows the rules, and a page that only draws what it is told."""
+"""The browser board: a small server that knows the rules and keeps the work, and a page that draws what it is told."""

@@ -57,7 +57,7 @@ async def _stream(job: Job, player: Engine, receive: Receive, send: Send) -> Non
     async def close_when_abandoned() -> None:
         while (await receive())["type"] != "http.disconnect":
             pass
-        player.close()  # A job of several searches fails at its next one.
+        await asyncio.to_thread(player.close)  # A job of several searches fails at its next one.
 
     work = asyncio.ensure_future(asyncio.to_thread(lambda: report(job(player, report))))
     work.add_done_callback(lambda _: reports.put_nowait(None))
@@ -79,6 +79,7 @@ async def _stream(job: Job, player: Engine, receive: Receive, send: Send) -> Non
 
 async def _send_line(send: Send, message: Json) -> None:
     await send({"type": "http.response.body", "body": json.dumps(message).encode() + b"\n", "more_body": True})
+    await asyncio.sleep(0)  # Or a backlog would be written before the server hears that the tab has gone.
 
 
 class SearchResponse(Response):

@@ -1,0 +1,1 @@
+"""The routes under /api. Each is a method that takes its request's body, and is named as its path."""

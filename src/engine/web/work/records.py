@@ -1,0 +1,152 @@
+"""A stored game: its PDN, what PDN cannot say of it, and its line in a list."""
+
+import hashlib
+import io
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from engine import pdn
+from engine._support.text import counted
+from engine.board import Board
+from engine.errors import FenError
+from engine.fen import FEN_TEXT
+from engine.library.terms import words
+from engine.pdn.original import Original
+from engine.pdn.reader import read_with_text
+from engine.pdn.tags import game_type, named_player, variants_of_type
+from engine.pdn.writer import moves_text
+from engine.pieces import Color
+from engine.solver.attempts import is_problem, task_text
+from engine.variants import Variant, get_variant
+from engine.web.work.verdicts import Verdict
+
+Side = Literal["white", "black"]
+
+_LISTED_PLIES = 3
+_UNSEARCHED_TAGS = ("FEN", "GameType", "Setup", "SetUp")
+
+
+def color_of(side: Side) -> Color:
+    return Color[side.upper()]
+
+
+class Play(Struct, frozen=True):
+    """Of a game against the engine."""
+
+    human: Side
+    level: str  # of its next move
+    levels: tuple[str, ...] = ()  # at which it has moved
+    resigned: bool = False
+    warning: Verdict | None = None  # of the last move
+
+    @property
+    def opponent(self) -> str:
+        return f"Crownhead ({', '.join(self.levels or [self.level])})"
+
+
+class Record(Struct, frozen=True):
+    text: str  # the file's own, until the game is changed
+    variant: str | None  # None for a GameType that Crownhead cannot play
+    inferred: bool = False
+    is_own: bool = False  # entered or set up on the page
+    play: Play | None = None
+
+    def original(self) -> Original:
+        return Original(self.text, None if self.variant is None else get_variant(self.variant))
+
+
+class Heading(NamedTuple):
+    title: str
+    details: str
+    task: str  # of a problem
+    words: str  # that a search finds
+    line: str  # see `line_key`
+
+
+class Filed(NamedTuple):
+    record: Record
+    heading: Heading
+
+
+def is_playable(record: Record, game: pdn.Game) -> bool:
+    try:
+        game.board()
+    except FenError:
+        return False
+    return record.variant is not None
+
+
+def line_key(game: pdn.Game) -> str:
+    """The same for games with the same main line, which therefore share a review."""
+    line = [game.variant.name, game.board().fen(), *((str(node.move), node.setup) for node in game.nodes)]
+    return hashlib.sha256(ascii(line).encode()).hexdigest()[:32]
+
+
+def title(variant: Variant, white: str, black: str, event: str, result: str) -> str:
+    """The first mover comes first, as in the result."""
+    first, second = (white, black) if variant.first_mover is Color.WHITE else (black, white)
+    who = f"{first or '?'} \u2013 {second or '?'}" if first or second else event.strip("? ") or "Game"
+    return f"{who} {result.strip('*')}".strip()
+
+
+def details(*facts: str) -> str:
+    return " \u00b7 ".join(filter(None, (fact.strip("?. ") for fact in facts)))
+
+
+def filed(record: Record, game: pdn.Game) -> Filed:
+    white, black = (named_player(game.tags, color, game.variant) for color in Color)
+    event, date, result = (game.tags.get(tag, "") for tag in ("Event", "Date", "Result"))
+    playable, task = is_playable(record, game), ""
+    if playable and not (record.is_own or record.play) and is_problem(game):
+        task, is_from_a_game = task_text(game), white and black and white not in ("White", "Red")
+        players = title(game.variant, white, black, "Problem", "")
+        name, facts = (players, [event, date]) if is_from_a_game else (event.strip("? ") or players, [date])
+        facts = [task, *facts]
+    else:
+        name, facts = title(game.variant, white, black, event, result), [event * bool(white or black), date]
+        if game.nodes:
+            opening = game.moves[: next((at + 1 for at, node in enumerate(game.nodes) if node.setup), None)]
+            facts += [moves_text(game.board(), opening[:_LISTED_PLIES]), counted(-(-len(game.nodes) // 2), "move")]
+    searched = (value for tag, value in game.tags.items() if tag not in _UNSEARCHED_TAGS)
+    found_by = " ".join(words(" ".join([name, task, *searched])))
+    return Filed(record, Heading(name, details(*facts), task, found_by, line_key(game) if playable else ""))
+
+
+def refiled(record: Record) -> Filed:
+    return filed(record, record.original().game)
+
+
+def filed_game(game: pdn.Game, *, is_own: bool = False, play: Play | None = None, text: str = "") -> Filed:
+    return filed(Record(text or pdn.write_game(game), game.variant.name, is_own=is_own, play=play), game)
+
+
+def _lone_position(text: str, variant: Variant) -> str | None:
+    try:
+        return Board(variant, text).fen() if len(re.findall(FEN_TEXT, text[:9999])) < 2 else None
+    except FenError:
+        return None
+
+
+def games_in(text: str, variant: Variant | None) -> Iterator[tuple[Record, pdn.Game]]:
+    for game, own in read_with_text(io.StringIO(text), variant, ended=True):
+        is_unknown = not variants_of_type(game_type(game.tags) or game.variant.game_type)
+        if is_unknown and game.variant is variant and "Variant" not in game.tags:  # Its text must say so from now on.
+            own = f'[Variant "{variant}"]\n{own.lstrip()}'
+        is_unsupported = is_unknown and bool(game.errors) and not game.nodes
+        yield Record(own, None if is_unsupported else game.variant.name, game.inferred), game
+
+
+def file_games(text: str, variant: Variant | None, fallback: Variant) -> Iterator[Filed]:
+    """With no `variant`, a lone FEN that fits `fallback` belongs to it."""
+    if fen := _lone_position(text, variant or fallback):
+        text = pdn.write_game(pdn.Game(variant or fallback, {"FEN": fen}))
+    is_readable, trouble = False, ""
+    for record, game in games_in(text, variant):
+        is_readable = is_readable or bool(game.nodes or (game.tags and not game.errors) or game.tags.keys() - {"FEN"})
+        trouble = game.errors[0].message if game.errors else ""
+        yield filed(record, game)
+    if not is_readable:
+        raise ValueError(trouble or "there is no FEN or game in that")
