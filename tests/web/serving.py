@@ -62,7 +62,7 @@ class Client(httpx.Client):
         return self.ask("change", id=new_id(), tab=tab, bases=[game["revision"]], edit={"kind": kind, **edit})
 
     def saved(self, game, whole=True):
-        return self.ask("save", revision=game["revision"], whole=whole)["pdn"]
+        return self.ask("save", id=game["id"], whole=whole)["pdn"]
 
     def works(self, search=""):
         return [row["title"] for row in self.ask("works", search=search)["rows"]]

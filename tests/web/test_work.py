@@ -39,8 +39,7 @@ def test_changes_from_two_servers_at_once_are_all_kept(client):
     with client_of() as other, ThreadPoolExecutor(4) as pool:
         made = list(pool.map(lambda n: (client, other)[n % 2].change(game, "note", comment=f"n{n}"), range(8)))
     assert sum(not each["whyACopy"] for each in made) == 1
-    latest = client.ask("game", id=game["id"])
-    assert sorted(each.comment for each in pdn.read_text(client.saved(latest))) == ["", *(f"n{n}" for n in range(8))]
+    assert sorted(each.comment for each in pdn.read_text(client.saved(game))) == ["", *(f"n{n}" for n in range(8))]
 
 
 def test_following_the_tree_changes_nothing_even_when_late(client):
@@ -123,3 +122,30 @@ def test_a_drill_is_judged_by_the_reviews_move_or_if_it_has_none_by_one_that_sta
     answers = [client.ask("answer", move=move, **drill)["isRight"] for move in ("31-26", "32-28", "27-23")]
     assert (client.ask("reveal", **drill)["move"], answers) == ("27-23", [False, False, True])
     assert client.ask("drills") == {"due": [], "next": pytest.approx(time.time() + DAY, abs=600)}
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "details"),
+    [
+        (
+            '[White "Ann"] [Event "Cup"] [Date "2020.??.??"] [Result "1-0"] 11-15',
+            "? \u2013 Ann 1-0",
+            "Cup, 2020, 11-15, 1 move",
+        ),
+        ('[White "White"] [Black "Red"] [Event "A trap"] 11-15 24-20', "A trap", "11-15 24-20, 1 move"),
+        ('[White "Ann"] [Event "No. 7"] [FEN "W:W22:B1"] 22-18', "No. 7", "White to play and win, Ann"),
+    ],
+)
+def test_a_list_names_the_players_or_else_the_event(client, text, title, details):
+    (row,) = client.ask("games", game=client.ask("open", pasted=text)["id"])["rows"]
+    assert (row["title"], row["details"].replace(" \u00b7", ",")) == (f"1. {title}", details)
+
+
+def test_a_build_of_tables_stops_when_asked_and_is_the_only_one(client):
+    position = {"variant": "international", "fen": "W:W31,32,33:B18,19,20"}
+    assert client.ask("build", **position)["isRunning"]
+    assert "being built" in client.refusal("build", **position)
+    client.ask("stop")
+    while (progress := client.ask("progress"))["isRunning"]:
+        time.sleep(0.05)
+    assert (progress["error"], progress["share"] < 0.5) == ("", True)

@@ -87,6 +87,11 @@ def named_player(tags: Mapping[str, str], color: Color, variant: Variant) -> str
     return ""
 
 
+def is_a_name(player: str) -> bool:
+    """Books of problems and traps put a colour in its place."""
+    return player.lower() not in ("", "white", "black", "red")
+
+
 def player_name(tags: Mapping[str, str], color: Color, variant: Variant) -> str:
     return named_player(tags, color, variant) or str(color)
 

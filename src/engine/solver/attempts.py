@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from engine._board import Move
 from engine.board import Board, after
 from engine.pdn.game import Game
-from engine.pdn.tags import named_player
+from engine.pdn.tags import is_a_name, named_player
 from engine.pdn.writer import move_text
 from engine.pieces import Color
 from engine.search import Engine, Limits
@@ -15,7 +15,6 @@ from engine.solver.problems import task_of
 from engine.solver.study import Aim, Study
 
 _STATED_TASK = re.compile(r"to (?:play|move) and (?:win|draw)", re.IGNORECASE)
-_NOBODY = {"", "white", "black", "red"}
 _ENOUGH = {"win": 0.75, "draw": 0.4}  # the expected result from which a move seems to reach an aim
 _CLEARLY_WORSE = 0.1
 _HELD_MOVES = 10  # after which a draw counts as shown
@@ -34,8 +33,8 @@ def is_problem(game: Game) -> bool:
         return False
     if game.board().is_game_over() or (game.white_lead is None and not game.nodes):
         return False
-    names = {named_player(game.tags, color, game.variant).lower() for color in Color}
-    return len(names - _NOBODY) < 2 or bool(_STATED_TASK.search(game.comment))
+    names = {named_player(game.tags, color, game.variant) for color in Color}
+    return sum(map(is_a_name, names)) < 2 or bool(_STATED_TASK.search(game.comment))
 
 
 def task_text(problem: Game) -> str:

@@ -15,7 +15,7 @@ from engine.library.index import forget_indexes
 from engine.variants import get_variant
 from engine.web.hops import Json
 from engine.web.views import describe_step
-from engine.web.work.records import details, title
+from engine.web.work.records import caption
 from engine.web.work.shelf import Shelf
 
 _KEPT_FILES = 4  # copies of what pages have open, with their indexes
@@ -52,8 +52,10 @@ class Explorer:
         return {"total": found.games, "offset": offset, "size": _PAGE, "rows": rows, "moves": moves}
 
     def _row(self, entry: Entry, own: _Indexed | None) -> Json:
-        heading = title(get_variant(entry.variant), entry.white, entry.black, entry.event, entry.result)
-        row = {"title": heading, "details": details(entry.event, entry.date)}
+        title, details = caption(
+            get_variant(entry.variant), entry.white, entry.black, entry.event, entry.date, entry.result
+        )
+        row = {"title": title, "details": details}
         if own and (number := own.collection.number_of(entry)):
             return row | {"id": own.games[number - 1]}
         places = ({"collection": at, "number": each.number_of(entry)} for at, each in enumerate(self._collections))

@@ -67,8 +67,7 @@ class Removal(Struct):
     undo: bool = False
 
 
-class Saving(Struct):
-    revision: str
+class Saving(GameId):
     whole: bool = True  # the game's whole work
 
 
@@ -169,13 +168,10 @@ class GameRoutes:
         return {}
 
     def save(self, body: Saving) -> Json:
-        """The game on show is saved as that tab has it."""
-        stored, texts = self._shelf.find(body.revision), []
-        for game, record, line in self._shelf.records(stored.work):
-            if game == stored.game:
-                record, line = stored.revision.record, records.refiled(stored.revision.record).heading.line
-            if body.whole or game == stored.game:
-                texts.append(self._with_review(record, line).strip())
+        found = self._shelf.records(self._shelf.see(body.id).work)
+        texts = (
+            self._with_review(record, line).strip() for game, record, line in found if body.whole or game == body.id
+        )
         return {"pdn": "\n\n".join(texts) + "\n"}
 
     def explore(self, body: Exploring) -> Json:

@@ -13,7 +13,7 @@ const SHORTCUTS = {
   End: ["last"],
   f: ["flip", "edit-flip"],
   h: ["hint"],
-  u: ["take-back", "undo"],
+  u: ["take-back", "undo", "start-again"],
   r: ["redo"],
   n: ["new"],
   e: ["engine"],

@@ -16,7 +16,7 @@ from engine.fen import FEN_TEXT
 from engine.library.terms import words
 from engine.pdn.original import Original
 from engine.pdn.reader import read_with_text
-from engine.pdn.tags import game_type, named_player, variants_of_type
+from engine.pdn.tags import game_type, is_a_name, named_player, variants_of_type
 from engine.pdn.writer import moves_text
 from engine.pieces import Color
 from engine.solver.attempts import is_problem, task_text
@@ -85,38 +85,41 @@ def line_key(game: pdn.Game) -> str:
     return hashlib.sha256(ascii(line).encode()).hexdigest()[:32]
 
 
-def title(variant: Variant, white: str, black: str, event: str, result: str) -> str:
-    """The first mover comes first, as in the result."""
+def caption(variant: Variant, white: str, black: str, event: str, date: str, result: str) -> tuple[str, str]:
+    """A game's title and details. The first mover comes first, as in the result."""
     first, second = (white, black) if variant.first_mover is Color.WHITE else (black, white)
-    who = f"{first or '?'} \u2013 {second or '?'}" if first or second else event.strip("? ") or "Game"
-    return f"{who} {result.strip('*')}".strip()
+    if is_a_name(first) or is_a_name(second):
+        return f"{first or '?'} \u2013 {second or '?'} {result.strip('*')}".strip(), details(event, date)
+    return f"{event.strip('? ') or 'Game'} {result.strip('*')}".strip(), details(date)
 
 
 def details(*facts: str) -> str:
     return " \u00b7 ".join(filter(None, (fact.strip("?. ") for fact in facts)))
 
 
+def _opening(game: pdn.Game) -> list[str]:
+    """What tells apart the games of one match."""
+    if not game.nodes:
+        return []
+    moves = game.moves[: next((at + 1 for at, node in enumerate(game.nodes) if node.setup), None)]
+    return [moves_text(game.board(), moves[:_LISTED_PLIES]), counted(-(-len(game.nodes) // 2), "move")]
+
+
 def filed(record: Record, game: pdn.Game) -> Filed:
     white, black = (named_player(game.tags, color, game.variant) for color in Color)
     event, date, result = (game.tags.get(tag, "") for tag in ("Event", "Date", "Result"))
-    playable, task = is_playable(record, game), ""
-    if playable and not (record.is_own or record.play) and is_problem(game):
-        task, is_from_a_game = task_text(game), white and black and white not in ("White", "Red")
-        players = title(game.variant, white, black, "Problem", "")
-        name, facts = (players, [event, date]) if is_from_a_game else (event.strip("? ") or players, [date])
-        facts = [task, *facts]
+    playable = is_playable(record, game)
+    task = task_text(game) if playable and not (record.is_own or record.play) and is_problem(game) else ""
+    if task and not (is_a_name(white) and is_a_name(black)):  # One name is the composer's.
+        composers = list(filter(is_a_name, (white, black)))
+        name, *others = [*filter(None, [event.strip("? "), *composers])] or ["Problem"]
+        facts = [task, *others, date]
     else:
-        name, facts = title(game.variant, white, black, event, result), [event * bool(white or black), date]
-        if game.nodes:
-            opening = game.moves[: next((at + 1 for at, node in enumerate(game.nodes) if node.setup), None)]
-            facts += [moves_text(game.board(), opening[:_LISTED_PLIES]), counted(-(-len(game.nodes) // 2), "move")]
+        name, about = caption(game.variant, white, black, event, date, "" if task else result)
+        facts = [task, about] if task else [about, *_opening(game)]
     searched = (value for tag, value in game.tags.items() if tag not in _UNSEARCHED_TAGS)
     found_by = " ".join(words(" ".join([name, task, *searched])))
     return Filed(record, Heading(name, details(*facts), task, found_by, line_key(game) if playable else ""))
-
-
-def refiled(record: Record) -> Filed:
-    return filed(record, record.original().game)
 
 
 def filed_game(game: pdn.Game, *, is_own: bool = False, play: Play | None = None, text: str = "") -> Filed:

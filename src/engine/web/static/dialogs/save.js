@@ -25,10 +25,10 @@ export class SaveDialog extends Dialog {
   }
 
   /** @param {Game} game */
-  async #write({ revision, work }) {
+  async #write({ id, work }) {
     const whole = valuesOf(this.form).scope === "all";
     /** @type {{ pdn: string }} */
-    const { pdn } = await ask("save", { revision, whole });
+    const { pdn } = await ask("save", { id, whole });
     const [link, isLong] = [byId("download", HTMLAnchorElement), pdn.length > SHOWN_CHARACTERS];
     byId("pdn-out", HTMLTextAreaElement).value = isLong ? "It is too long to show here. Download it." : pdn;
     URL.revokeObjectURL(link.href);

@@ -45,6 +45,7 @@ export class Problem extends TreeMode {
       seats: solver === "white" ? { white: you, black: engine } : { white: engine, black: you },
       panes: ["games"],
       commands: {
+        "start-again": shown.tree.main.length > 0 && (() => this.#goOnFrom([])),
         solution: () => this.#reveal(game),
         "analyse-problem": () => this.desk.analyse(game, { path: [] }),
         "next-problem": next ? () => this.#next(next) : null,
@@ -61,7 +62,10 @@ export class Problem extends TreeMode {
       }
       [this.#ruling, this.#state] = [null, "open"];
       const tree = await this.#play(tab.problem?.moves ?? [], signal);
-      if (tree.end.position.turn !== this.#game?.problem?.solver) await this.#rule(tree, signal);
+      const { outcome, turn } = tree.end.position;
+      if (outcome && this.#game)
+        this.#ruling = { title: "Game over", text: outcome.text, actions: this.#afterwards(this.#game) };
+      else if (turn !== this.#game?.problem?.solver) await this.#rule(tree, signal);
     });
   }
 
@@ -85,6 +89,12 @@ export class Problem extends TreeMode {
     if (tab.problem) remember({ problem: { ...tab.problem, ...changes } });
   }
 
+  /** @param {string[]} moves */
+  #goOnFrom(moves) {
+    this.#remember({ moves });
+    return this.resume();
+  }
+
   /** @param {string} id */
   #next(id) {
     return this.desk.load(ask("game", { id }));
@@ -93,11 +103,7 @@ export class Problem extends TreeMode {
   /** @param {Game} game @returns {Record<string, Action>} */
   #afterwards(game) {
     const next = game.problem?.next;
-    const again = () => {
-      this.#remember({ moves: [] });
-      return this.resume();
-    };
-    return { ...(next && { Next: () => this.#next(next) }), "Start again": again };
+    return { ...(next && { Next: () => this.#next(next) }), "Start again": () => this.#goOnFrom([]) };
   }
 
   /** @param {Tree} tree of the attempt, with the defender to move @param {AbortSignal} signal */
@@ -108,7 +114,11 @@ export class Problem extends TreeMode {
     /** @type {Ruling} */
     const { verdict, reason, reply } = await search("attempt", { revision: game.revision, moves, helped }, signal);
     if (verdict === "wrong") {
-      const actions = { "Try again": () => this.resume(), "Show the solution": () => this.#reveal(game) };
+      // A search can be wrong about a long ending, and a refutation may need seeing.
+      const actions = {
+        "Try again": () => this.resume(),
+        ...(reply && { "Play on": () => this.#goOnFrom([...moves, reply.move]) }),
+      };
       this.#remember({ helped: true });
       this.#state = "failed";
       this.#ruling = {
