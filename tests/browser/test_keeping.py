@@ -98,7 +98,7 @@ def test_a_game_survives_another_tab_undoing_it(visit):
     move(second, "9-13")
     wait_for_turn(second, 2)
     first.click("#new")
-    start(first)
+    start(first, side="black")
     reopen(first, "11-15")
     expect(moves(first)).to_have_text(played)
     reopen(first, "9-13")
@@ -177,6 +177,31 @@ def test_a_game_goes_on_when_the_server_comes_back(visit):
     expect(page.locator("#unsaved")).to_be_visible()
     with serving("--movetime", "0.02", "--port", re.search(r":(\d+)", url)[1]):
         expect(moves(page)).to_have_count(2)
+
+
+def test_the_engine_replies_unasked_once_the_server_answers_again(visit):
+    page = visit()
+    page.route("**/api/judge", lambda request: request.abort(), times=1)
+    page.route("**/api/progress", lambda request: request.abort(), times=1)
+    move(page, "11-15")
+    expect(title(page)).to_have_text("That did not work")
+    expect(moves(page)).to_have_count(2)
+
+
+def test_an_unfinished_comment_comes_back_to_its_move_until_it_is_cancelled(page):
+    def reopened():
+        page.click("#comment")
+        return page.locator("#notes")
+
+    reopened().fill("half a thought")
+    page.reload()
+    page.click("#next")
+    expect(reopened()).to_have_value("")
+    page.keyboard.press("Escape")
+    page.click("#back")
+    expect(reopened()).to_have_value("half a thought")
+    press(page, "Cancel")
+    expect(reopened()).to_have_value("Intro")
 
 
 @pytest.mark.parametrize("route", ["setup", "game"])

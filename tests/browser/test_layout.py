@@ -30,6 +30,7 @@ def expect_in_sight(*locators):
 @in_both_browsers
 def test_a_short_phone_shows_the_main_variants_and_a_warnings_buttons(visit):
     page = visit(**size(375, 553))
+    expect_in_sight(page.locator("#hint"))
     page.click("#new")
     expect_in_sight(page.locator("#new-variants label").first, page.locator("#new-form .primary"))
     page.keyboard.press("Escape")

@@ -106,11 +106,18 @@ def test_a_game_played_over_the_board_is_entered(visit):
     tried(page, "c3-d4")
     typed(page, "f6e5", "d4:f6", "g7e5")
     expect(moves(page)).to_have_text(["c3-d4", "f6-e5", "d4:f6", "g7:e5"])
+    page.keyboard.press("End")
+    typed(page, "a3b4", "h6g5")
+    expect(moves(page)).to_have_count(6)
+    moves(page).nth(3).click()
+    tried(page, "b2-c3")
+    press(page, "Correct the game")
+    expect(moves(page).nth(4)).to_have_text("b2-c3")
     page.click("#details")
     page.fill('#details-form [name="event"]', "Club final")
     press(page, "Keep")
     (game,) = saved_games(page)
-    assert (game.variant.name, len(game.moves)) == ("russian", 4)
+    assert (game.variant.name, len(game.moves)) == ("russian", 6)
     tags = [game.tags[name] for name in ("White", "Black", "Event", "Date", "Result")]
     assert tags == ["Ann", 'Ben "B"', "Club final", "2026.05.01", "0-1"]
 

@@ -98,6 +98,8 @@ def test_the_report_draws_every_mistake_and_keeps_the_games_variations():
     page = coach.html_report([analysis])
     assert page.count("<figure") >= sum("?" in move.judgement.mark for move in analysis.moves) > 6
     assert "the old way" in page
+    # White's light area rises from the foot of the graph.
+    assert re.findall(r'y="(\d+)"[^>]*>(\w+)\'s chances', page) == [("14", "Black"), ("154", "White")]
 
 
 @pytest.mark.parametrize(

@@ -91,6 +91,7 @@ def test_earlier_work_is_searched_in_all_its_games(client):
     client.ask("open", pasted=FILE)
     played(client, "11-15")
     assert [len(client.works(words)) for words in ("", "cup BEN", "crownhead", "cup ann", "%")] == [2, 1, 1, 0, 2]
+    assert [len(client.works(result)) for result in ("2-0", "1-0", "0-2")] == [1, 1, 0]
 
 
 @pytest.mark.parametrize(("days", "is_changed", "is_there"), [(29, False, True), (31, False, False), (31, True, True)])
@@ -133,7 +134,7 @@ def test_a_drill_is_judged_by_the_reviews_move_or_if_it_has_none_by_one_that_sta
             "Cup, 2020, 11-15, 1 move",
         ),
         ('[White "White"] [Black "Red"] [Event "A trap"] 11-15 24-20', "A trap", "11-15 24-20, 1 move"),
-        ('[White "Ann"] [Event "No. 7"] [FEN "W:W22:B1"] 22-18', "No. 7", "White to play and win, Ann"),
+        ('[White "Ann"] [Event "No. 7"] [FEN "W:W22:B1"] 22-18', "No. 7", "White to play, Ann"),
     ],
 )
 def test_a_list_names_the_players_or_else_the_event(client, text, title, details):
@@ -149,3 +150,17 @@ def test_a_build_of_tables_stops_when_asked_and_is_the_only_one(client):
     while (progress := client.ask("progress"))["isRunning"]:
         time.sleep(0.05)
     assert (progress["error"], progress["share"] < 0.5) == ("", True)
+
+
+def test_no_edit_turns_a_position_into_a_problem(client):
+    game = client.change(client.ask("open", pasted="W:WK32:BK1,K5,K14"), "add", move="32-27")
+    assert client.change(game, "details", event="Mine", result="black")["problem"] is None
+
+
+def test_a_date_is_written_as_pdn_has_it_or_refused(client):
+    game = client.ask("open", pasted=FILE)
+    dates = [
+        client.change(game, "details", date=text)["tags"]["Date"] for text in ("2026-5-1", "2026", "1946.07.??", " ")
+    ]
+    assert dates == ["2026.05.01", "2026.??.??", "1946.07.??", "?"]
+    assert "write the year first" in client.refusal("new", details={"kind": "details", "date": "01/02/2026"})

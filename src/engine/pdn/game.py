@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from engine._board import Move
@@ -250,6 +251,23 @@ class Game:
         first.variations = others + first.variations
         line.nodes[index:] = chosen.nodes
         return (*path[:-3], index + path[-1])
+
+    def correct(self, path: Sequence[int]) -> TreePath:
+        """Promotes a variation of one move, and goes on with the moves that followed the one which it replaces.
+
+        The old line stays a variation unless it has all been carried over.
+        """
+        if len(path) < 3 or len(self._lines_to(path)[-1].nodes) > 1:
+            raise ValueError("only a variation of one move can correct another")
+        old = self._lines_to(path)[-2].nodes[path[-3] :]
+        path = self.promote(path)
+        board, nodes, kept = self.board_at(path), self._lines_to(path)[-1].nodes, 0
+        for node in takewhile(lambda node: not node.setup and board.is_legal(str(node.move)), old[1:]):
+            nodes.append(replace(node, move=board.push(str(node.move)), variations=()))
+            kept += 1
+        if kept == len(old) - 1 and not old[0].has_notes and not any(node.variations for node in old):
+            nodes[path[-1]].variations = tuple(each for each in nodes[path[-1]].variations if each.nodes != old)
+        return path
 
     def delete(self, path: Sequence[int]) -> TreePath:
         """Removes the node and the rest of its line, and returns the path of the move before it.

@@ -14,7 +14,8 @@ from engine.search import Engine, Limits
 from engine.solver.problems import task_of
 from engine.solver.study import Aim, Study
 
-_STATED_TASK = re.compile(r"to (?:play|move) and (?:win|draw)", re.IGNORECASE)
+STUDY = "Study"  # the event of an analysis that is nobody's problem
+_STATED_TASK = re.compile(r"to (?:play|move) and (win|draw)", re.IGNORECASE)
 _ENOUGH = {"win": 0.75, "draw": 0.4}  # the expected result from which a move seems to reach an aim
 _CLEARLY_WORSE = 0.1
 _HELD_MOVES = 10  # after which a draw counts as shown
@@ -27,18 +28,33 @@ class Ruling(NamedTuple):
     reply: Move | None = None  # the defence, or the refutation
 
 
+def _stated_aim(game: Game) -> str:
+    stated = _STATED_TASK.search(f"{game.tags.get('Event', '')} {game.comment}")
+    return stated[1].lower() if stated else ""
+
+
 def is_problem(game: Game) -> bool:
-    """A set-up position with a result or a line. One between two named players is a game, unless it states a task."""
+    """A set-up position with a stated task. Unless two players are named, a result will do, or a line with a title."""
     if not game.tags.get("FEN") or game.board().bitboards == Board(game.variant).bitboards:
         return False
-    if game.board().is_game_over() or (game.white_lead is None and not game.nodes):
-        return False
-    names = {named_player(game.tags, color, game.variant) for color in Color}
-    return sum(map(is_a_name, names)) < 2 or bool(_STATED_TASK.search(game.comment))
+    names = sum(is_a_name(name) for name in {named_player(game.tags, color, game.variant) for color in Color})
+    has_title = names > 0 or game.tags.get("Event", "").strip("? ") not in ("", STUDY)
+    is_set = names < 2 and (game.white_lead is not None or (has_title and bool(game.nodes)))
+    return (is_set or bool(_stated_aim(game))) and not game.board().is_game_over()
+
+
+def set_task(problem: Game) -> tuple[Color, Aim]:
+    """By the result, or else by its words."""
+    if problem.white_lead is None:
+        return problem.board().turn, "draw" if _stated_aim(problem) == "draw" else "win"
+    return task_of(problem)
 
 
 def task_text(problem: Game) -> str:
-    (solver, aim), mover = task_of(problem), problem.board().turn
+    """It claims no more than the record does."""
+    (solver, aim), mover = set_task(problem), problem.board().turn
+    if problem.white_lead is None and not _stated_aim(problem):
+        return f"{mover} to play"
     return f"{solver} to play and {aim}" if solver is mover else f"{mover} to play, {solver} to {aim}"
 
 
@@ -90,7 +106,7 @@ def _searched(engine: Engine, board: Board, aim: Aim, limits: Limits, leaves_sol
 
 def rule_on(engine: Engine, problem: Game, board: Board, limits: Limits) -> Ruling:
     """The board holds the attempt so far, with the defender to move, who keeps to the composer's line if it can."""
-    (solver, aim), solution, played = task_of(problem), _solution(problem), board.move_stack
+    (solver, aim), solution, played = set_task(problem), _solution(problem), board.move_stack
     if board.turn is solver:
         raise ValueError(f"it is {solver}'s move")
     if solution and played == solution[: len(played)]:

@@ -7,7 +7,7 @@ from engine.board import Board
 from engine.coach.openings import opening_name
 from engine.pdn.tags import named_player
 from engine.pieces import Color
-from engine.solver.problems import task_of
+from engine.solver.attempts import set_task
 from engine.web.hops import Json
 from engine.web.views import color_name, describe_ending, describe_position, describe_step, describe_verdict
 from engine.web.work.edits import outcome_of
@@ -84,12 +84,13 @@ def describe_stored(shelf: Shelf, stored: Stored) -> Json:
         "result": _RESULTS[game.white_lead],
         "opening": opening_name(shown.end_board()),
         "isShown": is_shown,
+        "isOwn": record.is_own,
         "isInferred": record.inferred,
         "fault": f"it has more than {MAX_NODES:,} moves" if is_too_long else fault,
         "warnings": [each.message for each in game.warnings],
         "canUndo": shelf.has(revision.undo),
         "canRedo": shelf.has(revision.redo),
         "play": record.play and _describe_play(game, record.play),
-        "problem": problem | {"solver": color_name(task_of(game)[0])} if stored.task and is_shown else None,
+        "problem": problem | {"solver": color_name(set_task(game)[0])} if stored.task and is_shown else None,
         "review": _describe_review(shown, shelf.review(line_key(shown))),
     }

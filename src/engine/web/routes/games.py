@@ -12,6 +12,7 @@ from engine.board import Board
 from engine.casual.games import YOU, casual_game
 from engine.pieces import Color
 from engine.search.options import find_option
+from engine.solver.attempts import STUDY
 from engine.variants import DEFAULT_VARIANT, Variant, get_variant
 from engine.web.explorer import Explorer
 from engine.web.hops import Json
@@ -129,7 +130,7 @@ class GameRoutes:
             names = {color: YOU if color is color_of(body.human) else play.opponent for color in Color}
             filed = filed_game(casual_game(board, names, None), play=play)
         else:
-            game = pdn.Game.from_board(board, {"Event": "Study"})
+            game = pdn.Game.from_board(board, {"Event": STUDY})
             if body.details:
                 body.details.apply(game, Record("", None))
             filed = filed_game(game, is_own=True)

@@ -16,8 +16,7 @@ from engine.search import Engine, Limits
 from engine.search.levels import DEFAULT_OPPONENT
 from engine.search.options import find_option
 from engine.solver import solve
-from engine.solver.attempts import rule_on
-from engine.solver.problems import task_of
+from engine.solver.attempts import rule_on, set_task
 from engine.web import views
 from engine.web.builds import offer_for
 from engine.web.hops import Json, describe_move
@@ -141,7 +140,7 @@ class SearchRoutes:
     def solution(self, body: OfGame) -> Response:
         """Of a problem that comes without one: the engine's line, and the solver's `value` if that is proven."""
         problem = self._shelf.find(body.revision).revision.record.original().game
-        board, (solver, aim) = problem.board(), task_of(problem)
+        board, (solver, aim) = problem.board(), set_task(problem)
 
         def job(player: Engine, report: Report) -> Json:
             found = solve(player, board, self._limits(_SOLVING))

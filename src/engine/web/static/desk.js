@@ -12,7 +12,8 @@ import { Play } from "./modes/play.js";
 import { Problem } from "./modes/problem.js";
 import { Study } from "./modes/study.js";
 import { showNotice } from "./panels/notice.js";
-import { ask, isAbort, isMissing, Lane, messageOf } from "./server/api.js";
+import { ask, isAbort, isMissing, isSilence, Lane, messageOf, persistently } from "./server/api.js";
+import { isStuck } from "./server/outbox.js";
 import { Table } from "./table.js";
 
 export class Desk {
@@ -83,11 +84,19 @@ export class Desk {
     }
   }
 
-  /** @param {unknown} error */
-  fail(error) {
+  /** After a silence, the mode goes on by itself once the server is back. @param {unknown} error */
+  async fail(error) {
     if (isAbort(error)) return;
-    const actions = { "Try again": () => this.turnTo(this.mode) };
-    this.mode.say({ title: "That did not work", text: messageOf(error), tone: "bad", actions });
+    const again = () => this.turnTo(this.mode);
+    /** @type {Notice} */
+    const notice = { title: "That did not work", text: messageOf(error), tone: "bad", actions: { "Try again": again } };
+    this.mode.say(notice);
+    if (!isSilence(error)) return;
+    await persistently(
+      () => (this.mode.aside === notice ? ask("progress") : Promise.resolve()),
+      () => {},
+    );
+    if (this.mode.aside === notice) this.run(again);
   }
 
   /** @param {Mode} mode */
@@ -189,6 +198,7 @@ export class Desk {
   }
 
   async save() {
+    if (isStuck()) throw new Error("the server has yet to take your last changes, and Save needs it");
     await Promise.all([this.play.settled(), this.study.settled()]);
     const view = this.mode.view();
     const game = view?.game ?? this.play.game ?? this.study.game;

@@ -69,6 +69,7 @@ export function prefer(changes) {
  * @property {string} id
  * @property {string} [mode]
  * @property {string} [pane]
+ * @property {{ about: string, comment: string }} [draft] of a comment
  * @property {Bookmark} [play]
  * @property {Bookmark} [study]
  * @property {{ game: string, moves: string[], helped: boolean }} [problem]

@@ -129,6 +129,7 @@ interface Game {
   result: Side | "draw" | "*";
   opening: string | null;
   isShown: boolean;
+  isOwn: boolean;
   isInferred: boolean;
   fault: string;
   warnings: string[];

@@ -21,7 +21,7 @@ class Redo(Struct, tag_field="kind", tag="redo"):
     pass
 
 
-Edit = edits.Add | edits.Note | edits.Details | edits.Promote | edits.Delete
+Edit = edits.Add | edits.Note | edits.Details | edits.Promote | edits.Correct | edits.Delete
 Turn = edits.Move | edits.Warn | edits.TakeBack | edits.Resign | edits.Level
 
 

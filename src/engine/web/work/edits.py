@@ -1,6 +1,5 @@
 """What a page can do to a game. An Edit is a student's, and a Turn belongs to a game against the engine."""
 
-import re
 from datetime import date
 from typing import Annotated, Literal
 
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 
 from engine import pdn
 from engine.casual.games import resignation
+from engine.library.terms import parse_date
 from engine.pdn.game import TreePath
 from engine.pdn.original import comment_lines
 from engine.pdn.tags import tag_text
@@ -52,6 +52,13 @@ class Note(Edit):
         return self.path
 
 
+def _pdn_date(text: str) -> str:
+    if not text.strip("?. "):
+        return ""
+    year, month, day = (parse_date(text) // scale % size for scale, size in ((10_000, 10_000), (100, 100), (1, 100)))
+    return f"{year}.{month or '??':0>2}.{day or '??':0>2}"
+
+
 class Details(Edit):
     """What is left out stays as it is."""
 
@@ -62,8 +69,12 @@ class Details(Edit):
     result: Side | Literal["draw", "*"] | None = None
 
     def apply(self, game: pdn.Game, record: Record) -> TreePath:
-        day = self.date and re.sub(r"^\s*(\d{4})[-/](\d\d)[-/](\d\d)\s*$", r"\1.\2.\3", self.date)
-        tags = {"Event": self.event, "Date": day, "White": self.white, "Black": self.black}
+        tags = {
+            "Event": self.event,
+            "Date": self.date and _pdn_date(self.date),
+            "White": self.white,
+            "Black": self.black,
+        }
         game.tags |= {name: tag_text(value.strip()) or "?" for name, value in tags.items() if value is not None}
         if self.result == "*":
             game.tags["Result"] = "*"
@@ -77,6 +88,11 @@ class Details(Edit):
 class Promote(Edit):
     def apply(self, game: pdn.Game, record: Record) -> TreePath:
         return game.promote(self.path)
+
+
+class Correct(Edit):
+    def apply(self, game: pdn.Game, record: Record) -> TreePath:
+        return game.correct(self.path)
 
 
 class Delete(Edit):

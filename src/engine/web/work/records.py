@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engine import pdn
 from engine._support.text import counted
@@ -16,7 +17,7 @@ from engine.fen import FEN_TEXT
 from engine.library.terms import words
 from engine.pdn.original import Original
 from engine.pdn.reader import read_with_text
-from engine.pdn.tags import game_type, is_a_name, named_player, variants_of_type
+from engine.pdn.tags import first_movers_lead, game_type, is_a_name, named_player, variants_of_type
 from engine.pdn.writer import moves_text
 from engine.pieces import Color
 from engine.solver.attempts import is_problem, task_text
@@ -26,7 +27,13 @@ from engine.web.work.verdicts import Verdict
 Side = Literal["white", "black"]
 
 _LISTED_PLIES = 3
+_RESULT = re.compile(r"(?<!\S)(?:[12]-0|0-[12]|1-1|1/2-1/2)(?!\S)")
 _UNSEARCHED_TAGS = ("FEN", "GameType", "Setup", "SetUp")
+
+
+def search_words(text: str) -> list[str]:
+    """A result is one word, or 1-0 would find 0-1."""
+    return words(_RESULT.sub(lambda result: f"result{(first_movers_lead(result[0]) or 0) + 1}", text))
 
 
 def color_of(side: Side) -> Color:
@@ -52,6 +59,7 @@ class Record(Struct, frozen=True):
     variant: str | None  # None for a GameType that Crownhead cannot play
     inferred: bool = False
     is_own: bool = False  # entered or set up on the page
+    is_problem: bool = False  # when it was opened; no edit makes it one
     play: Play | None = None
 
     def original(self) -> Original:
@@ -109,7 +117,7 @@ def filed(record: Record, game: pdn.Game) -> Filed:
     white, black = (named_player(game.tags, color, game.variant) for color in Color)
     event, date, result = (game.tags.get(tag, "") for tag in ("Event", "Date", "Result"))
     playable = is_playable(record, game)
-    task = task_text(game) if playable and not (record.is_own or record.play) and is_problem(game) else ""
+    task = task_text(game) if record.is_problem else ""
     if task and not (is_a_name(white) and is_a_name(black)):  # One name is the composer's.
         composers = list(filter(is_a_name, (white, black)))
         name, *others = [*filter(None, [event.strip("? "), *composers])] or ["Problem"]
@@ -118,12 +126,12 @@ def filed(record: Record, game: pdn.Game) -> Filed:
         name, about = caption(game.variant, white, black, event, date, "" if task else result)
         facts = [task, about] if task else [about, *_opening(game)]
     searched = (value for tag, value in game.tags.items() if tag not in _UNSEARCHED_TAGS)
-    found_by = " ".join(words(" ".join([name, task, *searched])))
+    found_by = " ".join(search_words(" ".join([name, task, *searched])))
     return Filed(record, Heading(name, details(*facts), task, found_by, line_key(game) if playable else ""))
 
 
-def filed_game(game: pdn.Game, *, is_own: bool = False, play: Play | None = None, text: str = "") -> Filed:
-    return filed(Record(text or pdn.write_game(game), game.variant.name, is_own=is_own, play=play), game)
+def filed_game(game: pdn.Game, *, is_own: bool = False, play: Play | None = None) -> Filed:
+    return filed(Record(pdn.write_game(game), game.variant.name, is_own=is_own, play=play), game)
 
 
 def _lone_position(text: str, variant: Variant) -> str | None:
@@ -139,7 +147,8 @@ def games_in(text: str, variant: Variant | None) -> Iterator[tuple[Record, pdn.G
         if is_unknown and game.variant is variant and "Variant" not in game.tags:  # Its text must say so from now on.
             own = f'[Variant "{variant}"]\n{own.lstrip()}'
         is_unsupported = is_unknown and bool(game.errors) and not game.nodes
-        yield Record(own, None if is_unsupported else game.variant.name, game.inferred), game
+        record = Record(own, None if is_unsupported else game.variant.name, game.inferred)
+        yield replace(record, is_problem=is_playable(record, game) and is_problem(game)), game
 
 
 def file_games(text: str, variant: Variant | None, fallback: Variant) -> Iterator[Filed]:

@@ -10,10 +10,9 @@ import msgspec
 from msgspec import Struct
 
 from engine._support.text import printable
-from engine.library.terms import words
 from engine.pdn.game import TreePath
 from engine.web.work.database import Database
-from engine.web.work.records import Filed, Heading, Record
+from engine.web.work.records import Filed, Heading, Record, search_words
 from engine.web.work.verdicts import Verdict
 
 PAGE = 40  # rows of a list
@@ -66,7 +65,7 @@ def new_id() -> str:
 
 def _holding(column: str, search: str) -> tuple[str, list[str]]:
     """An SQL condition, and its arguments."""
-    wanted = words(search)[:_SEARCHED_WORDS]
+    wanted = search_words(search)[:_SEARCHED_WORDS]
     return " AND ".join([f"instr({column}, ?)"] * len(wanted)) or "1", wanted
 
 
@@ -206,7 +205,7 @@ class Shelf:
         return first
 
     def _add_work(self, work: str, name: str, first: Record, state: str, seen: float) -> None:
-        row = work, name, " ".join(words(name)), first.play is not None, state, seen
+        row = work, name, " ".join(search_words(name)), first.play is not None, state, seen
         self._run("INSERT INTO works VALUES (?, ?, ?, ?, ?, 0, 0, ?, NULL)", *row)
 
     def _add_game(self, work: str, number: int, tab: str, revision: Revision, heading: Heading, is_copy: bool) -> str:

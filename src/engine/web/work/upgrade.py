@@ -15,7 +15,7 @@ from engine import pdn
 from engine.board import Board
 from engine.casual.games import YOU
 from engine.pdn.game import TreePath
-from engine.pdn.original import Original, comment_lines
+from engine.pdn.original import comment_lines
 from engine.pieces import Color
 from engine.search.levels import DEFAULT_OPPONENT
 from engine.variants import get_variant
@@ -136,11 +136,11 @@ def _game_of(old: _Game) -> pdn.Game:
     return game
 
 
-def _filed(old: _Game, entry: _Entry | None = None) -> Filed:
+def _filed(old: _Game, unchanged: Filed | None) -> Filed:
     """With the text that it was read from, it gets back its notation."""
     game = _game_of(old)
-    original = Original(entry.pdn if entry else pdn.write_game(game), game.variant)
-    return filed_game(game, text=original.rewritten(game))
+    record = (unchanged or filed_game(game)).record
+    return filed(msgspec.structs.replace(record, text=record.original().rewritten(game)), game)
 
 
 def _entry(entry: _Entry) -> Filed:
@@ -240,7 +240,7 @@ class _Upgrade:
                 if entry:
                     games[place] = _entry(entry)
                 if place in changed and (changed[place].edited or not entry):
-                    games[place] = _filed(changed[place], entry)
+                    games[place] = _filed(changed[place], games.get(place))
         return self._place(list(games.values()), list(games).index(work.chosen), shown, work.time / 1000)
 
     def _first_study(self, state: _Work, shown: _Game, file: str) -> Place | None:

@@ -1,11 +1,13 @@
 // Asks for a comment and a mark, and for a game's players, event, date and result.
 import { byId, fill, valuesOf, variantOptions } from "../dom.js";
+import { remember, tab } from "../memory.js";
 import { numbered } from "../panels/moves.js";
 import { addOptions, Dialog } from "./dialog.js";
 
 export class NotesDialog extends Dialog {
   constructor() {
     super("notes");
+    this.form.querySelector("[data-close]")?.addEventListener("click", () => remember({ draft: undefined }));
     addOptions(
       "notes-marks",
       "mark",
@@ -13,15 +15,24 @@ export class NotesDialog extends Dialog {
     );
   }
 
-  /** It closes without waiting for the server, and comes back if that refuses.
-   * @param {TreeNode | TreeLine} holder @param {(notes: { comment: string, mark?: string }) => Promise<unknown>} onKeep */
-  ask(holder, onKeep) {
+  /**
+   * It closes without waiting for the server, and comes back if that refuses. Only Cancel drops what was typed.
+   * @param {TreeNode | TreeLine} holder
+   * @param {string} about names the move, so that an unfinished comment returns to it alone
+   * @param {(notes: { comment: string, mark?: string }) => Promise<unknown>} onKeep
+   */
+  ask(holder, about, onKeep) {
     const node = "move" in holder ? holder : null;
     byId("notes-title").textContent = `Comment on ${node ? numbered(node) : "the game"}`;
     byId("notes-marks").hidden = !node;
     this.form.reset();
-    fill(this.form, { comment: holder.comment, mark: node?.mark ?? "" });
+    fill(this.form, {
+      comment: tab.draft?.about === about ? tab.draft.comment : holder.comment,
+      mark: node?.mark ?? "",
+    });
+    this.form.oninput = () => remember({ draft: { about, comment: valuesOf(this.form).comment } });
     this.show(() => {
+      remember({ draft: undefined });
       const { comment, mark } = valuesOf(this.form);
       onKeep(node && mark !== undefined ? { comment, mark } : { comment }).catch((error) => this.explain(error));
     });

@@ -7,7 +7,7 @@ import { TreeMode } from "./mode.js";
 
 /** @import { Place } from "../tree.js" */
 
-// After these the board stays where it is.
+// After these the board stays where it is, as it does if the person has stepped away from a tried move meanwhile.
 const IN_PLACE = ["note", "details", "level"];
 
 /** @param {Game} game */
@@ -55,14 +55,16 @@ export class StoredMode extends TreeMode {
   /** @param {Edit} edit @param {string} [revision] on which it was begun */
   async change(edit, revision = this.game?.revision) {
     if (!revision) return;
-    const openings = this.#openings;
+    const [openings, from] = [this.#openings, String(this.shown?.place.path)];
     this.pending += 1;
     this.show();
     try {
       const game = await submit(revision, edit);
       if (openings !== this.#openings) return;
       const text = `${game.whyACopy}, so this goes on as a copy. Both are kept.`;
-      this.#take(game, IN_PLACE.includes(edit.kind) ? (this.shown?.place.path ?? []) : game.path);
+      const path = this.shown?.place.path ?? [];
+      const stays = IN_PLACE.includes(edit.kind) || (edit.kind === "add" && String(path) !== from);
+      this.#take(game, stays ? path : game.path);
       this.say(game.whyACopy ? { title: "This is now a copy", text, tone: "hint" } : null);
     } finally {
       this.pending -= 1;

@@ -102,7 +102,7 @@ export class Study extends StoredMode {
    * @param {Game} game @param {{ tree: Tree, place: Place }} shown */
   #comment(game, { tree, place }) {
     const holder = place.node ?? tree.line;
-    this.#notes.ask(holder, (notes) => {
+    this.#notes.ask(holder, `${game.id} ${place.path} ${place.position.fen}`, (notes) => {
       Object.assign(holder, notes); // It shows at once, even while the server is down.
       const redrawn = new Tree(this.game?.tree ?? game.tree);
       this.put(redrawn, redrawn.at(this.shown?.place.path ?? []));
@@ -193,6 +193,13 @@ export class Study extends StoredMode {
     const text = position.outcome?.text ?? dutyIn(position);
     if (!isMain) {
       const back = { "Back to the game": () => this.go(place.inTheGame) };
+      const isOneMove = place.path.length === 3 && place.previous?.isMain && !place.next && place.path[2] === 0;
+      if (game.isOwn && isOneMove) {
+        const correct = { "Correct the game": () => this.change({ kind: "correct", path: place.path }) };
+        const offer =
+          "If this is what was played, it can take the other move's place, and the later moves stay as far as they are legal.";
+        return { title, text: offer, actions: { ...back, ...correct } };
+      }
       if (place.inTheGame !== tree.end || place.path.length > 3) return { title, text, actions: back };
       const actions = { ...back, "Add to the game": () => this.change({ kind: "promote", path: place.path }) };
       return { title, text: text || "The record ends before this line, so it is a variation.", actions };

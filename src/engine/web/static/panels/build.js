@@ -1,8 +1,9 @@
 // The offer to build endgame tables, and the progress of a build, which belongs to the server and not to a tab.
 import { byId, capitalised } from "../dom.js";
-import { ask, messageOf } from "../server/api.js";
+import { ask, isSilence, messageOf } from "../server/api.js";
 
 const POLL_MILLISECONDS = 400;
+const CUT_OFF = "The server stopped. When it runs again, Build goes on from where it was.";
 
 /** @typedef {{ isRunning: boolean, isStopping: boolean, share: number, error: string }} Progress */
 
@@ -40,7 +41,7 @@ export class TableBuild {
       if (wasRunning && !this.#progress.isRunning) this.#onDone();
     } catch (error) {
       this.#progress.isRunning = false;
-      this.#error = wasRunning ? messageOf(error) : "";
+      this.#error = !wasRunning ? "" : isSilence(error) ? CUT_OFF : messageOf(error);
     }
     clearTimeout(this.#poll);
     if (this.#progress.isRunning) this.#poll = setTimeout(() => this.#ask("progress"), POLL_MILLISECONDS);

@@ -18,6 +18,9 @@ export const isRefusal = (error) => error instanceof Failure && [400, 404, 413].
 /** @param {unknown} error */
 export const isMissing = (error) => error instanceof Failure && error.status === 404;
 
+/** Whether the server did not answer at all. @param {unknown} error */
+export const isSilence = (error) => error instanceof Failure && error.message === NO_ANSWER;
+
 /** @param {unknown} error */
 export const isAbort = (error) => error instanceof DOMException && error.name === "AbortError";
 
