@@ -123,7 +123,7 @@ def reopen(page, heading):
 
 def start(page, **choices):
     for name, value in choices.items():
-        page.check(f'input[name="{name}"][value="{value}"]')
+        page.check(f'#new-form [name="{name}"][value="{value}"]')
     page.get_by_role("button", name="Start", exact=True).last.click()
     expect(page.locator("#new-dialog")).to_be_hidden()
 

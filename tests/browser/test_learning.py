@@ -45,7 +45,7 @@ def test_a_problem_states_its_task_hides_its_solution_and_rules_on_each_try(visi
     expect(listed(page).first).to_contain_text("Two for one")
     assert not re.search("27-23|secret", page.locator("main").text_content())
     move(page, "32-28")
-    expect(title(page)).to_have_text("32-28 is not it")
+    expect(title(page)).to_have_text(re.compile("32-28 (is not it|looks wrong)"))
     expect(text(page)).to_contain_text("Black answers")
     press(page, "Play on")
     expect(moves(page)).to_have_count(2)

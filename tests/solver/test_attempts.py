@@ -47,7 +47,7 @@ def test_the_composers_line_is_defended_as_written_and_solved_at_its_end():
 def test_without_a_line_a_move_is_judged_by_what_it_achieves():
     problem = f'{SHOT} [Result "0-1"]'
     assert ruling(problem, "19-16") == ("right", "keeps the win", "12x19")
-    assert ruling(problem, "19-16", "12x19", "31-26")[:2] == ("wrong", "does not seem to win")
+    assert ruling(problem, "19-16", "12x19", "31-26")[:2] == ("doubtful", "does not seem to win")
     assert ruling('[GameType "21"] [Result "0-1"] [FEN "W:WK27,K23:BK28,12"]', "27-24")[:2] == ("wrong", "does not win")
     assert ruling(problem, "19-16", "12x19", "27-23", "19x26", "31x13", "5-9", "13x6")[:2] == (
         "solved",

@@ -23,7 +23,7 @@ _KEEPS = {"win": ("keeps the win", "seems to keep the win"), "draw": ("holds the
 
 
 class Ruling(NamedTuple):
-    verdict: Literal["right", "wrong", "unsure", "solved"]
+    verdict: Literal["right", "wrong", "doubtful", "unsure", "solved"]  # a doubtful move is wrong by a search alone
     reason: str  # it reads on from the move
     reply: Move | None = None  # the defence, or the refutation
 
@@ -100,7 +100,7 @@ def _searched(engine: Engine, board: Board, aim: Aim, limits: Limits, leaves_sol
     if expected >= _ENOUGH[aim]:
         return Ruling("right", _KEEPS[aim][1])
     if cost >= _CLEARLY_WORSE or leaves_solution:
-        return Ruling("wrong", f"does not seem to {aim}")
+        return Ruling("doubtful", f"does not seem to {aim}")
     return Ruling("unsure", f"may {aim}, but Crownhead cannot see that far")
 
 
@@ -119,6 +119,6 @@ def rule_on(engine: Engine, problem: Game, board: Board, limits: Limits) -> Ruli
     if played and ruling.verdict == "right" and _is_shown(board, solver, aim):
         return ruling._replace(verdict="solved")
     reply = engine.search(board, limits.scaled(1 / 4), in_game=True).pv[0]
-    if ruling.verdict == "wrong":
-        return Ruling("wrong", f"{ruling.reason}. {board.turn} answers {move_text(board, reply)}", reply)
+    if ruling.verdict in ("wrong", "doubtful"):
+        return Ruling(ruling.verdict, f"{ruling.reason}. {board.turn} answers {move_text(board, reply)}", reply)
     return _final(after(board, reply), solver, aim, reply) or ruling._replace(reply=reply)

@@ -24,5 +24,6 @@ class _Server(uvicorn.Server):
 
 def serve(app: App, listener: socket.socket) -> None:
     """Answers on the socket until Ctrl-C."""
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer's body waits 40 ms for an ACK.
     with suppress(KeyboardInterrupt):
         _Server(app).run([listener])

@@ -5,7 +5,7 @@ import { ask, Failure, search } from "../server/api.js";
 import { Tree } from "../tree.js";
 import { dutyIn, punishing, TreeMode, treeOf } from "./mode.js";
 
-/** @typedef {{ verdict: "right" | "wrong" | "unsure" | "solved", reason: string, reply: Move | null }} Ruling */
+/** @typedef {{ verdict: "right" | "wrong" | "doubtful" | "unsure" | "solved", reason: string, reply: Move | null }} Ruling */
 
 export class Problem extends TreeMode {
   /** @type {Game | null} */
@@ -113,7 +113,7 @@ export class Problem extends TreeMode {
     const helped = tab.problem?.helped;
     /** @type {Ruling} */
     const { verdict, reason, reply } = await search("attempt", { revision: game.revision, moves, helped }, signal);
-    if (verdict === "wrong") {
+    if (verdict === "wrong" || verdict === "doubtful") {
       // A search can be wrong about a long ending, and a refutation may need seeing.
       const actions = {
         "Try again": () => this.resume(),
@@ -122,7 +122,7 @@ export class Problem extends TreeMode {
       this.#remember({ helped: true });
       this.#state = "failed";
       this.#ruling = {
-        title: `${tried} is not it`,
+        title: `${tried} ${verdict === "wrong" ? "is not it" : "looks wrong"}`,
         text: `It ${reason}.`,
         tone: "bad",
         arrows: punishing(reply),
