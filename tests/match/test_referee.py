@@ -4,9 +4,12 @@ from match.watching import is_gone, wait_until
 
 from engine import Clock, Color, Outcome, Score, pdn
 from engine.endgame import Database
+from engine.match import MatchSettings
 from engine.match.adjudication import DrawRule, ResignRule, ScoreJudge
 from engine.match.clock import GameClock
-from engine.protocols import Limits, TimeControl
+from engine.match.referee import Referee
+from engine.match.schedule import Fixture
+from engine.protocols import EngineError, Limits, TimeControl
 
 
 @pytest.mark.parametrize(
@@ -126,3 +129,10 @@ def test_a_clocks_margin_is_spent_only_once():
     clock = GameClock(Limits(tc=TimeControl(1)), 0.5)
     clock.charge(1.25)
     assert (clock.reading, clock.allowance) == (Clock(0), 0.25)
+
+
+def test_a_workers_second_game_names_the_engine_that_cannot_start_too():
+    referee = Referee(MatchSettings(["depth=1", "cmd=no-such-program"]), None)
+    for number in (1, 2):
+        with pytest.raises(EngineError, match="cannot start"):
+            referee(Fixture(number, (0, 1), Color.WHITE, opening=None))

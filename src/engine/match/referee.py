@@ -55,6 +55,8 @@ class Referee:
         except BaseException as error:
             for player in self._players:
                 player.kill()
+            if len(self._players) < len(self._settings.players):  # The worker's next game must start them all afresh.
+                self.close()
             if isinstance(error, EngineError) and self._log:
                 error.log = self._log.take(fixture.number, [spec.name for spec in self._settings.players])
             raise
