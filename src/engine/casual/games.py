@@ -9,6 +9,7 @@ from engine._support.paths import data_home, naming
 from engine.board import Board
 from engine.pieces import Color, Outcome
 from engine.search import Engine, Limits
+from engine.variants import Variant
 
 YOU = "You"
 AGREED_DRAW = Outcome(None, "agreement")
@@ -32,10 +33,13 @@ def why_no_draw(engine: Engine, board: Board, side: Color, limits: Limits) -> st
     return "there is still too much play left" if is_early and expected > _CLEARLY_WORSE else ""
 
 
+def result_tag(variant: Variant, outcome: Outcome | None) -> str:
+    return pdn.result_text(variant, outcome.winner) if outcome else "*"
+
+
 def casual_game(board: Board, names: Mapping[Color, str], outcome: Outcome | None) -> pdn.Game:
     tags = {"Event": "Casual game", "Date": f"{date.today():%Y.%m.%d}"} | {str(color): names[color] for color in Color}
-    result = pdn.result_text(board.variant, outcome.winner) if outcome else "*"
-    return pdn.Game.from_board(board, tags | {"Result": result})
+    return pdn.Game.from_board(board, tags | {"Result": result_tag(board.variant, outcome)})
 
 
 def kept_path() -> Path:

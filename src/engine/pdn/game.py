@@ -167,6 +167,11 @@ class Game:
         return [node.move for node in self.nodes]
 
     @property
+    def moves_before_setup(self) -> list[Move]:
+        """As far as they can be played one after another from the first position."""
+        return self.moves[: next((ply for ply, node in enumerate(self.nodes, 1) if node.setup), None)]
+
+    @property
     def white_lead(self) -> int | None:
         """By the Result tag: 1 if White won, -1 if Black did, 0 for a draw, and otherwise None."""
         lead = first_movers_lead(self.tags.get("Result", ""))

@@ -1,7 +1,6 @@
 """A person's attempt at a problem, move by move: the ruling on each, and the defence."""
 
 import re
-from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from engine._board import Move
@@ -58,11 +57,6 @@ def task_text(problem: Game) -> str:
     return f"{solver} to play and {aim}" if solver is mover else f"{mover} to play, {solver} to {aim}"
 
 
-def _solution(problem: Game) -> list[Move]:
-    plain = len(list(takewhile(lambda node: not node.setup, problem.nodes)))
-    return problem.moves[: plain + 1]
-
-
 def _lead(board: Board, side: Color) -> int:
     white_men, white_kings, black_men, black_kings = board.material
     return (white_men + white_kings - black_men - black_kings) * (1 if side is Color.WHITE else -1)
@@ -106,7 +100,7 @@ def _searched(engine: Engine, board: Board, aim: Aim, limits: Limits, leaves_sol
 
 def rule_on(engine: Engine, problem: Game, board: Board, limits: Limits) -> Ruling:
     """The board holds the attempt so far, with the defender to move, who keeps to the composer's line if it can."""
-    (solver, aim), solution, played = set_task(problem), _solution(problem), board.move_stack
+    (solver, aim), solution, played = set_task(problem), problem.moves_before_setup, board.move_stack
     if board.turn is solver:
         raise ValueError(f"it is {solver}'s move")
     if solution and played == solution[: len(played)]:

@@ -63,6 +63,11 @@ def _describe_review(game: pdn.Game, review: list[Verdict] | None) -> list[Json]
     return [describe_verdict(board, node.move, each) for (board, node), each in zip(game.walk(), review, strict=True)]
 
 
+def _describe_problem(shelf: Shelf, stored: Stored, game: pdn.Game) -> Json:
+    solver = color_name(set_task(game)[0])
+    return {"task": stored.task, "solver": solver, "next": shelf.next_problem(stored), "isSolved": stored.is_solved}
+
+
 def describe_stored(shelf: Shelf, stored: Stored) -> Json:
     """A game that is not `isShown` comes as an empty board, with its `fault`."""
     revision, record = stored.revision, stored.revision.record
@@ -70,7 +75,6 @@ def describe_stored(shelf: Shelf, stored: Stored) -> Json:
     fault, is_too_long = game.errors[0].message if game.errors else "", _count(game.nodes) > MAX_NODES
     is_shown = is_playable(record, game) and not is_too_long
     shown = game if is_shown else pdn.Game.from_board(Board.from_pieces(game.variant, Color.WHITE, {}))
-    problem = {"task": stored.task, "next": shelf.next_problem(stored), "isSolved": stored.is_solved}
     return {
         "id": stored.game,
         "revision": revision.id,
@@ -91,6 +95,6 @@ def describe_stored(shelf: Shelf, stored: Stored) -> Json:
         "canUndo": shelf.has(revision.undo),
         "canRedo": shelf.has(revision.redo),
         "play": record.play and _describe_play(game, record.play),
-        "problem": problem | {"solver": color_name(set_task(game)[0])} if stored.task and is_shown else None,
+        "problem": _describe_problem(shelf, stored, game) if stored.task and is_shown else None,
         "review": _describe_review(shown, shelf.review(line_key(shown))),
     }

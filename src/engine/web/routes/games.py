@@ -9,8 +9,7 @@ from msgspec import Struct
 from engine import pdn
 from engine._support.text import counted, printable
 from engine.board import Board
-from engine.casual.games import YOU, casual_game
-from engine.pieces import Color
+from engine.casual.games import casual_game
 from engine.search.options import find_option
 from engine.solver.attempts import STUDY
 from engine.variants import DEFAULT_VARIANT, Variant, get_variant
@@ -21,7 +20,7 @@ from engine.web.settings import Settings
 from engine.web.trees import describe_stored
 from engine.web.work import changes, records
 from engine.web.work.edits import Details
-from engine.web.work.records import Filed, Play, Record, Side, color_of, filed_game
+from engine.web.work.records import Filed, Play, Record, Side, filed_game
 from engine.web.work.shelf import PAGE
 from engine.web.work.store import Store
 from engine.web.work.upgrade import upgrade
@@ -127,15 +126,14 @@ class GameRoutes:
             raise ValueError("each side needs at least one piece")
         if body.human:
             play = Play(body.human, str(find_option("level").parse(body.level)))
-            names = {color: YOU if color is color_of(body.human) else play.opponent for color in Color}
-            filed = filed_game(casual_game(board, names, None), play=play)
+            filed = filed_game(casual_game(board, play.names, None), play=play)
         else:
             game = pdn.Game.from_board(board, {"Event": STUDY})
             if body.details:
-                body.details.apply(game, Record("", None))
+                body.details.write_to(game)
             filed = filed_game(game, is_own=True)
         is_blank = body.human or (body.details is None and board == Board(board.variant))
-        return self._shown(self._shelf.add("", [filed], is_passing=bool(is_blank)))
+        return self._shown(self._shelf.add(filed, is_passing=bool(is_blank)))
 
     def open(self, body: Opening) -> Json:
         games, skipped = _read(body, get_variant(body.variant) if body.variant else None)

@@ -12,7 +12,7 @@ import { Play } from "./modes/play.js";
 import { Problem } from "./modes/problem.js";
 import { Study } from "./modes/study.js";
 import { showNotice } from "./panels/notice.js";
-import { ask, isAbort, isMissing, isSilence, Lane, messageOf, persistently } from "./server/api.js";
+import { ask, isAbort, isSilence, Lane, messageOf, persistently } from "./server/api.js";
 import { isStuck } from "./server/outbox.js";
 import { Table } from "./table.js";
 
@@ -35,12 +35,12 @@ export class Desk {
       explain: (notice) => this.#explain(notice),
       move: (move) => this.run(() => this.mode.enter(move)),
       go: (place) => this.mode instanceof TreeMode && this.mode.go(place),
-      game: (id) => this.run(() => this.load(ask("game", { id }))),
+      game: (id) => this.run(() => this.openGame(id)),
       redraw: () => this.draw(),
     });
     this.stage = this.#table.stage;
     this.#newGame = new NewGameDialog(setup);
-    this.#open = new OpenDialog(setup, (id) => this.load(ask("game", { id })));
+    this.#open = new OpenDialog(setup, (id) => this.openGame(id));
     this.play = new Play("play", this);
     this.study = new Study(this);
     this.problem = new Problem("problem", this);
@@ -121,6 +121,11 @@ export class Desk {
     return game;
   }
 
+  /** @param {string} id */
+  openGame(id) {
+    return this.load(ask("game", { id }));
+  }
+
   /** In the mode that suits it. @param {Game} game */
   showGame(game) {
     const mode = game.play ? this.play : game.problem ? this.problem : this.study;
@@ -137,7 +142,6 @@ export class Desk {
 
   /** Before the first move there is nothing to analyse, so that begins a study. */
   async analyseGameInPlay() {
-    if (!this.play.game) await this.play.refresh();
     await this.play.settled();
     const { game, shown, flipped } = this.play;
     if (!game || !shown) return;
@@ -150,8 +154,6 @@ export class Desk {
   async turnToStudy() {
     const { study, mode } = this;
     if (mode === study || mode === this.problem) return this.turnTo(mode);
-    if (study.bookmark && !study.game)
-      await study.refresh().catch((error) => isMissing(error) || Promise.reject(error));
     const { game } = study;
     const isBlank =
       game &&
@@ -201,7 +203,7 @@ export class Desk {
     if (isStuck()) throw new Error("the server has yet to take your last changes, and Save needs it");
     await Promise.all([this.play.settled(), this.study.settled()]);
     const view = this.mode.view();
-    const game = view?.game ?? this.play.game ?? this.study.game;
+    const game = view?.game ?? this.play.game;
     if (game) await this.#save.ask(view?.shown?.place.position.fen ?? game.tree.start.fen, game);
   }
 

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from engine import pdn
-from engine.casual.games import resignation
+from engine.casual.games import resignation, result_tag
 from engine.library.terms import parse_date
 from engine.pdn.game import TreePath
 from engine.pdn.original import comment_lines
@@ -69,6 +69,10 @@ class Details(Edit):
     result: Side | Literal["draw", "*"] | None = None
 
     def apply(self, game: pdn.Game, record: Record) -> TreePath:
+        self.write_to(game)
+        return self.path
+
+    def write_to(self, game: pdn.Game) -> None:
         tags = {
             "Event": self.event,
             "Date": self.date and _pdn_date(self.date),
@@ -82,7 +86,6 @@ class Details(Edit):
             game.tags["Result"] = pdn.result_text(
                 game.variant, None if self.result == "draw" else color_of(self.result)
             )
-        return self.path
 
 
 class Promote(Edit):
@@ -110,8 +113,7 @@ class Turn(Struct, tag_field="kind", tag=str.lower):
         after = self._take(game, play)
         if after.opponent != play.opponent:
             game.tags[str(color_of(play.human).opponent)] = after.opponent
-        outcome = outcome_of(game, after)
-        game.tags["Result"] = pdn.result_text(game.variant, outcome.winner) if outcome else "*"
+        game.tags["Result"] = result_tag(game.variant, outcome_of(game, after))
         return after
 
     def _take(self, game: pdn.Game, play: Play) -> Play:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from engine import pdn
 from engine._support.text import counted
 from engine.board import Board
+from engine.casual.games import YOU
 from engine.errors import FenError
 from engine.fen import FEN_TEXT
 from engine.library.terms import words
@@ -52,6 +53,10 @@ class Play(Struct, frozen=True):
     @property
     def opponent(self) -> str:
         return f"Crownhead ({', '.join(self.levels or [self.level])})"
+
+    @property
+    def names(self) -> dict[Color, str]:
+        return {color: YOU if color is color_of(self.human) else self.opponent for color in Color}
 
 
 class Record(Struct, frozen=True):
@@ -109,8 +114,8 @@ def _opening(game: pdn.Game) -> list[str]:
     """What tells apart the games of one match."""
     if not game.nodes:
         return []
-    moves = game.moves[: next((at + 1 for at, node in enumerate(game.nodes) if node.setup), None)]
-    return [moves_text(game.board(), moves[:_LISTED_PLIES]), counted(-(-len(game.nodes) // 2), "move")]
+    first_moves = moves_text(game.board(), game.moves_before_setup[:_LISTED_PLIES])
+    return [first_moves, counted(-(-len(game.nodes) // 2), "move")]
 
 
 def filed(record: Record, game: pdn.Game) -> Filed:

@@ -74,9 +74,9 @@ class Shelf:
         self.transaction, self._run, self._value = database.transaction, database.run, database.value
         self._run("DELETE FROM works WHERE state != 'kept' AND seen < ?", time.time() - _GRACE_SECONDS)
 
-    def add(self, name: str, games: Sequence[Filed], *, is_passing: bool = False) -> str:
-        """A new work. Returns its first game."""
-        return self._add(new_id(), name, games, is_passing, time.time())
+    def add(self, game: Filed, *, is_passing: bool) -> str:
+        """As a new work. Returns the game's id."""
+        return self._add(new_id(), "", [game], is_passing, time.time())
 
     def add_once(
         self, name: str, games: Sequence[Filed], *, is_passing: bool = False, seen: float | None = None
@@ -92,9 +92,7 @@ class Shelf:
     def revise(self, game: str, tab: str, revision: Revision, heading: Heading, *, is_passing: bool = False) -> None:
         with self.transaction():
             ((work, line),) = self._run("SELECT work, line FROM games WHERE id = ?", game)
-            self._run(
-                "INSERT INTO revisions VALUES (?, ?, ?, ?)", revision.id, game, tab, msgspec.json.encode(revision)
-            )
+            self._add_revision(game, tab, revision)
             columns = "(revision, title, details, task, words, line) = (?, ?, ?, ?, ?, ?)"
             self._run(f"UPDATE games SET {columns} WHERE id = ?", revision.id, *heading, game)
             self._run("UPDATE works SET edition = edition + ? WHERE id = ?", line != heading.line, work)
@@ -212,8 +210,11 @@ class Shelf:
         game = new_id()
         row = game, work, number, is_copy, revision.id, *heading
         self._run("INSERT INTO games VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, ?, ?)", *row)
-        self._run("INSERT INTO revisions VALUES (?, ?, ?, ?)", revision.id, game, tab, msgspec.json.encode(revision))
+        self._add_revision(game, tab, revision)
         return game
+
+    def _add_revision(self, game: str, tab: str, revision: Revision) -> None:
+        self._run("INSERT INTO revisions VALUES (?, ?, ?, ?)", revision.id, game, tab, msgspec.json.encode(revision))
 
     def _note_change(self, work: str, game: str, is_passing: bool) -> None:
         self._run("UPDATE works SET is_changed = 1, seen = ?, game = ? WHERE id = ?", time.time(), game, work)

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from engine import pdn
 from engine.board import Board
-from engine.casual.games import YOU
+from engine.casual.games import result_tag
 from engine.pdn.game import TreePath
 from engine.pdn.original import comment_lines
 from engine.pieces import Color
@@ -21,7 +21,7 @@ from engine.search.levels import DEFAULT_OPPONENT
 from engine.variants import get_variant
 from engine.web.work.drills import Drill
 from engine.web.work.edits import outcome_of
-from engine.web.work.records import Filed, Play, Side, color_of, filed, filed_game, games_in, line_key
+from engine.web.work.records import Filed, Play, Side, filed, filed_game, games_in, line_key
 from engine.web.work.store import Store
 from engine.web.work.verdicts import Verdict
 
@@ -215,10 +215,9 @@ class _Upgrade:
         if not (old.moves and old.human):
             return None
         game, play = _game_of(old), Play(old.human, level, (level,), old.resigned)
-        human, outcome, day = color_of(old.human), outcome_of(game, play), date.fromtimestamp(time) if time else None
-        tags = {"Event": "Casual game", "Date": f"{day:%Y.%m.%d}" if day else "?"}
-        tags |= {str(color): YOU if color is human else play.opponent for color in Color}
-        game.tags = tags | {"Result": pdn.result_text(game.variant, outcome.winner) if outcome else "*"} | game.tags
+        tags = {"Event": "Casual game", "Date": f"{date.fromtimestamp(time):%Y.%m.%d}" if time else "?"}
+        tags |= {str(color): name for color, name in play.names.items()}
+        game.tags = tags | {"Result": result_tag(game.variant, outcome_of(game, play))} | game.tags
         name = f"{line_key(game)} {old.human} {old.resigned}"
         if time or name not in self._played:
             self._played[name] = self._shelf.add_once("", [filed_game(game, play=play)], seen=time)

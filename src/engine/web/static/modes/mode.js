@@ -30,6 +30,15 @@ export const punishing = (reply) => (reply ? [{ route: reply.route, tone: "bad" 
 /** @param {Position} position */
 export const mover = (position) => capitalised(position.turn);
 
+/** @type {Record<string, string>} */
+export const VERDICTS = { "??": "a blunder", "?": "a mistake", "!": "a good move" };
+
+/** @param {Side} human @param {string} [badge] the engine's @returns {Record<Side, Seat>} */
+export function againstEngine(human, badge) {
+  const [you, engine] = [{ name: "You" }, { name: "Crownhead", badge }];
+  return human === "white" ? { white: you, black: engine } : { white: engine, black: you };
+}
+
 /** @param {Line} line @param {AbortSignal} [signal] */
 export const treeOf = async (line, signal) => new Tree(await ask("line", line, signal));
 

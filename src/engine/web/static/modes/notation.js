@@ -86,12 +86,10 @@ export class Notation extends Mode {
   async enter(text) {
     const variant = this.desk.variant(this.#round.variant);
     if (!this.#question || this.#miss || this.#round.asked >= ROUND) return;
-    const { square } = this.#question;
     const picked = 1 + variant.squares.findIndex(({ name }) => name === text.trim().toLowerCase().replace(/^0/, ""));
     const [first, last] = variant.algebraic ? ["a1", "h8"] : [1, variant.squares.length];
     if (!picked) throw new Failure(`that is no square's name here: they run from ${first} to ${last}`, 400);
-    const title = `That is ${variant.squares[square - 1].name}, not ${variant.squares[picked - 1].name}`;
-    await this.#score(picked === square ? null : { title, square, picked });
+    await this.#found(variant, this.#question, picked);
   }
 
   get #kind() {

@@ -4,7 +4,7 @@ import { byId, capitalised } from "../dom.js";
 import { prefer, preferences } from "../memory.js";
 import { ask, Failure, search } from "../server/api.js";
 import { otherSide } from "../tree.js";
-import { dutyIn, punishing } from "./mode.js";
+import { againstEngine, dutyIn, punishing, VERDICTS } from "./mode.js";
 import { StoredMode } from "./stored.js";
 
 /** @import { Choices } from "../dialogs/new-game.js" */
@@ -35,13 +35,12 @@ export class Play extends StoredMode {
     const { game, shown } = this;
     if (!game?.play || !shown) return null;
     const { human, outcome, level, levels, resigned, warning } = game.play;
-    const engine = { name: "Crownhead", badge: outcome && levels.length ? levels.join(", ") : level };
     const hasMoved = shown.tree.main.some(({ before }) => before?.turn === human);
     byId("level", HTMLSelectElement).value = outcome ? preferences.level : level;
     return this.treeView(shown, this.#canMove, {
       game,
       notice: this.#status(game.play, shown),
-      seats: human === "white" ? { white: { name: "You" }, black: engine } : { white: engine, black: { name: "You" } },
+      seats: againstEngine(human, outcome && levels.length ? levels.join(", ") : level),
       isAnalysed: !this.#isEnginesTurn || (Boolean(warning) && !this.isWaiting),
       commands: {
         hint: this.#canMove && (() => this.hint()),
@@ -138,7 +137,7 @@ export class Play extends StoredMode {
     if (!warning)
       return { title: "Crownhead has not answered", tone: "warning", actions: { "Try again": () => this.resume() } };
     return {
-      title: `${place.node?.text} is ${warning.mark === "??" ? "a blunder" : "a mistake"}`,
+      title: `${place.node?.text} is ${VERDICTS[warning.mark]}`,
       text: warning.reason,
       tone: "bad",
       arrows: punishing(warning.reply),

@@ -3,7 +3,7 @@ import { capitalised } from "../dom.js";
 import { remember, tab } from "../memory.js";
 import { ask, Failure, search } from "../server/api.js";
 import { Tree } from "../tree.js";
-import { dutyIn, punishing, TreeMode, treeOf } from "./mode.js";
+import { againstEngine, dutyIn, punishing, TreeMode, treeOf } from "./mode.js";
 
 /** @typedef {{ verdict: "right" | "wrong" | "doubtful" | "unsure" | "solved", reason: string, reply: Move | null }} Ruling */
 
@@ -12,8 +12,7 @@ export class Problem extends TreeMode {
   #game = null;
   /** @type {Notice | null} the last ruling */
   #ruling = null;
-  /** @type {"open" | "failed" | "over"} */
-  #state = "open";
+  #isOpen = true; // to a further move
 
   /** @param {Game} game */
   open(game) {
@@ -24,9 +23,7 @@ export class Problem extends TreeMode {
 
   get #canMove() {
     const place = this.shown?.place;
-    return (
-      this.#state === "open" && !this.isWaiting && !place?.next && place?.position.turn === this.#game?.problem?.solver
-    );
+    return this.#isOpen && !this.isWaiting && !place?.next && place?.position.turn === this.#game?.problem?.solver;
   }
 
   /** @override */
@@ -34,7 +31,6 @@ export class Problem extends TreeMode {
     const [game, { shown }] = [this.#game, this];
     if (!game?.problem || !shown) return null;
     const { task, solver, next } = game.problem;
-    const [you, engine] = [{ name: "You" }, { name: "Crownhead" }];
     const text = [`${game.title}.`, dutyIn(shown.place.position)].join(" ");
     return this.treeView(shown, this.#canMove, {
       game,
@@ -42,13 +38,13 @@ export class Problem extends TreeMode {
         this.isWaiting && shown.tree.main.length
           ? { title: "Crownhead is thinking…" }
           : (this.#ruling ?? { title: task, text, tone: "hint" }),
-      seats: solver === "white" ? { white: you, black: engine } : { white: engine, black: you },
+      seats: againstEngine(solver),
       panes: ["games"],
       commands: {
         "start-again": shown.tree.main.length > 0 && (() => this.#goOnFrom([])),
         solution: () => this.#reveal(game),
         "analyse-problem": () => this.desk.analyse(game, { path: [] }),
-        "next-problem": next ? () => this.#next(next) : null,
+        "next-problem": next ? () => this.desk.openGame(next) : null,
       },
     });
   }
@@ -60,7 +56,7 @@ export class Problem extends TreeMode {
         this.#game = await ask("game", { id: tab.problem?.game }, signal);
         this.flipped = this.#game?.problem?.solver === "black";
       }
-      [this.#ruling, this.#state] = [null, "open"];
+      [this.#ruling, this.#isOpen] = [null, true];
       const tree = await this.#play(tab.problem?.moves ?? [], signal);
       const { outcome, turn } = tree.end.position;
       if (outcome && this.#game)
@@ -95,15 +91,10 @@ export class Problem extends TreeMode {
     return this.resume();
   }
 
-  /** @param {string} id */
-  #next(id) {
-    return this.desk.load(ask("game", { id }));
-  }
-
   /** @param {Game} game @returns {Record<string, Action>} */
   #afterwards(game) {
     const next = game.problem?.next;
-    return { ...(next && { Next: () => this.#next(next) }), "Start again": () => this.#goOnFrom([]) };
+    return { ...(next && { Next: () => this.desk.openGame(next) }), "Start again": () => this.#goOnFrom([]) };
   }
 
   /** @param {Tree} tree of the attempt, with the defender to move @param {AbortSignal} signal */
@@ -120,7 +111,7 @@ export class Problem extends TreeMode {
         ...(reply && { "Play on": () => this.#goOnFrom([...moves, reply.move]) }),
       };
       this.#remember({ helped: true });
-      this.#state = "failed";
+      this.#isOpen = false;
       this.#ruling = {
         title: `${tried} ${verdict === "wrong" ? "is not it" : "looks wrong"}`,
         text: `It ${reason}.`,
@@ -137,7 +128,7 @@ export class Problem extends TreeMode {
     if (verdict === "solved") {
       game.problem.isSolved ||= !helped;
       this.#remember({ moves: [] });
-      this.#state = "over";
+      this.#isOpen = false;
       this.#ruling = {
         title: helped ? "Solved, with help" : "Solved",
         text,
@@ -173,7 +164,7 @@ export class Problem extends TreeMode {
       }
       const tree = new Tree(data);
       const [text, key] = [`${doubt}Step through it with the arrows.`, tree.main[0]?.node?.text];
-      [this.#state, this.aside] = ["over", null];
+      [this.#isOpen, this.aside] = [false, null];
       this.#ruling = { title: `The solution starts ${key}`, text, tone: "hint", actions: this.#afterwards(game) };
       this.put(tree, tree.start.next ?? tree.start);
     });

@@ -5,14 +5,12 @@ import { Explorer } from "../panels/explorer.js";
 import { showReview, showReviewButton } from "../panels/review.js";
 import { ask, Failure, search } from "../server/api.js";
 import { Tree } from "../tree.js";
-import { dutyIn, mover, punishing } from "./mode.js";
+import { dutyIn, mover, punishing, VERDICTS } from "./mode.js";
 import { StoredMode } from "./stored.js";
 
 /** @import { Desk } from "../desk.js" */
 /** @import { Place } from "../tree.js" */
 
-/** @type {Record<string, string>} */
-const VERDICTS = { "??": "a blunder", "?": "a mistake", "!": "a good move" };
 const INFERRED = "The record names no variant, so it was worked out from the squares and moves.";
 
 export class Study extends StoredMode {
