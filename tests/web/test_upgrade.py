@@ -50,3 +50,9 @@ def test_a_damaged_item_is_named_and_kept_and_keeps_no_other_out(client, home, k
     with closing(sqlite3.connect(home / "board.sqlite")) as database:
         ((storage,),) = database.execute("SELECT storage FROM upgrades")
     assert json.loads(storage)["shared"][key] == damage
+
+
+def test_a_study_of_1_0_0_from_a_position_keeps_its_players(client):
+    study = {"variant": "american", "fen": "W:W22:B1", "moves": ["22-18"], "names": {"white": "You", "black": "Ben"}}
+    moved = client.ask("upgrade", shared={"crownhead.1.state": json.dumps({"games": {"study": study}})}, own={})
+    assert client.ask("game", id=moved["study"]["game"])["players"] == study["names"]

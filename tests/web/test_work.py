@@ -164,3 +164,15 @@ def test_a_date_is_written_as_pdn_has_it_or_refused(client):
     ]
     assert dates == ["2026.05.01", "2026.??.??", "1946.07.??", "?"]
     assert "write the year first" in client.refusal("new", details={"kind": "details", "date": "01/02/2026"})
+
+
+def test_the_explorer_follows_a_changed_result(client):
+    game = client.ask("open", pasted=FILE)
+
+    def wins():
+        moves = client.ask("explore", variant="international", work=game["work"]["id"])["moves"]
+        return next((move["white"], move["black"]) for move in moves if move["move"] == "32-28")
+
+    assert wins() == (1, 0)
+    client.change(game, "details", result="black")
+    assert wins() == (0, 1)

@@ -14,7 +14,7 @@ _PATIENCE_SECONDS = 20  # with another server that is writing
 _TABLES = (
     "CREATE TABLE about (writer TEXT NOT NULL)",
     # A file, a study or a played game. `state` is "kept", "removed", or "passing" until there is something to keep.
-    # `edition` counts the changes to its main lines, and `game` is the one that was on show when it was last `seen`.
+    # `edition` counts the changes to its headings, and `game` is the one that was on show when it was last `seen`.
     """CREATE TABLE works (
         id TEXT PRIMARY KEY, name TEXT NOT NULL, words TEXT NOT NULL, is_played INTEGER NOT NULL, state TEXT NOT NULL,
         edition INTEGER NOT NULL DEFAULT 0, is_changed INTEGER NOT NULL, seen REAL NOT NULL, game TEXT)""",

@@ -91,11 +91,13 @@ class Shelf:
 
     def revise(self, game: str, tab: str, revision: Revision, heading: Heading, *, is_passing: bool = False) -> None:
         with self.transaction():
-            ((work, line),) = self._run("SELECT work, line FROM games WHERE id = ?", game)
+            ((work, *before),) = self._run(
+                "SELECT work, title, details, task, words, line FROM games WHERE id = ?", game
+            )
             self._add_revision(game, tab, revision)
             columns = "(revision, title, details, task, words, line) = (?, ?, ?, ?, ?, ?)"
             self._run(f"UPDATE games SET {columns} WHERE id = ?", revision.id, *heading, game)
-            self._run("UPDATE works SET edition = edition + ? WHERE id = ?", line != heading.line, work)
+            self._run("UPDATE works SET edition = edition + ? WHERE id = ?", Heading(*before) != heading, work)
             self._note_change(work, game, is_passing)
 
     def add_copy(self, of: Stored, tab: str, revision: Revision, heading: Heading) -> None:

@@ -130,7 +130,7 @@ def _game_of(old: _Game) -> pdn.Game:
     }
     main, game = _variation(old.line or (old.parked or old).as_line(), board), pdn.Game.from_board(board, old.tags)
     game.nodes, game.comment, game.first_number = main.nodes, main.comment, old.number
-    game.tags = game.tags or names
+    game.tags |= {} if old.tags else names
     if old.parked:
         _follow(game, old.moves)
     return game
