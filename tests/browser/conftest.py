@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -43,11 +44,10 @@ def visit(browser, url):
     def visit(address=url, beside=None, first="Your move", stored=None, **options):
         media = NO_EMULATION if browser.browser_type.name == "firefox" else {"reduced_motion": "reduce"}
         options = media | {"viewport": {"width": 1200, "height": 680}} | options
-        if stored:
-            items = [{"name": name, "value": value} for name, value in stored.items()]
-            options["storage_state"] = {"origins": [{"origin": address.rstrip("/"), "localStorage": items}]}
         contexts.append(beside.context if beside else browser.new_context(**options))
         page = contexts[-1].new_page()
+        if stored:  # Playwright's storage_state writes from a page that it closes at once, which can lose large items.
+            page.add_init_script(f"window.name ||= Object.assign(localStorage, {json.dumps(stored)}) && 'filled'")
         page.set_default_timeout(30_000)
         page.on("pageerror", lambda error: troubles.append(error))
         page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
