@@ -1,4 +1,4 @@
-"""Crownhead: a draughts engine for American checkers, Turkish dama, and International, Russian and Brazilian."""
+"""Crownhead: a draughts engine for American checkers, Turkish dama, International and the rest of `VARIANTS`."""
 
 from importlib import import_module
 from types import ModuleType

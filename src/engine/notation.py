@@ -135,15 +135,15 @@ def refusal_reason(
     rule = _broken_rule(variant, pieces, squares) if len(squares) > 1 else ""
     if legal[0].is_capture:
         if unfinished := [move for move in legal if move.route_from(squares)]:
-            return f"{where} the capture must go on: {list_moves(unfinished, names)}{only}"
+            return f"{where} the capture must go on: {list_moves(unfinished, names)}"
         also = f"{rule}, and " if "cannot capture" in rule else ""
         priority = _priority(variant, len(legal[0].captured))
-        return f"{where} {also}capture is compulsory: {list_moves(legal, names)}{priority}{only}"
+        return f"{where} {also}capture is compulsory: {list_moves(legal, names)}{priority}"
     if board.king_runs.get(board.turn) == (_MAX_RUN, squares[0]):
         return f"{where} a king may make only three steps in a row while its side has a man{choices}"
     if len(squares) == 1:
         return f"the piece on {origin} is blocked{choices}"
     broken = f"{where} {rule or 'a piece can pass another only by capturing it'}; the piece on {origin}"
     if own_moves := [move for move in legal if move.origin == squares[0]]:
-        return f"{broken} can only play {list_moves(own_moves, names)}{only}"
+        return f"{broken} can only play {list_moves(own_moves, names)}"
     return f"{broken} is blocked{choices}"

@@ -2,9 +2,11 @@ import json
 import os
 import subprocess
 
+import click
 import pytest
 from support import CROWNHEAD, crownhead
 
+from engine import cli
 from engine.cli import COMMANDS, run
 
 
@@ -42,9 +44,14 @@ def test_bench_plots_every_variant(tmp_path, capsys):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_help(name, capsys):
-    assert run([name, "--help"]) == 0
-    assert f"Usage: crownhead {name}" in capsys.readouterr().out
+def test_the_help_explains_every_option_in_words(name, capsys):
+    command = cli.crownhead.get_command(None, name)
+    for words, each in ({"": command} | getattr(command, "commands", {})).items():
+        assert run([name, *words.split(), "--help"]) == 0
+        said = capsys.readouterr().out
+        assert f"Usage: crownhead {name}" in said and "RANGE" not in said
+        options = [option for option in each.params if isinstance(option, click.Option)]
+        assert [option.name for option in options if not (option.help or "")[:1].isupper()] == []
 
 
 @pytest.mark.parametrize("command", ["", "bench", "pdn check"])
@@ -59,7 +66,11 @@ def test_help_has_a_short_form(command):
         (["perft", "3", "--fen", "W:W99:B1\x1b[2J"], "bad FEN"),
         (["perft", "1000"], "between 0 and 64"),
         (["bench", "--depth", "0"], "depth must be between 1 and 100"),
-        (["bench", "--hash", "999999999"], "Hash must be between"),
+        (["bench", "--hash", "999999999"], "--hash must be between"),
+        (["solve", "--nodes", "0"], "--nodes must be at least 1, not 0"),
+        (["play", "--movetime", "0"], "--movetime must be above 0, not 0"),
+        (["serve", "--movetime", "61"], "--movetime must be at most 60, not 61"),
+        (["dxp", "--pause", "-1"], "--pause must be at least 0, not -1"),
         (["prft"], "No such command"),
     ],
 )

@@ -108,7 +108,7 @@ def test_databases_overrule_the_games_and_teach_a_staged_network(tmp_path, monke
     train = ["train", str(tmp_path / "games"), "-o", str(tmp_path / "w"), "--endgames", "20000", "--start", "random"]
     assert selfplay(tmp_path / "games", 5) == 0
     assert run(train) != 0
-    assert "there are no databases" in capsys.readouterr().err
+    assert "there are no endgame tables" in capsys.readouterr().err
     database = Database("american")
     database.build(3)
     records, targets = np.zeros(500, DTYPE), np.empty(500, np.float32)

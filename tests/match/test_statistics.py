@@ -7,8 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.match.ratings import rating_list
+from engine.match.report import describe_tally
 from engine.match.sprt import MAX_ELO, Sprt
+from engine.match.standings import Tally
 from engine.match.statistics import estimate, score_from_elo
+from engine.match.summary import duel_lines
 
 VECTORS = json.loads((Path(__file__).parent / "data" / "statistics.json").read_text(encoding="utf-8"))
 COUNT = st.sampled_from([0, 0, 0, 1, 2, 7, 100, 500_000])
@@ -48,6 +51,13 @@ def test_uniform_results_are_given_honest_errors():
     few_draws, many_draws = estimate([0, 0, 5, 0, 0]), estimate([0, 0, 500, 0, 0])
     assert (few_draws.elo, few_draws.los) == (0, 0.5)
     assert few_draws.elo_error > 100 > 5 > many_draws.elo_error > 1
+
+
+def test_a_game_without_its_partner_counts_towards_the_elo():
+    found = estimate([0, 0, 1, 0, 0], games=[1, 0, 2])
+    assert (found.score, found.elo) == pytest.approx((2 / 3, 120.4), abs=0.05) and found.elo_low < 0
+    pairs = [34, 54, 63, 64, 75]
+    assert estimate(pairs, games=[122, 244, 214]) == pytest.approx(estimate(pairs))
 
 
 @given(RESULTS, st.sampled_from([(0, 5), (-3, 1), (0, MAX_ELO), (50, 60)]), st.sampled_from(["normalized", "logistic"]))
@@ -102,3 +112,12 @@ def test_two_ratings_share_the_elo_of_the_match():
     games = [340, 540, 630]
     best, match = rating_list({("a", "b"): games})[0], estimate(games)
     assert (2 * best.rating, 2 * best.rating_error) == pytest.approx((match.elo, match.elo_error), abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("games", "pairs", "elo", "remark"),
+    [([1, 0, 2], [0, 0, 1, 0, 0], "+120.4", "too few"), ([0, 0, 2], [0, 0, 0, 0, 1], "+279.6", "won every game")],
+)
+def test_a_short_match_is_reported_as_it_went(games, pairs, elo, remark):
+    first, _, last = duel_lines(describe_tally(Tally(games, pairs)) | {"sprt": None})
+    assert f"Elo {elo} " in first and remark in last

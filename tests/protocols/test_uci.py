@@ -126,6 +126,7 @@ def test_perft_can_be_stopped(session):
         ("setoption name Hash value many", "whole number"),
         ("setoption name Variant value thai", "unknown variant"),
         ("setoption name Nothing value 1", "unknown option"),
+        ("setoption name Nothing value 1", "NoProgressMoves, Ponder"),
         ("setoption Hash 1", "write it like"),
         ("go depth", "depth must be a whole number"),
         ("go depth -1", "depth must be between"),

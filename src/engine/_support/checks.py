@@ -21,14 +21,15 @@ def check_range(name: str, value: int, low: int, high: int) -> int:
     except TypeError:
         raise TypeError(f"{name} must be a whole number, not {type(value).__name__}") from None
     if not low <= whole <= high:
-        raise ValueError(f"{name} must be between {low} and {high}, not {whole if abs(whole) < 10**30 else 'that'}")
+        bounds = f"at least {low}" if whole < low and high >= MAX_COUNT else f"between {low} and {high}"
+        raise ValueError(f"{name} must be {bounds}, not {whole if abs(whole) < 10**30 else 'that'}")
     return whole
 
 
 def check_seconds(name: str, value: float) -> float:
     """Any finite number will do: clients send zero and negative times when a flag is about to fall."""
     if not -1e12 < value < 1e12 or math.isnan(value):
-        raise ValueError(f"{name} must be a finite number of seconds, below 10^12")
+        raise ValueError(f"{name} must be a finite number, below 10^12")
     return float(value)
 
 

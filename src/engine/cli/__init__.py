@@ -68,10 +68,13 @@ class _LazyGroup(click.Group):
 
 @click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="Crownhead")
-@variant_option(default=None)
+@variant_option(None, "the protocol's own")
 @click.pass_context
 def crownhead(context: click.Context, variant: Variant | None) -> None:
-    """A draughts engine. With no command it speaks the UCI-like protocol or Hub, whichever the first line asks for."""
+    """A draughts engine. To play, try `crownhead serve` or `crownhead play`. Each command has its own --help.
+
+    With no command it waits for a GUI, and speaks the UCI-like protocol or Hub, whichever the first line asks for.
+    """
     if context.invoked_subcommand is None:
         from engine.protocols.detect import speak
 

@@ -5,9 +5,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from engine._alphabeta.worker import MAX_DEPTH, MAX_LINES
-from engine._support.checks import MAX_HASH_MB, MAX_THREADS
+from engine._support.checks import MAX_THREADS
 from engine.cli.analyse_file import analyse_file
-from engine.cli.shared.common import console, json_option, limit_options, print_json, threads_option, variant_option
+from engine.cli.shared.common import (
+    console,
+    hash_option,
+    json_option,
+    limit_options,
+    print_json,
+    threads_option,
+    variant_option,
+)
+from engine.cli.shared.numbers import Whole
 from engine.cli.shared.positions import (
     Given,
     board_in,
@@ -113,20 +122,20 @@ def _lines_text(given: Given, result: SearchResult) -> str:
 @click.command()
 @click.argument("file", required=False, type=GAME_FILE)
 @variant_option(default=None)
-@click.option("--fen", help="Analyse this position instead of a file; `start` is the first position.")
+@click.option("--fen", metavar="FEN", help="Analyse this position instead of a file; `start` is the first position.")
 @moves_option
 @limit_options(f"{QUICK_LOOK.movetime} in a game, {_POSITION_SECONDS:g} for a position")
 @threads_option()
-@click.option("--hash", "hash_mb", type=click.IntRange(1, MAX_HASH_MB), default=64, show_default=True, metavar="MB")
+@hash_option(64)
 @click.option(
-    "--multipv", type=click.IntRange(1, MAX_LINES), help=f"Lines to show for a position. [default: {_POSITION_LINES}]"
+    "--multipv", type=Whole(1, MAX_LINES), help=f"Lines to show for a position.  [default: {_POSITION_LINES}]"
 )
 @click.option("--infinite", is_flag=True, help="Analyse the position until Ctrl-C.")
 @click.option("-o", "--output", type=OUTPUT_FILE, help="Write the annotated PDN here instead of to standard output.")
 @click.option("--html", type=OUTPUT_FILE, help="Write a page with graphs and diagrams.")
 @click.option("--puzzles", type=OUTPUT_FILE, help="Write the combinations, played or missed, as problems.")
 @place_options("Analyse only the file's Nth game.")
-@click.option("--concurrency", type=click.IntRange(1, MAX_THREADS), help="Games at a time. [default: one a core]")
+@click.option("--concurrency", type=Whole(1, MAX_THREADS), help="Games at a time.  [default: one for each core]")
 @click.option(
     "--overwrite", "--fresh", is_flag=True, help="Replace the outputs, even those of an interrupted analysis."
 )

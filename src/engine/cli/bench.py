@@ -11,6 +11,7 @@ from engine._support.outputs import check_outputs
 from engine._support.text import aligned, printable, shown
 from engine.board import Board
 from engine.cli.shared.common import (
+    hash_option,
     json_option,
     limit_options,
     overwrite_option,
@@ -112,11 +113,11 @@ def _show_variants(found: Mapping[str, Sequence[Attempt]], labels: Mapping[str, 
 
 
 @click.command()
-@variant_option(default=None)
+@variant_option(None, "all, or with --engine its protocol's own")
 @limit_options(f"--depth {SIGNATURE_LIMITS.depth}")
 @threads_option()
-@click.option("--hash", "hash_mb", type=int, default=16, show_default=True, metavar="MB")
-@engines_option("Compare these engines, as in `match`, at a second a position unless told otherwise.")
+@hash_option(16)
+@engines_option("An engine to measure, as in `match`. Give any number. Each gets a second a position by default.")
 @click.option("--positions", "file", type=GAME_FILE, help="A file of FENs or games, instead of the built-in positions.")
 @encoding_option
 @plot_option("Draw depth against time in this file.")
@@ -134,14 +135,16 @@ def command(
     overwrite: bool,
     as_json: bool,
 ) -> None:
-    """Measure depth and speed on fixed positions: ours in every variant, or any engines' side by side."""
+    """Measure the depth and speed of Crownhead, or of any engines side by side."""
     check_outputs([file], [plot], may_exist=overwrite)
     is_comparison = bool(engines or limits.nodes)
     limits = limits or (DEFAULT_LIMITS if is_comparison else SIGNATURE_LIMITS)
     if is_comparison:
         context = click.get_current_context()
         if any(context.get_parameter_source(name) is not ParameterSource.DEFAULT for name in ("threads", "hash_mb")):
-            raise click.UsageError("with --engine or --nodes, set threads and hash in a SPEC, as in option.Threads=2")
+            raise click.UsageError(
+                "with --engine or --nodes, set threads and hash in a SPEC, as in --engine option.Threads=2"
+            )
         specs = [EngineSpec.parse(text) for text in engines or [""]]
         variants = [variant or next((spec.usual_variant for spec in specs if spec.protocol), DEFAULT_VARIANT)]
     else:

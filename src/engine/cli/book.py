@@ -11,6 +11,7 @@ from engine._support.text import printable
 from engine._support.threads import all_threads
 from engine.board import Board
 from engine.cli.shared.common import json_option, print_json, progress_bar, resumable, threads_option, variant_option
+from engine.cli.shared.numbers import Whole
 from engine.cli.shared.positions import given_board, moves_option
 from engine.cli.shared.records import encoding_option
 from engine.learn.book import BookBuilder
@@ -20,7 +21,7 @@ from engine.variants import DEFAULT_VARIANT, Variant, get_variant
 
 
 @click.command()
-@variant_option(default=None)
+@variant_option(None, "inferred, or american")
 @click.option(
     "--file",
     "path",
@@ -28,15 +29,17 @@ from engine.variants import DEFAULT_VARIANT, Variant, get_variant
     help="The book, if not the one in the data folder.",
 )
 @click.option(
-    "--positions", type=click.IntRange(1, MAX_POSITIONS), default=1000, show_default=True, help="Size to grow to."
+    "--positions",
+    type=Whole(1, MAX_POSITIONS),
+    default=1000,
+    show_default=True,
+    help="How many positions the book should end up with.",
 )
 @click.option(
-    "--nodes", type=click.IntRange(1, 10**12), default=500_000, show_default=True, help="To search for each move."
+    "--nodes", type=Whole(1, 10**12), default=500_000, show_default=True, help="Nodes to search for each move."
 )
 @threads_option(all_threads())
-@click.option(
-    "--openings", multiple=True, metavar="SET|FILE", help="Ballots, each of which gets its share of the book."
-)
+@click.option("--openings", multiple=True, metavar="SET|FILE", help="Openings that the book must cover, as in `match`.")
 @click.option(
     "--from",
     "sources",
@@ -44,21 +47,31 @@ from engine.variants import DEFAULT_VARIANT, Variant, get_variant
     type=click.Path(exists=True),
     help="Take the moves from this file or folder of games instead.",
 )
-@click.option("--min-games", type=click.IntRange(1), default=3, show_default=True, help="With --from: times played.")
 @click.option(
-    "--min-score",
-    type=click.IntRange(0, 100),
-    default=40,
+    "--min-games",
+    type=Whole(1),
+    default=3,
     show_default=True,
-    help="With --from: the mover's percentage.",
+    help="With --from: how often a move must have been played.",
 )
 @click.option(
-    "--max-plies", type=click.IntRange(1, 1000), default=30, show_default=True, help="With --from: the depth."
+    "--min-score",
+    type=Whole(0, 100),
+    default=40,
+    show_default=True,
+    help="With --from: the percentage that a move must have scored.",
+)
+@click.option(
+    "--max-plies",
+    type=Whole(1, 1000),
+    default=30,
+    show_default=True,
+    help="With --from: how many plies of each game to use.",
 )
 @encoding_option
 @click.option("--overwrite", "--fresh", is_flag=True, help="Replace the book that is there, instead of adding to it.")
 @click.option("--show", is_flag=True, help="Build nothing, and list the book's moves.")
-@click.option("--fen", help="Show this position instead of the start.")
+@click.option("--fen", metavar="FEN", help="Show this position instead of the start.")
 @moves_option
 @json_option
 def command(

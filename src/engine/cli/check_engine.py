@@ -3,6 +3,7 @@ import click
 from engine._support.checks import check_seconds
 from engine._support.text import printable
 from engine.cli.shared.common import json_option, print_json, variant_option
+from engine.cli.shared.numbers import Real
 from engine.protocols.spec import EngineSpec
 from engine.variants import Variant
 from engine.workbench.check_engine import check_engine
@@ -12,10 +13,10 @@ _START_PATIENCE = 4  # times that for an answer: loading databases is slow
 
 @click.command()
 @click.argument("spec")
-@variant_option(default=None)
+@variant_option(None, "international for Hub and DXP, or else american")
 @click.option(
     "--timeout",
-    type=click.FloatRange(0.1, 3600),
+    type=Real("S", 0.1, 3600),
     default=5.0,
     show_default=True,
     help="Seconds to wait for each answer; four times that for the start.",
@@ -24,8 +25,8 @@ _START_PATIENCE = 4  # times that for an answer: loading databases is slow
 def command(spec: str, variant: Variant | None, timeout: float, as_json: bool) -> int:
     """Take the engine that SPEC describes through its protocol, step by step.
 
-    For example: crownhead check-engine "cmd='./scan hub' proto=hub dir=scan". The variant defaults to the protocol's
-    own: International for Hub and DXP. The exit status is 1 if a step fails.
+    For example: crownhead check-engine "cmd='./scan hub' proto=hub dir=scan". `crownhead match --help` describes a
+    SPEC. The exit status is 1 if a step fails.
     """
     engine, timeout = EngineSpec.parse(spec), check_seconds("--timeout", timeout)
     variant = variant or engine.usual_variant

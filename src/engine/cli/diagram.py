@@ -4,6 +4,7 @@ import click
 
 from engine._support.outputs import check_outputs
 from engine.cli.shared.common import overwrite_option, variant_option
+from engine.cli.shared.numbers import Whole
 from engine.cli.shared.positions import board_in, check_place, given_board, moves_option, nth_game, place_options
 from engine.cli.shared.records import GAME_FILE, encoding_option, say, writing
 from engine.svg import GREEN, as_png, board_svg
@@ -13,7 +14,7 @@ from engine.variants import Variant
 @click.command()
 @click.argument("file", required=False, type=GAME_FILE)
 @place_options("Draw a position of the file's Nth game: its first, unless --move is given.")
-@click.option("--fen", help="The position.  [default: the start]")
+@click.option("--fen", metavar="FEN", help="The position.  [default: the start]")
 @moves_option
 @variant_option(default=None)
 @click.option(
@@ -24,9 +25,9 @@ from engine.variants import Variant
     help="An .svg or .png file.",
 )
 @click.option("--arrow", "arrows", multiple=True, metavar="MOVE[=COLOUR]", help="An arrow, such as 32-28 or 19-23=red.")
-@click.option("--numbers/--no-numbers", default=True, show_default=True, help="Name the squares.")
+@click.option("--numbers/--no-numbers", default=True, show_default=True, help="Write the squares' names on the board.")
 @click.option("--flip", is_flag=True, help="Put Black at the bottom.")
-@click.option("--size", type=click.IntRange(16, 8000), default=400, show_default=True, help="In pixels.")
+@click.option("--size", type=Whole(16, 8000), default=400, show_default=True, help="The width, in pixels.")
 @overwrite_option
 @encoding_option
 def command(

@@ -3,8 +3,8 @@ from contextlib import suppress
 
 import click
 
-from engine._support.checks import parse_real
 from engine.cli.shared.common import limit_options, variant_option
+from engine.cli.shared.numbers import Real, Whole
 from engine.errors import quoted
 from engine.pieces import Color
 from engine.protocols.dxp.format import DEFAULT_PORT, MAX_FIELD, VARIANT
@@ -29,11 +29,6 @@ def _engine_options(words: tuple[str, ...], level: str | None) -> dict[str, obje
     return options
 
 
-def _seconds(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
-    """click's ranges let "nan" through."""
-    return value and parse_real(parameter.opts[0], str(value))
-
-
 def _log(line: str) -> None:
     with suppress(OSError):  # A game goes on when nobody reads about it.
         click.echo(line)
@@ -42,31 +37,34 @@ def _log(line: str) -> None:
 @click.command()
 @variant_option(default=VARIANT.name)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on, or to connect to.")
-@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True, help="0 picks one.")
-@click.option("--connect", is_flag=True, help="Connect to a program that listens, instead of listening.")
 @click.option(
-    "--games", type=click.IntRange(0), default=0, help="Request so many games instead of waiting for requests."
+    "--port", type=Whole(0, 65535), default=DEFAULT_PORT, show_default=True, help="The port; 0 takes any that is free."
 )
+@click.option("--connect", is_flag=True, help="Connect to a program that listens, instead of listening.")
+@click.option("--games", type=Whole(0), default=0, help="Request so many games instead of waiting for requests.")
 @click.option(
     "--minutes",
-    type=click.FloatRange(0.01, MAX_FIELD),
+    type=Real("M", 0.01, MAX_FIELD),
     default=1,
-    callback=_seconds,
     show_default=True,
-    help="Each side's time in the games that we request.",
+    help="Each side's time in those games.",
 )
-@click.option("--moves", type=click.IntRange(0, MAX_FIELD), default=0, help="Their limit of moves; 0 is none.")
+@click.option("--moves", type=Whole(0, MAX_FIELD), default=0, help="End those games after so many moves.")
 @click.option(
-    "--color", type=click.Choice(Color, case_sensitive=False), default="white", help="Our colour in the first of them."
+    "--color",
+    type=click.Choice(Color, case_sensitive=False),
+    default="white",
+    help="Crownhead's colour in the first of those games.",
 )
-@click.option("--level", type=click.Choice(list(LEVELS), case_sensitive=False), help="Playing strength.")
+@click.option(
+    "--level", type=click.Choice(list(LEVELS), case_sensitive=False), help="Playing strength.  [default: max]"
+)
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="An engine option, such as Hash=256.")
 @limit_options("by the clock")
 @click.option(
     "--pause",
-    type=click.FloatRange(0, 10),
+    type=Real("S", 0, 10),
     default=DEFAULT_PAUSE,
-    callback=_seconds,
     show_default=True,
     help="Seconds between two messages in a row, which pydraughts needs.",
 )

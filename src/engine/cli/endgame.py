@@ -17,6 +17,7 @@ from engine.cli.shared.common import (
     threads_option,
     variant_option,
 )
+from engine.cli.shared.numbers import Whole
 from engine.cli.shared.positions import given_board
 from engine.endgame import Database, Entry, Material, Tally, Value
 from engine.endgame._probe import MAX_PIECES
@@ -24,19 +25,19 @@ from engine.endgame.building.builder import Progress
 from engine.endgame.suggestions import build_command, how_to_settle
 from engine.variants import Variant
 
-_PIECES = click.IntRange(2, MAX_PIECES)
+_PIECES = Whole(2, MAX_PIECES)
 _TRUST = 0.05  # in an estimate: as much as in the speed over this share of the work
 _memory_option = click.option(
     "--memory",
-    type=click.IntRange(1),
+    type=Whole(1),
     metavar="MB",
-    help="The most memory to use.  [default: at most half]",
+    help="The most memory to use.  [default: 4000 or more, but at most half of the machine's]",
 )
 
 
 @click.group(no_args_is_help=True)
 def command() -> None:
-    """Build, ask and check the endgame databases."""
+    """Build, look up and check endgame tables."""
 
 
 @contextmanager
@@ -56,7 +57,7 @@ def _showing_progress(threads: int) -> Iterator[Progress]:
 
 @command.command()
 @click.option("--pieces", type=_PIECES, help="The most pieces on the board.")
-@click.option("--per-side", type=click.IntRange(1, MAX_PIECES), metavar="N", help="The most pieces of one side.")
+@click.option("--per-side", type=Whole(1, MAX_PIECES), help="The most pieces of one side.")
 @click.option("--for", "fen", metavar="FEN", help="Instead, only the tables that this position needs.")
 @variant_option(default=None)
 @threads_option(all_threads())
@@ -98,8 +99,9 @@ def build(
     elif not (dry_run and needs.tables):
         done = f"built in {rough_duration(seconds)}" if needs.tables else "nothing to build"
         most = max((material.pieces for material in database.tallies()), default=0)
-        reach = f"up to {database.pieces} pieces" + f", and some of up to {most}" * (most > database.pieces)
-        click.echo(f"{done}: {reach}, {rough_size(size)} in {printable(str(database.folder))}")
+        whole, partly = f"all tables of up to {database.pieces} pieces", f"some tables of up to {most} pieces"
+        reach = " and ".join([whole] * bool(database.pieces) + [partly] * (most > database.pieces))
+        click.echo(f"{done}: you have {reach}, {rough_size(size)} in {printable(str(database.folder))}")
 
 
 def _entry(database: Database, board: Board) -> Entry:
@@ -115,7 +117,7 @@ def _entry(database: Database, board: Board) -> Entry:
 
 
 @command.command()
-@click.option("--fen", required=True)
+@click.option("--fen", metavar="FEN", required=True, help="The position, such as W:WK19,K23:B12,K28.")
 @variant_option(default=None)
 @json_option
 def probe(fen: str, variant: Variant | None, as_json: bool) -> None:
@@ -196,7 +198,7 @@ def _print_table(heading: str, rows: dict[str, Tally]) -> None:
 @_memory_option
 @json_option
 def verify(pieces: int, variant: Variant, threads: int, memory: int | None, as_json: bool) -> None:
-    """Confirm every checksum and value: in small tables by the legal moves, in large ones by solving them again."""
+    """Check that every table is whole and every value right. This takes as long as the build."""
     started, database = time.perf_counter(), Database(variant)
     with _showing_progress(threads) as progress:
         positions = database.verify(pieces, threads, progress, memory_mb=memory)

@@ -11,6 +11,7 @@ from engine._support.text import aligned, counted
 from engine.board import Board
 from engine.cli.shared.collections import COLLECTION, opened
 from engine.cli.shared.common import json_option, overwrite_option, print_json, variant_option
+from engine.cli.shared.numbers import Whole
 from engine.cli.shared.positions import given_board, moves_option
 from engine.cli.shared.records import OUTPUT_FILE, encoding_option, say, writing
 from engine.library import Entry, Findings, MoveTally, Side
@@ -109,19 +110,21 @@ def _side_json(side: Side) -> dict[str, object]:
 
 @click.command()
 @click.argument("files", metavar="FILE_OR_FOLDER...", nargs=-1, required=True, type=COLLECTION)
-@click.option("--fen", help="Only the games that reach this position.")
+@click.option("--fen", metavar="FEN", help="Only the games that reach this position.")
 @moves_option
 @click.option("--player", metavar="NAME", help="Only the games of a player whose name holds these words.")
-@click.option("--white", metavar="NAME", help="The same for the player of White.")
-@click.option("--black", metavar="NAME", help="The same for the player of Black.")
-@click.option("--result", metavar="R", help="Such as 2-0, white, black or draw; with --player also win or loss.")
+@click.option("--white", metavar="NAME", help="Only the games in which that player had White.")
+@click.option("--black", metavar="NAME", help="Only the games in which that player had Black.")
+@click.option(
+    "--result", metavar="R", help="Only this result: white, black, draw or a score; with --player, win or loss."
+)
 @click.option("--event", metavar="TEXT", help="Only the games of an event whose name holds these words.")
 @click.option("--since", metavar="DATE", help="From this year, month or day on: 2007, 2007-05 or 2007-05-12.")
 @click.option("--until", metavar="DATE", help="Up to the end of this year, month or day.")
 @click.option("--material", metavar="W:B", help="White's and Black's kings and men at some move, as in 3k1m:2k.")
 @click.option("--pattern", metavar="FEN", help="These pieces stand so at some move, whatever else is on the board.")
 @variant_option(default=None)
-@click.option("--limit", type=click.IntRange(0), default=20, show_default=True, help="Games to list.")
+@click.option("--limit", type=Whole(0), default=20, show_default=True, help="How many games to list.")
 @click.option("-o", "--output", type=OUTPUT_FILE, help="Copy all the games that match to this file.")
 @overwrite_option
 @encoding_option

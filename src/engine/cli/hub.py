@@ -11,7 +11,7 @@ from engine.protocols.transport.stdio import input_lines, write_output
     metavar="VARIANT",
     default=DEFAULT_DIALECT.name,
     show_default=True,
-    help=f"{', '.join(DIALECTS)}. normal is International, and english is American as pydraughts writes it.",
+    help=f"The game: {', '.join(DIALECTS)}. normal is International, and english is American as pydraughts writes it.",
 )
 @click.option(
     "--nudge",

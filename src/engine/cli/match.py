@@ -12,10 +12,13 @@ from engine.match.settings import DEFAULT_GAMES, DEFAULT_LIMITS, MAX_GAMES
 from engine.match.summary import score_line, summarise
 
 _EXAMPLES = f"""\b
-A SPEC is one quoted string of key=value words:
-  name cmd proto dir host port tc movetime depth nodes level option.NAME
-Without cmd it is Crownhead. Its limits replace the match's; with none at
-all an engine has {DEFAULT_LIMITS.movetime} s a move.
+A SPEC describes an engine, in one quoted string of key=value words:
+  name                        its name in the report
+  cmd, dir                    its program and folder; without cmd it is Crownhead
+  proto, host, port           uci, hub, hub1, checkerboard, or dxp and its address
+  tc, movetime, depth, nodes  its own limits, which replace the match's
+  level, option.NAME          its settings
+With no limit at all, an engine has {DEFAULT_LIMITS.movetime} s a move.
 
 \b
 Examples:
@@ -31,7 +34,12 @@ Examples:
 @variant_option()
 @click.option("--games", type=int, metavar="N", help=f"Games for each pairing.  [default: {DEFAULT_GAMES}]")
 @click.option("--gauntlet", is_flag=True, help="The first engine plays each other one, instead of a round robin.")
-@parsed_option("--sprt", Sprt.parse, metavar="ELO0,ELO1", help="Play until decided. Further keys: alpha beta model.")
+@parsed_option(
+    "--sprt",
+    Sprt.parse,
+    metavar="ELO0,ELO1",
+    help="Play until it is clear which of two leads in Elo fits better, as in 0,5.",
+)
 @game_options
 @click.option("--restart", is_flag=True, help="Start the engines afresh for each game.")
 @click.option("--pdn", type=click.Path(dir_okay=False, path_type=Path), help="Add each game to this file as it ends.")

@@ -4,6 +4,7 @@ import click
 
 from engine._support.outputs import check_outputs
 from engine.cli.shared.common import json_option, overwrite_option, print_json, progress_bar, variant_option
+from engine.cli.shared.numbers import Whole
 from engine.cli.shared.records import writing
 from engine.match.generation import generate_openings
 from engine.match.openings import HEADER
@@ -12,10 +13,10 @@ from engine.variants import Variant
 
 @click.command(context_settings={"show_default": True})
 @variant_option()
-@click.option("--count", type=click.IntRange(1, 500_000), default=2500, help="How many openings to make.")
-@click.option("--plies", type=click.IntRange(1, 100), help="Random plies in each.  [default: half a side's men]")
-@click.option("--nodes", type=click.IntRange(1, 10**9), default=30_000, help="Nodes searched to judge each.")
-@click.option("--max-score", type=click.IntRange(0), default=60, help="The largest advantage allowed; a man is 100.")
+@click.option("--count", type=Whole(1, 500_000), default=2500, help="How many openings to make.")
+@click.option("--plies", type=Whole(1, 100), help="Random plies in each opening.  [default: half a side's men]")
+@click.option("--nodes", type=Whole(1, 10**9), default=30_000, help="Nodes to search in judging each.")
+@click.option("--max-score", type=Whole(0), default=60, help="The largest advantage allowed; a man is 100.")
 @click.option("--seed", type=int, default=0, help="The same seed gives the same set.")
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
 @overwrite_option

@@ -57,9 +57,15 @@ def check(files: tuple[str, ...], variant: Variant | None, encoding: str | None,
     "--format",
     "form",
     type=click.Choice(_FORMATS),
-    help="Strict PDN, a JSON object for each game, or every position. [default: by the output's name, or pdn]",
+    help="Strict PDN, a JSON object for each game, or every position.  [default: by the output's name, or pdn]",
 )
-@click.option("--captures", type=click.Choice(["short", "full"]), default="short", show_default=True)
+@click.option(
+    "--captures",
+    type=click.Choice(["short", "full"]),
+    default="short",
+    show_default=True,
+    help="Write a capture as 28x10, or with every landing square.",
+)
 @click.option("--final", is_flag=True, help="With --to fen, write only each game's last position.")
 @click.option("--keep-bad", is_flag=True, help="With --to pdn, keep bad games, their unread moves as a comment.")
 @overwrite_option

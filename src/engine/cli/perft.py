@@ -7,6 +7,7 @@ from engine._support.checks import check_seconds
 from engine._support.text import printable
 from engine.board import Board
 from engine.cli.shared.common import json_option, print_json, threads_option, variant_option
+from engine.cli.shared.numbers import Real
 from engine.variants import Variant
 
 
@@ -34,14 +35,14 @@ def _check(spec: str, perft: Perft, board: Board, depth: int, timeout: float, as
 @click.command()
 @click.argument("depth", type=int)
 @variant_option()
-@click.option("--fen", help="Count from this position instead of the start.")
+@click.option("--fen", metavar="FEN", help="Count from this position instead of the start.")
 @click.option("--divide", is_flag=True, help="Give the count below each move.")
 @click.option("--routes", is_flag=True, help="Count each route of a capture apart.")
 @threads_option()
 @click.option("--hash", "hash_mb", type=int, default=0, metavar="MB", help="Remember subtrees in a table of this size.")
 @click.option("--engine", metavar="SPEC", help="Check this engine's counts against ours, and find where they differ.")
 @click.option(
-    "--timeout", type=click.FloatRange(0.1, 1e9), default=600, show_default=True, help="Seconds to wait for its count."
+    "--timeout", type=Real("S", 0.1), default=600, show_default=True, help="Seconds to wait for that engine's count."
 )
 @json_option
 def command(

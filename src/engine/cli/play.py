@@ -19,6 +19,7 @@ from engine.casual import games as kept_games
 from engine.casual.games import AGREED_DRAW, casual_game, resignation, why_no_draw
 from engine.casual.words import describe_outcome, rule_set_notice, rules_card
 from engine.cli.shared.common import Interrupted, console, ending_gently, threads_option, variant_option
+from engine.cli.shared.numbers import Real
 from engine.cli.shared.pictures import coloured_board, plain_board
 from engine.errors import IllegalMoveError, MalformedMoveError, quoted
 from engine.notation import list_moves
@@ -302,23 +303,27 @@ class _Session:
 @click.command()
 @variant_option()
 @click.option(
-    "--level", type=click.Choice(list(LEVELS), case_sensitive=False), default=DEFAULT_OPPONENT, show_default=True
+    "--level",
+    type=click.Choice(list(LEVELS), case_sensitive=False),
+    default=DEFAULT_OPPONENT,
+    show_default=True,
+    help="How strongly Crownhead plays.",
 )
 @click.option(
     "--side",
     type=click.Choice(["white", "black"], case_sensitive=False),
     help="Your colour in the first game.  [default: the side that moves first]",
 )
-@click.option("--fen", help="Start each game from this position.")
+@click.option("--fen", metavar="FEN", help="Start each game from this position.")
 @click.option(
     "--movetime",
-    type=click.FloatRange(0, min_open=True),
+    type=Real("S"),
     default=1.0,
     show_default=True,
-    help="Most seconds for a move or a hint.",
+    help="The most seconds for a move or a hint.",
 )
 @click.option("--coach/--no-coach", "warn", default=True, show_default=True, help="Warn after a blunder.")
-@click.option("--seed", type=int, default=0, help="Make a level's random choices repeat.")
+@click.option("--seed", type=int, default=0, metavar="N", help="Make a level's random choices repeat.")
 @click.option("--resume", is_flag=True, help="Go on with the last game that was interrupted.")
 @threads_option()
 def command(

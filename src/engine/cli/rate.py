@@ -61,7 +61,7 @@ def _duel(results: Results, sprt: Sprt | None) -> dict[str, Any]:
     """What `match` reports of two engines. Nothing if there are more."""
     if (duel := results.duel()) is None:
         if sprt:
-            raise ValueError("an SPRT compares two players, and these games have more")
+            raise ValueError("--sprt compares two players, and these games have more")
         return {}
     (first, second, tally), sprt = duel, sprt or results.sprt or Sprt()
     test = describe_sprt(sprt, sprt.llr(tally.counts if sprt.counts_pairs else tally.games))
@@ -70,8 +70,13 @@ def _duel(results: Results, sprt: Sprt | None) -> dict[str, Any]:
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=GAME_FILE)
-@click.option("--anchor", metavar="NAME[=ELO]", help="Fix this player's rating, at 0 unless given, and not the mean.")
-@parsed_option("--sprt", Sprt.parse, metavar="ELO0,ELO1", help="The test for the LLR of two players.  [default: 0,5]")
+@click.option("--anchor", metavar="NAME[=ELO]", help="Give this player this rating, or 0. Otherwise the mean is 0.")
+@parsed_option(
+    "--sprt",
+    Sprt.parse,
+    metavar="ELO0,ELO1",
+    help="For two players, the sequential test to report, as in `match`.  [default: 0,5]",
+)
 @variant_option(default=None)
 @encoding_option
 @json_option

@@ -5,6 +5,7 @@ import click
 
 from engine._support.text import printable
 from engine.cli.shared.common import json_option, print_json, progress_bar, resumable, variant_option
+from engine.cli.shared.numbers import Whole
 from engine.jobs import MAX_WORKERS, usable_cores
 from engine.search.weights import load_weights
 from engine.variants import Variant
@@ -13,12 +14,33 @@ from engine.variants import Variant
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @variant_option()
-@click.option("--games", type=int, default=10_000, show_default=True, help="How many the folder should end up with.")
-@click.option("--nodes", type=int, default=1000, show_default=True, help="Start no iteration after so many nodes.")
-@click.option("--endings", default=0, metavar="PERCENT", help="Start so many games from 5 to 10 random pieces.")
+@click.option(
+    "--games",
+    type=int,
+    metavar="N",
+    default=10_000,
+    show_default=True,
+    help="How many games the folder should end up with.",
+)
+@click.option(
+    "--nodes",
+    type=int,
+    metavar="N",
+    default=1000,
+    show_default=True,
+    help="About how many nodes to search for each move.",
+)
+@click.option(
+    "--endings", default=0, metavar="PERCENT", help="Start this share of the games from 5 to 10 random pieces."
+)
 @click.option("--weights", type=click.Path(path_type=Path), help="Play with these instead of the shipped weights.")
-@click.option("--seed", type=int, default=1, show_default=True)
-@click.option("--concurrency", type=click.IntRange(1, MAX_WORKERS), default=usable_cores, help="[default: all cores]")
+@click.option("--seed", type=int, metavar="N", default=1, show_default=True, help="Another seed gives other games.")
+@click.option(
+    "--concurrency",
+    type=Whole(1, MAX_WORKERS),
+    default=usable_cores,
+    help="Games at a time.  [default: one for each core]",
+)
 @click.option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
 @json_option
 def command(

@@ -8,6 +8,7 @@ import click
 
 from engine._support.checks import check_seconds
 from engine.cli.shared.common import threads_option, variant_option
+from engine.cli.shared.numbers import Real, Whole
 from engine.cli.shared.records import encoding_option
 from engine.errors import how_to_install
 from engine.protocols.transport.sockets import listen
@@ -27,17 +28,27 @@ def _listen(host: str, port: int | None) -> socket.socket:
 
 
 @click.command()
-@variant_option(default=None)
-@click.option("--level", type=click.Choice(list(LEVELS), case_sensitive=False), help="The level to start at.")
-@click.option("--port", type=click.IntRange(0, 65535), help=f"0 takes any free port.  [default: {DEFAULT_PORT}]")
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@variant_option(None, "as last played")
+@click.option(
+    "--level",
+    type=click.Choice(list(LEVELS), case_sensitive=False),
+    help="How strongly Crownhead plays.  [default: as last played]",
+)
+@click.option("--port", type=Whole(0, 65535), help=f"The port; 0 takes any that is free.  [default: {DEFAULT_PORT}]")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    metavar="ADDRESS",
+    help="With 0.0.0.0, a phone on your network can open the page.",
+)
 @click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
 @click.option(
     "--movetime",
-    type=click.FloatRange(0, MAX_MOVETIME, min_open=True),
+    type=Real("S", high=MAX_MOVETIME),
     default=1.0,
     show_default=True,
-    help="Most seconds for a move or a hint.",
+    help="The most seconds for a move or a hint.",
 )
 @click.option(
     "--games", multiple=True, type=click.Path(exists=True), help="A file or a folder of games for the opening explorer."

@@ -43,7 +43,7 @@ def _show(board: Board, number: int, solution: Solution, report: dict[str, Any],
     value, keys = solution.value, solution.keys
     inferred, suggestion = report["inferred"], report.get("suggestion")
     if value == "unknown":
-        found = f"unknown for {board.turn}{'' if suggestion else ': give it more time'}. The best line so far:"
+        found = f"unknown{'' if suggestion else ', so give it more time'}. {board.turn}'s best line so far:"
     else:
         several = f", by {len(keys)} different moves" if len(keys) > 1 and value != "loss" else ""
         found = f"a {value} for {board.turn}, {'proven' if solution.proven else 'not proven'}{several}"
@@ -73,7 +73,7 @@ def _check_problems(
 
 @click.command()
 @click.argument("file", required=False, type=GAME_FILE)
-@click.option("--fen", help="Solve this position instead of a file.")
+@click.option("--fen", metavar="FEN", help="Solve this position instead of a file.")
 @moves_option
 @place_options("Check only the file's Nth problem, or take --move from its Nth game.")
 @variant_option(default=None)

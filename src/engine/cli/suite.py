@@ -61,15 +61,16 @@ def _table(engines: Sequence[Mapping[str, Any]]) -> list[str]:
 def command(
     file: str, engines: tuple[str, ...], variant: Variant | None, limits: Limits, encoding: str | None, as_json: bool
 ) -> None:
-    """Set engines the problems in FILE, whose first moves are the keys.
+    """Count how many of the problems in FILE each engine solves.
 
-    FILE is PDN, or has a FEN and a move on each line. In `24-19 (23-18!)` both moves are keys, and `24-19?` is a move
-    to avoid. Another move solves a problem if it is proven to win as fast as the key.
+    FILE is PDN, or has a FEN and a move on each line. A problem's first move is its key.
+    In `24-19 (23-18!)` both moves are keys, and `24-19?` is a move to avoid. Another move solves a problem if it is
+    proven to win as fast as the key.
     """
     specs = [EngineSpec.parse(text) for text in engines or [""]]
     problems = list(_problems(file, variant, encoding))
     if not problems:
-        raise ValueError(f"{file} holds no problem with a key move")
+        raise ValueError(f"{file} holds no problem with a solution: give each position its first move")
     found = search_all(specs, [board for _, board, _ in problems], limits or DEFAULT_LIMITS)
     described = [_describe(name, problems, attempts) for name, attempts in found.items()]
     if as_json:

@@ -7,6 +7,7 @@ from engine._network.architecture import ARCHITECTURES
 from engine._support.outputs import check_outputs
 from engine._support.text import printable
 from engine.cli.shared.common import json_option, overwrite_option, print_json, progress_bar, variant_option
+from engine.cli.shared.numbers import Whole
 from engine.search.weights import Weights, load_weights
 from engine.variants import Variant
 
@@ -16,24 +17,30 @@ from engine.variants import Variant
 @click.option(
     "--output", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The weights file."
 )
-@variant_option(default=None)
-@click.option("--start", default="shipped", show_default=True, help="A weights file to go on from, or 'random'.")
+@variant_option(None, "that of the games")
+@click.option(
+    "--start", default="shipped", show_default=True, metavar="FILE", help="A weights file to go on from, or 'random'."
+)
 @click.option("--architecture", type=click.Choice(ARCHITECTURES), help="The network's design, if not that of --start.")
 @click.option(
     "--endgames",
-    type=click.IntRange(0, 10**8),
+    type=Whole(0, 10**8),
     metavar="N",
-    help="Take the values of small endings from your databases, and add N random ones.",
+    help="Take the values of small endings from your tables, and add N random ones.",
 )
-@click.option("--epochs", type=click.IntRange(1, 10_000), default=2, show_default=True)
+@click.option("--epochs", type=Whole(1, 10_000), default=2, show_default=True, help="Passes over the positions.")
 @click.option("--rate", type=float, default=0.001, show_default=True, help="The peak learning rate.")
 @click.option(
     "--pattern-pace", type=float, default=3.0, show_default=True, help="The patterns' rate, as a multiple of --rate."
 )
 @click.option(
-    "--lookahead", type=float, default=0.8, show_default=True, help="0 fits search scores alone, 1 game results alone."
+    "--lookahead",
+    type=float,
+    default=0.8,
+    show_default=True,
+    help="What to fit: 0 is search scores alone, and 1 game results alone.",
 )
-@click.option("--seed", type=click.IntRange(0), default=1, show_default=True)
+@click.option("--seed", type=Whole(0), default=1, show_default=True, help="Decides the order of the positions.")
 @overwrite_option
 @json_option
 def command(

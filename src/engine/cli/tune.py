@@ -8,6 +8,7 @@ from engine._support.outputs import check_outputs
 from engine._support.text import printable
 from engine.cli.shared.common import json_option, print_json, progress_bar, progress_task, resumable, variant_option
 from engine.cli.shared.match_options import game_options, take_limits
+from engine.cli.shared.numbers import Real
 from engine.cli.shared.plots import plot_option, plotting
 from engine.cli.shared.records import say
 from engine.match import MatchSettings
@@ -63,8 +64,12 @@ def _run(tuning: Tuning, running: dict[str, Any]) -> None:
     help="An option to tune; whole numbers keep it whole. A fourth number is how far to each side it is tried.",
 )
 @variant_option()
-@click.option("--games", default=1000, show_default=True, metavar="N")
-@click.option("--rate", type=click.FloatRange(1e-6, 1), help="The size of the last steps.  [default: by --games]")
+@click.option("--games", default=1000, show_default=True, metavar="N", help="How many games to play in all.")
+@click.option(
+    "--rate",
+    type=Real("R", 1e-6, 1),
+    help="The last steps, as a share of how far an option is tried.  [default: by --games]",
+)
 @game_options
 @click.option("--state", type=click.Path(dir_okay=False, path_type=Path), help="Keep each pair's result in this file.")
 @click.option("--resume", is_flag=True, help="Go on with the tuning in the state file.")

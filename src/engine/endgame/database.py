@@ -202,7 +202,7 @@ class Database:
         if board.variant is not self.variant:
             raise ValueError("the board is of another variant")
         if material.pieces > MAX_PIECES:
-            raise ValueError(f"the position has {material.pieces} pieces, and a database has at most {MAX_PIECES}")
+            raise ValueError(f"the position has {material.pieces} pieces, and a table has at most {MAX_PIECES}")
         if self.variant.limits_king_steps and material.can_run_out_of_king_steps:
             raise ValueError(f"{self.variant.title} has tables only where each side has kings alone or a single man")
         return materials_for(material, self.variant)

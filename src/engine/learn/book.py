@@ -51,7 +51,9 @@ def _keys_of_moves(ballot: Board) -> list[tuple[int, int]]:
     """The positions before and after each move."""
     board = ballot.root()
     if book_key(board) != book_key(Board(board.variant)):
-        raise ValueError(f"a book grows from the start, so its openings must be moves, not {board.fen()}")
+        raise ValueError(
+            f"a book grows from the start, so its openings must be moves, and not a position like {board.fen()}"
+        )
     keys = [book_key(board)]
     for move in ballot.move_stack:
         board.push(move)

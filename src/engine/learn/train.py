@@ -71,7 +71,7 @@ def _labelled(variant: Variant, records: NDArray[np.void], settings: Settings) -
         database = Database(variant)
         prober, pieces, played = database.prober, database.pieces, len(records)
         if not pieces:
-            raise ValueError(f"there are no databases: `crownhead endgame build --variant {variant}` builds them")
+            raise ValueError(f"there are no endgame tables: `crownhead endgame build --variant {variant}` builds them")
         records = np.concatenate([records, np.zeros(settings.endgames, records.dtype)])
         scatter(records[played:], prober, pieces, settings.seed % 2**64)
     targets = np.empty(len(records), np.float32)

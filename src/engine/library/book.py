@@ -42,5 +42,8 @@ def book_from(collections: Sequence[Collection], variant: Variant, filters: Filt
                 raise ValueError(f"a book has at most {MAX_POSITIONS:,} positions: ask for more games or fewer plies")
         layer = following
     if len(records) == 1:
-        raise ValueError(f"no first move of {variant.title} in these games passes the filters")
+        raise ValueError(
+            f"no first move of {variant.title} in these games was played often and well enough:"
+            " lower --min-games or --min-score"
+        )
     return Book(variant, records)

@@ -44,7 +44,7 @@ class PositionJudge:
         self._max_moves = max_moves
         self._database = Database(variant) if endgames else None
         if self._database and not self._database.pieces:
-            raise ValueError(f"--endgames needs databases: run {build_command(variant)}")
+            raise ValueError(f"--endgames needs endgame tables: run {build_command(variant)}")
 
     def verdict(self, board: Board) -> Outcome | None:
         if self._database and (outcome := self._database.adjudicate(board)):

@@ -76,7 +76,7 @@ def describe_openings(standings: Standings) -> list[dict[str, Any]]:
 
 
 def describe_tally(tally: Tally) -> dict[str, Any]:
-    figures = estimate(tally.counts)._asdict() if any(tally.games) else dict.fromkeys(Estimate._fields)
+    figures = estimate(tally.counts, tally.games)._asdict() if any(tally.games) else dict.fromkeys(Estimate._fields)
     return figures | _describe_games(tally) | {"pentanomial": list(tally.pairs)}
 
 

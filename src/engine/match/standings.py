@@ -19,7 +19,7 @@ class Tally:
 
     @property
     def counts(self) -> list[int]:
-        """What the statistics rest on: the pairs, once there is one."""
+        """What errors and tests rest on: the pairs, once there is one."""
         return self.pairs if any(self.pairs) else self.games
 
 

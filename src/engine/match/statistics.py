@@ -23,7 +23,7 @@ class Estimate(NamedTuple):
     nelo: float
     nelo_error: float
     los: float  # the likelihood of superiority, from 0 to 1
-    smoothed: bool  # every result was the same, so the figures rest on `smoothed_moments`
+    smoothed: bool  # the results had no spread, so the figures rest on `_smoothed`
 
 
 def elo_from_score(score: float) -> float:
@@ -51,16 +51,12 @@ def moments(counts: Sequence[float]) -> tuple[float, float]:
     return mean, sum((score - mean) ** 2 * count for score, count in cells) / total
 
 
-def smoothed_moments(counts: Sequence[int]) -> tuple[float, float]:
-    """Like `moments`, but results that are all the same give neither an infinite Elo nor an error of zero.
+def _smoothed(counts: Sequence[int], score: float, games: int) -> tuple[float, float]:
+    """A mean and a variance for results that are all alike, which would give no error and perhaps an infinite Elo.
 
-    The mean then counts one more game, drawn, and the variance one more sample at each extreme.
+    The variance counts one more sample at each extreme, and a perfect score one more game, drawn.
     """
-    mean, variance = moments(counts)
-    if variance:
-        return mean, variance
-    games = sum(counts) * games_per_sample(counts)
-    mean = (mean * games + 0.5) / (games + 1)
+    mean = (score * games + 0.5) / (games + 1) if score in (0, 1) else score
     _, variance = moments([counts[0] + 1, *counts[1:-1], counts[-1] + 1])
     return mean, min(variance, mean * (1 - mean))
 
@@ -75,13 +71,18 @@ def _score_interval(mean: float, deviation: float) -> tuple[float, float]:
     return centre - reach, centre + reach
 
 
-def estimate(counts: Sequence[int]) -> Estimate:
-    """The first engine's strength relative to the second's. Every figure is finite."""
+def estimate(counts: Sequence[int], games: Sequence[int] | None = None) -> Estimate:
+    """The first engine's strength relative to the second's. Every figure is finite.
+
+    Where `counts` are of pairs and some games lack their partners, the counts of all `games` give the score.
+    """
     if not any(counts):
         raise ValueError("there are no results to estimate from")
-    score, observed_variance = moments(counts)
-    mean, variance = smoothed_moments(counts)
-    deviation = math.sqrt(variance / sum(counts))
+    games = games or counts
+    played = sum(games) * games_per_sample(games)
+    score, observed_variance = moments(games)[0], moments(counts)[1]
+    mean, variance = (score, observed_variance) if observed_variance else _smoothed(counts, score, played)
+    deviation = math.sqrt(variance * games_per_sample(counts) / played)
     low, high = map(elo_from_score, _score_interval(mean, deviation))
     nelo_per_score = 2 * ELO_PER_LOGIT / math.sqrt(variance * games_per_sample(counts))
     return Estimate(

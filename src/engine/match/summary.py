@@ -7,8 +7,13 @@ from engine._support.text import aligned, printable, shown
 from engine.variants import get_variant
 
 Report = Mapping[str, Any]
-_SMOOTHED = "Every result was the same, so Elo and its error are estimates that count one more drawn game."
-_VERDICTS = {"H0": "H0 accepted", "H1": "H1 accepted", None: "undecided"}
+_PERFECT = "One side won every game. Elo is given as if one more had been drawn, and its error is a rough guess."
+_ALIKE = "The results are too few or too alike to show their spread, so the error is a rough guess."
+_VERDICTS = {
+    "H0": "H0 accepted (the lower bound fits better)",
+    "H1": "H1 accepted (the upper bound fits better)",
+    None: "undecided",
+}
 
 
 def score_line(results: Report) -> str:
@@ -37,7 +42,7 @@ def duel_lines(report: Report) -> list[str]:
         f"  LOS {report['los']:.1%}" + f"  Pairs {report['pentanomial']}" * any(report["pentanomial"]),
     ]
     if report["smoothed"]:
-        lines.append(_SMOOTHED)
+        lines.append(_PERFECT if report["score"] in (0, 1) else _ALIKE)
     if sprt := report["sprt"]:
         lines.append(
             f"SPRT [{sprt['elo0']:g}, {sprt['elo1']:g}] {sprt['model']}:"

@@ -69,7 +69,7 @@ class EngineSpec:
         try:
             (words, options), (shared, shared_options) = (_sort_words(_split(part)) for part in (text, each))
             if "name" in shared:
-                raise ValueError("a name is for one engine, and not for each")
+                raise ValueError("a name is for one engine, so give it with that engine")
             own = [f"{key}={value}" for key, value in (words | options).items()]
             taken = set(map(str.lower, options))
             options = {key: value for key, value in shared_options.items() if key.lower() not in taken} | options

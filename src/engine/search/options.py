@@ -1,5 +1,6 @@
 """An Engine's settings, listed once for the Python API, the protocols and match SPECs."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine._alphabeta.tuning import PARAMETERS
@@ -78,9 +79,14 @@ TUNING_OPTIONS = tuple(
 _BY_NAME = {name.lower(): option for option in OPTIONS + TUNING_OPTIONS for name in (option.name, option.keyword)}
 
 
-def find_option(name: str) -> Option:
-    """By its protocol name or Python keyword, in any case and with or without spaces."""
+def find_option(name: str, beside: Sequence[str] = ()) -> Option:
+    """By its protocol name or Python keyword, in any case and with or without spaces.
+
+    An error also offers the names `beside` them, which a front end keeps itself.
+    """
     option = _BY_NAME.get(name.replace(" ", "").lower())
     if option is None:
-        raise ValueError(f"unknown option {quoted(name)}: choose from {', '.join(each.name for each in OPTIONS)}")
+        names, tuned = (", ".join(each.name for each in group) for group in (OPTIONS, TUNING_OPTIONS))
+        choices = ", ".join([names, *beside])
+        raise ValueError(f"unknown option {quoted(name)}: choose from {choices}, or from the tunable {tuned}")
     return option

@@ -36,7 +36,7 @@ class Builds:
     def start(self, board: Board) -> None:
         with self._lock:
             if self.state()["isRunning"]:
-                raise ValueError("other tables are being built: wait for them, or stop that")
+                raise ValueError("other tables are being built: wait for them, or stop that build")
             if cost_of_settling(board) is None:
                 raise ValueError("this position has its tables already, or cannot have any")
             self._share, self._error = 0, ""

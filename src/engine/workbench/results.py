@@ -52,7 +52,7 @@ class Results:
     def duel(self) -> tuple[str, str, Tally] | None:
         """If there are just two players: the first engine, its opponent and its results.
 
-        They have pairs only if all the games are from matches, since the statistics then rest on pairs alone.
+        They have pairs only if all the games are from matches, since the errors then rest on pairs alone.
         """
         if len(self.pairings) != 1:
             return None

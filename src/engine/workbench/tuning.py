@@ -113,7 +113,7 @@ class Tuning:
 
     def __init__(self, settings: MatchSettings, parameters: Sequence[Parameter], rate: float | None = None) -> None:
         if len({each.name.lower() for each in parameters}) < len(parameters):
-            raise ValueError("a parameter is given twice")
+            raise ValueError("--parameter names the same option twice")
         self.settings, self.parameters, self._schedule = settings, parameters, Schedule(settings)
         self.pairs = (self._schedule.games_per_pairing + 1) // 2
         # Fewer games need longer strides to cross a range at all, and more can afford steadier ones.

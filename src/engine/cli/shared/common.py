@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from engine._alphabeta.worker import MAX_DEPTH
-from engine._support.checks import MAX_COUNT, MAX_THREADS, check_range, check_seconds
+from engine._support.checks import MAX_HASH_MB, MAX_THREADS
 from engine._support.text import printable
+from engine.cli.shared.numbers import Real, Whole
 from engine.search import Limits
 from engine.variants import VARIANTS, Variant, get_variant
 
@@ -44,27 +45,34 @@ class _VariantType(click.ParamType[Variant]):
             self.fail(str(error), param, ctx)
 
 
-def variant_option(default: str | None = "american") -> Callable[[Command], Command]:
-    """`--variant`, passed to the command as a Variant."""
-    return click.option("--variant", type=_VariantType(), default=default, show_default=True, help=", ".join(VARIANTS))
+def variant_option(default: str | None = "american", otherwise: str = "inferred") -> Callable[[Command], Command]:
+    """`--variant`, passed to the command as a Variant. With no `default`, the help says what holds `otherwise`."""
+    text = f"The game: {', '.join(VARIANTS)}.  [default: {default or otherwise}]"
+    return click.option("--variant", type=_VariantType(), default=default, help=text)
 
 
 def threads_option(default: int = 1) -> Callable[[Command], Command]:
-    return click.option("--threads", type=click.IntRange(1, MAX_THREADS), default=default, show_default=True)
+    text = "How many of the processor's threads to use."
+    return click.option("--threads", type=Whole(1, MAX_THREADS), default=default, show_default=True, help=text)
+
+
+def hash_option(default: int) -> Callable[[Command], Command]:
+    text = "Memory for the positions that a search has seen."
+    kind = Whole(1, MAX_HASH_MB)
+    return click.option("--hash", "hash_mb", type=kind, default=default, show_default=True, metavar="MB", help=text)
 
 
 def limit_options(default: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """`--movetime`, `--depth` and `--nodes`, passed to the command as `limits`."""
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
-        @click.option("--movetime", type=float, metavar="S", help=f"Seconds for each search.  [default: {default}]")
-        @click.option("--depth", type=int, metavar="N", help="Plies for each search.")
-        @click.option("--nodes", type=click.IntRange(1, MAX_COUNT), metavar="N", help="Nodes for each search.")
+        @click.option("--movetime", type=Real("S"), help=f"Seconds for each search.  [default: {default}]")
+        @click.option(
+            "--depth", type=Whole(1, MAX_DEPTH), help="How many plies deep to search. A ply is one side's move."
+        )
+        @click.option("--nodes", type=Whole(1), help="How many positions each search may look at.")
         @wraps(command)
         def with_limits(movetime: float | None, depth: int | None, nodes: int | None, **options: Any) -> Any:
-            if movetime is not None and check_seconds("--movetime", movetime) <= 0:
-                raise click.BadParameter("it must be above 0", param_hint="--movetime")
-            depth = depth if depth is None else check_range("--depth", depth, 1, MAX_DEPTH)
             return command(limits=Limits(movetime, depth, nodes), **options)
 
         return with_limits

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from engine.cli.shared.common import Command
+from engine.cli.shared.numbers import Whole
 from engine.cli.shared.records import encoding_option
 from engine.jobs import MAX_WORKERS
 from engine.match import DrawRule, MatchSettings, ResignRule
@@ -32,21 +33,27 @@ def parsed_option(name: str, parse: Callable[[str], object], **options: Any) -> 
 
 
 _OPTIONS = (
-    parsed_option("--tc", TimeControl.parse, metavar="TC", help="A clock in seconds: 60, 10+0.1 or 40/60."),
-    click.option("--movetime", type=float, metavar="S", help="Seconds a move."),
-    click.option("--depth", type=int, metavar="N", help="Depth a move."),
-    click.option("--nodes", type=int, metavar="N", help="Nodes a move."),
+    parsed_option(
+        "--tc",
+        TimeControl.parse,
+        metavar="TC",
+        help="A clock in seconds: 60, 10+0.1 with an increment, or 40/60 for 40 moves.",
+    ),
+    click.option("--movetime", type=float, metavar="S", help="Seconds for each move."),
+    click.option("--depth", type=int, metavar="N", help="Plies to search for each move."),
+    click.option("--nodes", type=int, metavar="N", help="Nodes to search for each move."),
     click.option(
         "--margin",
         type=float,
         metavar="S",
-        help=f"Time overrun allowed.  [default: {CLOCK_MARGIN} on a clock, {MOVETIME_MARGIN} on a move time]",
+        help="Seconds by which an engine may overstep its time."
+        f"  [default: {CLOCK_MARGIN} on a clock, {MOVETIME_MARGIN} on a move time]",
     ),
     click.option(
         "--stall-timeout",
         type=float,
         metavar="S",
-        help="Silence beyond a move's time that is a stall."
+        help="Seconds of silence beyond a move's time that forfeit the game."
         f"  [default: {STALL_SECONDS:g}, or {UNTIMED_STALL_SECONDS:g} for untimed moves]",
     ),
     click.option(
@@ -54,7 +61,7 @@ _OPTIONS = (
         default=MatchSettings.start_timeout,
         metavar="S",
         show_default=True,
-        help="Time to get ready.",
+        help="Seconds that an engine may take to start.",
     ),
     click.option(
         "--openings", multiple=True, metavar="SET|FILE", help="A built-in set, or a file of FENs, moves or PDN."
@@ -77,12 +84,15 @@ _OPTIONS = (
         help="Adjudicate a draw when both engines agree on it, as in 5,10,40.",
     ),
     click.option("--max-moves", type=int, metavar="N", help="Adjudicate a draw after so many moves by each side."),
-    click.option("--endgames", is_flag=True, help="Adjudicate by the endgame databases."),
+    click.option("--endgames", is_flag=True, help="Adjudicate by your endgame tables."),
     click.option(
-        "--no-progress-moves", type=int, metavar="N", help="Replace the variant's count of idle moves to a draw."
+        "--no-progress-moves",
+        type=int,
+        metavar="N",
+        help="Draw after so many moves with no capture and no move of a man.  [default: by the rules]",
     ),
     click.option("--ponder", is_flag=True, help="Let each engine think on the other's time."),
-    click.option("--concurrency", type=click.IntRange(1, MAX_WORKERS), default=1, metavar="N", help="Games at once."),
+    click.option("--concurrency", type=Whole(1, MAX_WORKERS), default=1, help="Games at a time.  [default: 1]"),
     click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers, a game to a thread."),
 )
 

@@ -10,6 +10,7 @@ from engine import pdn
 from engine._support.text import counted
 from engine.board import Board
 from engine.cli.shared.common import Command
+from engine.cli.shared.numbers import Whole
 from engine.cli.shared.records import read_games
 from engine.errors import quoted
 from engine.pdn.inference import infer_board
@@ -35,12 +36,14 @@ def _label(context: click.Context, option: click.Parameter, text: str | None) ->
     return f"{int(found[1])}{'.' if found[2] in ('', '.') else '...'}"
 
 
-moves_option = click.option("--moves", metavar="TEXT", help="Moves to play first, from the position or the start.")
+moves_option = click.option(
+    "--moves", metavar="MOVES", help='Moves to play from the position or the start, as in "32-28 19-23".'
+)
 
 
 def place_options(game_help: str) -> Callable[[Command], Command]:
     """`--game` and `--move`."""
-    game = click.option("--game", type=click.IntRange(min=1), metavar="N", help=game_help)
+    game = click.option("--game", type=Whole(1), help=game_help)
     move = click.option(
         "--move", metavar="M", callback=_label, help=f"The position before that game's move M: 23, 23... or {_END}."
     )

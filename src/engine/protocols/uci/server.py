@@ -140,7 +140,8 @@ class UciServer(Server):
             self._no_progress_moves = int(NO_PROGRESS.parse(value)) or None
             self._board = self._board.with_no_progress_moves(self._no_progress_moves)
         else:
-            option = find_option("variant" if key == "uci_variant" else name)
+            own = NO_PROGRESS.name, _PONDER.name, _ANALYSE_MODE.name, "Clear Hash"
+            option = find_option("variant" if key == "uci_variant" else name, own)
             self._engine.set_option(option.keyword, "" if value == _EMPTY else value)
             if self._board.variant is not self._engine.variant:
                 self._board = self._set_up(None)
