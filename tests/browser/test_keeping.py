@@ -31,7 +31,7 @@ from browser.page import (
     wait_for_turn,
 )
 from playwright.sync_api import expect
-from release.test_stored_files import DATA, EXPECTED
+from release.test_stored_files import DATA, expected
 from support import random_game
 from web.serving import serving, serving_in_thread
 
@@ -329,12 +329,13 @@ def test_a_review_goes_on_while_another_game_is_on_show_and_is_saved(page):
 
 
 def test_the_game_that_1_0_0_stored_goes_on(visit):
-    page = visit(stored=EXPECTED["browser"]["storage"], first=re.compile("Your move"))
-    expect(moves(page)).to_have_text(EXPECTED["browser"]["moves"])
+    kept = expected(DATA / "1.0.0")["browser"]
+    page = visit(stored=kept["storage"], first=re.compile("Your move"))
+    expect(moves(page)).to_have_text(kept["moves"])
 
 
 def test_a_study_of_1_0_0_opens_with_its_tried_line(visit):
-    page = visit(first="Black to move", stored=json.loads((DATA / "study.json").read_bytes()))
+    page = visit(first="Black to move", stored=json.loads((DATA / "1.0.0/study.json").read_bytes()))
     expect(current(page)).to_contain_text("31-27")
     expected = pdn.read_text('[White "Ann"] 1. 32-28! {first} (31-27) 18-23 * [White "Di"] 1. 11-15 *')
     assert [(game.tags["White"], game.nodes) for game in saved_games(page)] == [
@@ -343,7 +344,7 @@ def test_a_study_of_1_0_0_opens_with_its_tried_line(visit):
 
 
 def test_a_large_file_of_1_0_0_leaves_the_browsers_storage(visit):
-    stored = json.loads((DATA / "study.json").read_bytes())
+    stored = json.loads((DATA / "1.0.0/study.json").read_bytes())
     ann, di = json.loads(stored["crownhead.1.file"])
     long_game = di | {"moves": [str(each) for each in random_game("american", 1).move_stack]}
     page = visit(first="Black to move", stored=stored | {"crownhead.1.file": json.dumps([ann, *[long_game] * 723])})
@@ -353,7 +354,9 @@ def test_a_large_file_of_1_0_0_leaves_the_browsers_storage(visit):
 
 def test_what_1_1_0_stored_moves_only_once_the_server_has_it(visit, url):
     page = visit()
-    page.evaluate("(items) => Object.assign(localStorage, items)", json.loads((DATA / "browser.json").read_bytes()))
+    page.evaluate(
+        "(items) => Object.assign(localStorage, items)", json.loads((DATA / "1.1.0/browser.json").read_bytes())
+    )
     page.evaluate("sessionStorage.clear()")
     page.route("**/api/upgrade", lambda request: request.abort())
     page.reload()

@@ -15,14 +15,27 @@ import click
 
 from engine.cli import crownhead
 
-PARTS = ("batch", "coach", "endgame", "errors", "jobs", "library", "match", "pdn", "protocols", "svg", "workbench")
+PARTS = (
+    "batch",
+    "coach",
+    "endgame",
+    "errors",
+    "jobs",
+    "library",
+    "match",
+    "pdn",
+    "protocols",
+    "solver",
+    "svg",
+    "workbench",
+)
 MODULES = ("engine", *(f"engine.{name}" for name in PARTS))
 # Programs only get these, so their constructors are free to change. Those of the enums do, with Python's version.
 NEVER_MADE = ("Variant", "Color", "Result", "Value")
 
 
 def shown_names(manual):
-    text = " ".join(page.read_text(encoding="utf-8") for page in manual.glob("*.md"))
+    text = " ".join(page.read_text(encoding="utf-8") for page in manual.rglob("*.md"))
     return set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL))))
 
 

@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 from release.interface import describe
 
-RELEASED = json.loads((Path(__file__).parent / "data/interface.json").read_text(encoding="utf-8"))
+
+@pytest.fixture(params=["1.1.0", "1.2.0"])
+def release(request):
+    return json.loads((Path(__file__).parent / "data" / request.param / "interface.json").read_text(encoding="utf-8"))
 
 
 @pytest.fixture(scope="module")
@@ -28,20 +31,20 @@ def test_the_comparison_of_arguments():
     assert not any(still_fits("a b? *c?", now) for now in ("a b?", "b? a *c?", "a b *c?", "a *b? *c?", "a b? *c? *d"))
 
 
-def test_names_and_arguments(current):
+def test_names_and_arguments(release, current):
     now = current["names"]
-    assert [name for name, old in RELEASED["names"].items() if name not in now or not still_fits(old, now[name])] == []
+    assert [name for name, old in release["names"].items() if name not in now or not still_fits(old, now[name])] == []
 
 
-def test_commands_and_flags(current):
-    for command, released in RELEASED["flags"].items():
+def test_commands_and_flags(release, current):
+    for command, released in release["flags"].items():
         old, new = released.split(), current["flags"][command].split()
         assert {flag.strip("!") for flag in old} <= {flag.strip("!") for flag in new}, command
         assert {flag for flag in new if flag.endswith("!")} <= set(old), command
 
 
-def test_protocol_options(current):
+def test_protocol_options(release, current):
     def words(line):
         return set(line.replace('"', " ").split())
 
-    assert [old for old in RELEASED["options"] if not any(words(old) <= words(new) for new in current["options"])] == []
+    assert [old for old in release["options"] if not any(words(old) <= words(new) for new in current["options"])] == []

@@ -1,15 +1,17 @@
-"""What 1.0.0 and 1.1.0 kept in a browser moves to the disk whole."""
+"""What 1.0.0 and 1.1.0 kept in a browser moves to the disk whole, and what 1.2.0 kept there opens."""
 
 import json
+import lzma
 import sqlite3
 from contextlib import closing
 
 import pytest
-from release.test_stored_files import DATA
+from release.test_stored_files import DATA, expected
+from web.serving import client_of
 
 from engine import pdn
 
-STORAGE = json.loads((DATA / "browser.json").read_bytes())
+STORAGE = json.loads((DATA / "1.1.0/browser.json").read_bytes())
 
 
 @pytest.fixture
@@ -56,3 +58,12 @@ def test_a_study_of_1_0_0_from_a_position_keeps_its_players(client):
     study = {"variant": "american", "fen": "W:W22:B1", "moves": ["22-18"], "names": {"white": "You", "black": "Ben"}}
     moved = client.ask("upgrade", shared={"crownhead.1.state": json.dumps({"games": {"study": study}})}, own={})
     assert client.ask("game", id=moved["study"]["game"])["players"] == study["names"]
+
+
+def test_the_work_that_1_2_0_kept_opens(home):
+    home.mkdir()
+    (home / "board.sqlite").write_bytes(lzma.decompress((DATA / "1.2.0/board.sqlite.xz").read_bytes()))
+    kept = expected(DATA / "1.2.0")["board"]
+    with client_of() as client:
+        assert {game: client.saved({"id": game}) for game in kept["games"]} == kept["games"]
+        assert client.ask("drills")["due"] == kept["drills"] != []
