@@ -15,7 +15,7 @@ define cross_install
 		--python-version $(CROSS_PYTHON) --only-binary :all: --requirement /dev/stdin $(CROSS_PACKAGES) $(3)
 endef
 
-.PHONY: test-windows windows-zip test-arm test-clang
+.PHONY: test-windows windows-zip test-windows-zip test-arm test-clang
 
 WINDOWS := $(CURDIR)/build/windows
 WINDOWS_SITE := $(WINDOWS)/python/Lib/site-packages
@@ -24,7 +24,7 @@ WINE_ENVIRONMENT := WINEPREFIX=$(WINDOWS)/wine WINEDEBUG=-all WINEDLLOVERRIDES='
 # A process whose parent was killed while wine created it stays suspended, and would hold the pipe open for ever.
 WINDOWS_PYTHON = set -o pipefail; export $(WINE_ENVIRONMENT) WINEPATH='$(WINDOWS)/python;$(WINDOWS)/python/Library/bin'; \
 	true | { wine $(WINDOWS)/python/python.exe $(1); status=$$?; wineserver -k; exit $$status; } 2>&1 | cat
-test-windows windows-zip: SHELL := bash
+test-windows windows-zip test-windows-zip: SHELL := bash
 
 test-windows: $(WINDOWS)/.built
 	x86_64-w64-mingw32-gcc -shared -Isrc/engine/protocols/checkerboard tests/protocols/checkerboard/fickle.c -o $(WINDOWS)/fickle.dll
@@ -32,6 +32,15 @@ test-windows: $(WINDOWS)/.built
 
 windows-zip: $(WINDOWS)/.built
 	$(call WINDOWS_PYTHON,platforms/windows_zip.py dist)
+
+# The tests that start the command then start the download's. The engine author's guide draws plots, which it leaves out.
+DOWNLOAD_TESTS := tests/project/test_guides.py tests/project/test_download.py tests/cli tests/protocols/test_uci.py \
+	tests/protocols/checkerboard/test_plugin.py -k 'not bottom[engine]'
+test-windows-zip: windows-zip
+	rm -rf $(WINDOWS)/download
+	$(BIN)/python -m zipfile --extract "$$(ls -t dist/*-windows.zip | head -1)" $(WINDOWS)/download
+	export CROWNHEAD_DOWNLOAD=Z:$(WINDOWS)/download; \
+		$(call WINDOWS_PYTHON,-m pytest -p no:cacheprovider $(EMULATED_TIMEOUT) $(JOBS) $(or $(TESTS),$(DOWNLOAD_TESTS)))
 
 $(WINDOWS)/.ready: pyproject.toml | $(VENV)/.dev
 	platforms/need wine wine64 gcc-mingw-w64-x86-64 gcc-mingw-w64-i686

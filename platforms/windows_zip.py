@@ -41,8 +41,9 @@ def pack(output: Path) -> str:
         )
         folder = Path(work, "dist/crownhead")
         copy_plugins(folder)
-        shutil.copytree(ROOT / "docs", folder / "crownhead-files/docs")
-        for name in ("README.md", "LICENSE"):
+        for name in ("docs", "examples"):
+            shutil.copytree(ROOT / name, folder / "crownhead-files" / name)
+        for name in ("README.md", "CHANGELOG.md", "CONTRIBUTING.md", "LICENSE"):
             shutil.copy(ROOT / name, folder / "crownhead-files")
         (folder / "crownhead-browser.cmd").write_text('@"%~dp0crownhead.exe" serve\n', encoding="ascii")
         return shutil.make_archive(str(output.absolute() / f"crownhead-{engine.__version__}-windows"), "zip", folder)

@@ -11,7 +11,8 @@ import pytest
 import engine
 from engine.cli import run
 
-CROWNHEAD = [sys.executable, "-m", "engine"]
+DOWNLOAD = os.environ.get("CROWNHEAD_DOWNLOAD")  # the folder of an unpacked Windows download, to test its command
+CROWNHEAD = [os.path.join(DOWNLOAD, "crownhead.exe")] if DOWNLOAD else [sys.executable, "-m", "engine"]
 # A function, in the text of a script that has imported os and signal.
 PRESS_CTRL_C = f"lambda: {'signal.raise_signal(' if sys.platform == 'win32' else 'os.kill(os.getpid(), '}signal.SIGINT)"
 FUZZ_SCALE = int(os.environ.get("FUZZ_SCALE", "1"))  # multiplies the examples of the property tests
