@@ -1,4 +1,4 @@
-"""A whole draughts engine that speaks the UCI-like protocol. docs/workbench.md tests, tunes and rates it."""
+"""A whole draughts engine that speaks the UCI-like protocol. docs/guides/engine.md puts it to the test."""
 
 import sys
 import threading
