@@ -50,7 +50,9 @@ $(WINDOWS)/.ready: pyproject.toml | $(VENV)/.dev
 	$(WINE_ENVIRONMENT) wine winecfg -v win10
 	touch $@
 
+# A file that has left the source must not stay in the download.
 $(WINDOWS)/.built: $(WINDOWS)/.ready setup.py $(SOURCES)
+	rm -rf $(WINDOWS_SITE)/engine
 	_PYTHON_HOST_PLATFORM=mingw-x86_64 SETUPTOOLS_EXT_SUFFIX=.pyd CC=x86_64-w64-mingw32-gcc \
 		CFLAGS='-I$(WINDOWS)/python/include -DNDEBUG -fwrapv' LDSHARED='x86_64-w64-mingw32-gcc -shared -s -static-libgcc' \
 		$(BIN)/python setup.py -q build --build-lib $(WINDOWS_SITE) \
