@@ -136,6 +136,9 @@ def refusal_reason(
     if legal[0].is_capture:
         if unfinished := [move for move in legal if move.route_from(squares)]:
             return f"{where} the capture must go on: {list_moves(unfinished, names)}"
+        if overrun := next((move for move in legal if move.path == tuple(squares[: len(move.path)])), None):
+            crowned = ", where the man is crowned" * overrun.crowns
+            return f"{where} the capture ends after {spell(overrun, names)}{crowned}"
         also = f"{rule}, and " if "cannot capture" in rule else ""
         priority = _priority(variant, len(legal[0].captured))
         return f"{where} {also}capture is compulsory: {list_moves(legal, names)}{priority}"

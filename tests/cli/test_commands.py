@@ -54,6 +54,11 @@ def test_the_help_explains_every_option_in_words(name, capsys):
         assert [option.name for option in options if not (option.help or "")[:1].isupper()] == []
 
 
+def test_the_list_of_commands_cuts_no_summary_short(capsys):
+    assert run(["--help"]) == 0
+    assert "... " not in capsys.readouterr().out.partition("Options:")[2].replace("\n", " ")
+
+
 @pytest.mark.parametrize("command", ["", "bench", "pdn check"])
 def test_help_has_a_short_form(command):
     assert crownhead(*command.split(), "-h").stdout.startswith("Usage: ")
@@ -71,6 +76,8 @@ def test_help_has_a_short_form(command):
         (["play", "--movetime", "0"], "--movetime must be above 0, not 0"),
         (["serve", "--movetime", "61"], "--movetime must be at most 60, not 61"),
         (["dxp", "--pause", "-1"], "--pause must be at least 0, not -1"),
+        (["solve", "W:W27,31:B17,19"], "put --fen before a position"),
+        (["solve", "--fen", "W:W27,31 B17,19"], "write it like W:W21"),
         (["prft"], "No such command"),
     ],
 )

@@ -90,6 +90,7 @@ def test_a_straight_run_is_printed_with_the_square_behind_each_victim():
         ("american", None, "11-14", IllegalMoveError, "can only play 11-15, 11-16"),
         ("american", "W:W22,30:B18", "30-26", IllegalMoveError, "capture is compulsory: 22x15"),
         ("american", "B:W11,19,27:B7", "7x16", IllegalMoveError, "must go on: 7x16x23x32"),
+        ("american", "B:W26,27:B22", "22x31x24", IllegalMoveError, "ends after 22x31, where the man is crowned"),
         ("american", "B:W11:B", "7-10", IllegalMoveError, "the game is over"),
         ("international", "W:WK4:B13,20,32,37", "4x15", AmbiguousMoveError, "4x.*15, 4x.*15"),
     ],

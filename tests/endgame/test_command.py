@@ -23,7 +23,7 @@ def test_build_probe_stats_and_verify(endgame, tmp_path, monkeypatch):
         assert (status, err) == (0, "")
         return json.loads(out)
 
-    assert "9 tables to build: about" in endgame("build", "--pieces", 3, "--dry-run")[1]
+    assert "9 tables to build for American checkers: about" in endgame("build", "--pieces", 3, "--dry-run")[1]
     assert list(tmp_path.iterdir()) == []
     assert [report("build", "--pieces", pieces)["built"] for pieces in (2, 3, 3)] == [3, 6, 0]
     probed = report("probe", "--fen", "B:W21:B10")

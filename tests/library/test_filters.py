@@ -57,6 +57,15 @@ def test_filters(capsys, path, filters, numbers):
     assert [each["number"] for each in report(capsys, "games", path, *filters.split())["matches"]] == numbers
 
 
+def test_a_programmers_slips_are_named(path):
+    with pytest.raises(TypeError, match="list of Collection"):
+        search([path])
+    with closing(Collection(path)) as collection:
+        for look_up in (collection.entry, collection.text):
+            with pytest.raises(IndexError, match="numbered from 1"):
+                look_up(0)
+
+
 def test_games_with_no_date_are_counted(path):
     assert "Left out 1 game with no date" in crownhead("games", path, "--since", 2000).stdout
 

@@ -41,6 +41,20 @@ def test_what_cannot_play_is_named():
         MatchSettings([3, DEEP])
 
 
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ({"openings": "start"}, r"a list, such as \['start'\]"),
+        ({"sprt": "0,5"}, "must be a Sprt"),
+        ({"resign": (400, 4)}, "must be a ResignRule"),
+        ({"limits": Limits(tc="10+0.1")}, "must be a TimeControl"),
+    ],
+)
+def test_a_setting_in_the_commands_spelling_is_named(setting, cause):
+    with pytest.raises(TypeError, match=cause):
+        MatchSettings([first_move, "depth=1"], **setting)
+
+
 def test_each_gives_what_an_engine_does_not_have(capsys):
     each = "depth=1 level=easy option.Hash=1"
     own, shared = MatchSettings(["depth=2 option.level=hard", "name=b"], each=each).players

@@ -43,6 +43,11 @@ def test_the_coach_takes_it(player):
     assert coach.solve(player, Board(), Limits(depth=1)).lines[0].pv[1:] == ()
 
 
+def test_a_text_is_no_time_control(player):
+    with pytest.raises(TypeError, match="must be a TimeControl"):
+        player.search(Board(), Limits(tc="10+0.1"))
+
+
 def test_a_number_is_no_limit(player):
     with pytest.raises(TypeError, match="depth=10"):
         player.search(Board(), 10)

@@ -38,3 +38,10 @@ def test_a_file_ends_with_a_summary(capsys, tmp_path):
     assert (found["proven"], found["verdicts"]) == (4, {"sound": 2, "cooked": 1, "dual": 0, "unsound": 1, "unknown": 0})
     assert run(arguments) == 0
     assert capsys.readouterr().out.endswith("\nValues proven: 4 of 4. Verdicts: 2 sound, 1 cooked, 1 unsound.\n")
+
+
+def test_the_first_move_that_fails_is_blamed():
+    (game,) = pdn.read_text('[FEN "W:W33,38,43:B13,22,23"] 1. 33-28 22x42 2. 43-38 *')
+    with Engine("international", hash_mb=4) as engine:
+        verdict, reason, _ = check_problem(engine, game, nodes=200_000)
+    assert verdict == "unsound" and reason.startswith("1. 33-28 does not win. Later in the line, 2. 43-38 fails to")

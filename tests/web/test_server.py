@@ -173,7 +173,8 @@ def test_analysis_streams_deepening_lines_scored_for_white(client):
     ],
 )
 def test_a_pasted_position_or_game_finds_its_variant(client, text, choices, variant):
-    assert client.ask("open", pasted=text, **choices)["tree"]["variant"] == variant
+    game = client.ask("open", pasted=text, **choices)
+    assert (game["tree"]["variant"], game["isInferred"]) == (variant, "variant" not in choices)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,8 @@ def leaves(board, move, depth):
 def go(words):
     if words[0] == "perft":
         counts = {move: leaves(board, move, int(words[1])) for move in moves(board)}
-        return [*(f"{move}: {count}" for move, count in counts.items()), f"Nodes searched: {sum(counts.values())}"]
+        lines = [f"{move}{':' * (flaw != 'no-colon')} {count}" for move, count in counts.items()]
+        return [*lines, f"Nodes searched: {sum(counts.values())}"]
     result = player.search(board, depth=3)
     move, score = result.move, result.score.value * (-1 if flaw == "wrong-sign" else 1)
     if random.Random(f"{board.fen()} {knob}").random() < abs(knob - 70) / 100:

@@ -19,6 +19,10 @@ def test_perft_descends_to_the_move_at_fault(capsys):
     assert report(capsys, "perft", 3, "--engine", flawed("lacks-a-capture"))["agrees"]
 
 
+def test_a_perft_in_another_format_is_not_taken_for_wrong_moves(capsys):
+    assert "no line such as '9-13: 7'" in refused(capsys, "perft", 2, "--engine", flawed("no-colon"))
+
+
 def test_a_protocol_without_perft_is_named(capsys):
     assert "a protocol that has no perft" in refused(capsys, "perft", 2, "--variant", "international", "--engine", HUB)
 

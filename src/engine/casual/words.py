@@ -37,7 +37,7 @@ def rule_set_notice(variant: Variant) -> str:
     crowning = "goes on as a king" if variant.crowns_in_passing else "is crowned only when the move ends"
     draws = [rule.reason for rule in variant.material_rules]
     no_draws = [rule.reason for rule in others[0].material_rules if rule.reason not in draws]
-    endings = [f"{reason} is a draw" for reason in draws] + [f"{reason} is played out" for reason in no_draws]
+    endings = [f"{reason} is a draw" for reason in draws] + [f"the game goes on with {reason}" for reason in no_draws]
     rules = ", and ".join([f"a man that reaches the far row in a capture {crowning}", *endings])
     return f"In these rules {rules}. For {others[0].title}, start with --variant {others[0].name}."
 

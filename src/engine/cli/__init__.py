@@ -19,6 +19,7 @@ _JOBS = {
     "Test engines": ("match", "rate", "tune", "bench", "suite", "perft", "check-engine", "openings"),
     "Make it stronger": ("endgame", "book", "selfplay", "train"),
 }
+_SUMMARY = 200  # characters, so that a first sentence is wrapped and never cut
 COMMANDS = tuple(name for names in _JOBS.values() for name in names)
 
 
@@ -50,8 +51,9 @@ class _LazyGroup(click.Group):
         for job, names in _JOBS.items():
             with formatter.section(job):
                 commands = {name.ljust(width): self.get_command(ctx, name) for name in names}
-                room = formatter.width - width - 6
-                formatter.write_dl([(name, each.get_short_help_str(room)) for name, each in commands.items() if each])
+                formatter.write_dl(
+                    [(name, each.get_short_help_str(_SUMMARY)) for name, each in commands.items() if each]
+                )
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         _refuse_repeats(self, ctx, args)

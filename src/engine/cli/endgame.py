@@ -85,7 +85,7 @@ def build(
     needs = plan.estimate()
     if needs.tables and (not as_json or sys.stderr.isatty()):
         click.echo(
-            f"{needs.tables} tables to build: about {rough_duration(needs.seconds)}, "
+            f"{needs.tables} tables to build for {variant.title}: about {rough_duration(needs.seconds)}, "
             f"at least {rough_size(needs.memory_bytes)} of memory, and {rough_size(needs.disk_bytes)} of disk",
             err=as_json,
         )

@@ -71,7 +71,8 @@ def _score(wins: int, draws: int, losses: int) -> str:
 def _side_lines(side: Side, board: Board) -> Iterator[str]:
     results = side.wins, side.draws, side.losses
     tally = ": {:,} won, {:,} drawn, {:,} lost, {}".format(*results, _score(*results)) if any(results) else ""
-    yield from ("", f"As {side.color}, {counted(side.games, 'game')}{tally}")
+    undecided = f" ({side.games - sum(results):,} with no result)" * (side.games > sum(results))
+    yield from ("", f"As {side.color}, {counted(side.games, 'game')}{undecided}{tally}")
     rows = [["Own move" if side.color is board.turn else "Opponent's move", "Games", "Won", "Drawn", "Lost", "Score"]]
     for each in side.moves:
         results = each.results_of(side.color)

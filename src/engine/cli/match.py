@@ -38,7 +38,7 @@ Examples:
     "--sprt",
     Sprt.parse,
     metavar="ELO0,ELO1",
-    help="Play until it is clear which of two leads in Elo fits better, as in 0,5.",
+    help="Play until it is clear which of two leads, in normalised Elo, fits better, as in 0,5.",
 )
 @game_options
 @click.option("--restart", is_flag=True, help="Start the engines afresh for each game.")

@@ -60,15 +60,15 @@ def _run(tuning: Tuning, running: dict[str, Any]) -> None:
     "parameters",
     multiple=True,
     required=True,
-    metavar="NAME=START,MIN,MAX",
-    help="An option to tune; whole numbers keep it whole. A fourth number is how far to each side it is tried.",
+    metavar="NAME=START,MIN,MAX[,CHANGE]",
+    help="An option to tune; whole numbers keep it whole. CHANGE is how far up and down it is tried.",
 )
 @variant_option()
 @click.option("--games", default=1000, show_default=True, metavar="N", help="How many games to play in all.")
 @click.option(
     "--rate",
     type=Real("R", 1e-6, 1),
-    help="The last steps, as a share of how far an option is tried.  [default: by --games]",
+    help="How far a won pair moves an option in the end, as a share of CHANGE.  [default: by --games]",
 )
 @game_options
 @click.option("--state", type=click.Path(dir_okay=False, path_type=Path), help="Keep each pair's result in this file.")

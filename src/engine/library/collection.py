@@ -77,7 +77,12 @@ class Collection:
     def close(self) -> None:
         self._index.close()
 
+    def _check_number(self, number: int) -> None:
+        if not 1 <= number <= len(self):
+            raise IndexError(f"there is no game {number}: the games are numbered from 1 to {len(self)}")
+
     def entry(self, number: int) -> Entry:
+        self._check_number(number)
         files = list(self._games_before.items())
         file, before = files[bisect_left(files, number, key=lambda each: each[1]) - 1]
         return Entry(file, number - before, *self._rows("SELECT * FROM games WHERE number = ?", number)[0][1:])
@@ -88,6 +93,7 @@ class Collection:
 
     def text(self, number: int) -> str:
         """The game as the file has it, with a `*` if it had no end."""
+        self._check_number(number)
         return str(self._rows("SELECT text FROM texts WHERE number = ?", number)[0][0], "utf-8")
 
     def named(self, field: str, name: str) -> NDArray[np.bool_]:

@@ -209,5 +209,10 @@ def search(
     limit: int = 20,
     **filters: Any,
 ) -> Findings:
-    """The games whose main line reaches the board, in any order of moves. The filters are the other fields of Query."""
+    """The games whose main line reaches the board, in any order of moves.
+
+    The filters are `white`, `black`, `event`, `result`, `since`, `until`, `material` and `pattern`.
+    """
+    if not all(isinstance(each, Collection) for each in collections):
+        raise TypeError('collections must be a list of Collection objects, such as [Collection("games.pdn")]')
     return Selection(collections, Query(board, player, **filters)).findings(board, limit)

@@ -1,11 +1,13 @@
 """A rating list by maximum likelihood, for a pool in which anyone may have played anyone any number of times."""
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from engine.errors import quoted
 from engine.match.statistics import ELO_PER_LOGIT, Z_95
 
+_NAMED_PLAYERS = 12  # in an error
 MAX_PLAYERS = 5000
 Pairings = Mapping[tuple[str, str], Sequence[int]]  # losses, draws and wins of the first
 _MAX_STEPS = 200
@@ -96,7 +98,10 @@ def rating_list(pairings: Pairings, anchor: tuple[str, float] | None = None) -> 
     if len(totals) > MAX_PLAYERS:
         raise ValueError(f"a rating list has at most {MAX_PLAYERS:,} players, not {len(totals):,}")
     if anchor and anchor[0] not in totals:
-        raise ValueError(f"the anchor {quoted(anchor[0])} has no games; there are {quoted(', '.join(totals), 200)}")
+        players = ", ".join(map(quoted, islice(totals, _NAMED_PLAYERS))) + " and others" * (
+            len(totals) > _NAMED_PLAYERS
+        )
+        raise ValueError(f"the anchor {quoted(anchor[0])} has no games; the players are {players}")
     entries = []
     for number, group in enumerate(_groups(sorted(totals), pairings), 1):
         pinned, offset = anchor if anchor and anchor[0] in group else (None, 0.0)

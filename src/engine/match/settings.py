@@ -13,6 +13,7 @@ from engine.match.sprt import Sprt
 from engine.protocols.player import START_SECONDS
 from engine.protocols.spec import Chooser, EngineSpec
 from engine.search import Limits
+from engine.timing import TimeControl
 from engine.variants import Variant, get_variant
 
 DEFAULT_GAMES = 100
@@ -55,6 +56,17 @@ class MatchSettings:
     each: str = ""  # settings for every engine that is given as text
 
     def __post_init__(self) -> None:
+        for name, value, kind in (
+            ("sprt", self.sprt, Sprt),
+            ("resign", self.resign, ResignRule),
+            ("draw", self.draw, DrawRule),
+            ("the limits' tc", self.limits.tc, TimeControl),
+        ):
+            if value is not None and not isinstance(value, kind):
+                raise TypeError(f"{name} must be a {kind.__name__}, not {value!r}")
+        for name, texts in (("engines", self.engines), ("openings", self.openings)):
+            if isinstance(texts, str):
+                raise TypeError(f"{name} must be a list, such as [{texts!r}]")
         if not 2 <= len(self.players) <= MAX_ENGINES:
             raise ValueError(f"a match needs 2 to {MAX_ENGINES} engines, as in --engine depth=8 --engine depth=4")
         if self.sprt and len(self.players) > 2:

@@ -39,7 +39,8 @@ def infer_board(fen: str) -> Board:
     """The position in the first variant whose board has its squares."""
     on_board = [dialect for dialect in DIALECTS if dialect.has_squares_of(fen)]
     if not on_board:
-        raise FenError(f"bad FEN {quoted(fen)}: no supported variant has all its squares")
+        cause = "no supported variant has all its squares" if fen.count(":") > 1 else "write it like W:W21,K22:B1,2"
+        raise FenError(f"bad FEN {quoted(fen)}: {cause}")
     return on_board[0].board(fen)
 
 

@@ -119,7 +119,7 @@ def _sort_words(words: list[str]) -> tuple[dict[str, str], dict[str, str]]:
     for word in words:
         key, equals, value = word.partition("=")
         if not equals:
-            raise ValueError(f"{quoted(word)} is not key=value; quote a value with spaces, as in cmd='./scan hub'")
+            raise ValueError(f"{quoted(word)} is not key=value; give a program as cmd='./scan hub', with the quotes")
         if key.lower().startswith(_OPTION_PREFIX) and len(key) > len(_OPTION_PREFIX):
             if printable(word) != word:
                 raise ValueError(f"{quoted(word)} holds a control character")

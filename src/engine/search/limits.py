@@ -32,6 +32,8 @@ class Limits(NamedTuple):
     @property
     def running_clock(self) -> Clock | None:
         """With a time control and no reading, the game has just begun."""
+        if not isinstance(self.tc, TimeControl | None):
+            raise TypeError(f'tc must be a TimeControl, such as TimeControl.parse("10+0.1"), not {self.tc!r}')
         return Clock(*self.tc) if self.clock is None and self.tc else self.clock
 
     def __bool__(self) -> bool:

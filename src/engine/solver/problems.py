@@ -125,6 +125,7 @@ def check_problem(
     solver, aim = task_of(game, start.proven_value()[0])
     turns, is_solvers = list(_turns(game, solver)), start.board.turn is solver
     flaws = [] if is_solvers else list(_flaws_of_the_defenders_start(start, game.first_number))
+    fault = ""
     for index, turn in enumerate(turns):
         study = start if is_solvers and not index else Study(engine, turn.board, limits.scaled(1 / len(turns)))
         study.prove(aim, [turn.move] if turn.move else [], 1 / 2)
@@ -134,8 +135,13 @@ def check_problem(
             study.allow_again(_LIMITS_FOR_A_COOK)
             study.prove(aim, _promising(study, aim))
         found = list(_flaws(study, turn, aim, is_key=not index))
-        # A line that fails does so until the defence leaves it, so its last failure names that defence.
-        flaws = [*found, *flaws] if found and found[0].verdict == "unsound" else [*flaws, *found]
+        if not found or found[0].verdict != "unsound":
+            flaws += found
+            continue
+        # A line fails until the defence leaves it, so its first failure is the fault and its last names the defence.
+        flaws = [_Flaw("unsound", fault + found[0].reason), *flaws]
+        if turn.move and not fault:
+            fault = f"{_text(turn, [turn.move])} does not {aim}. Later in the line, "
     if game.errors:
         flaws.append(_Flaw("unknown", "Not all of the problem could be read."))
     flaw = min(flaws, key=lambda each: _GRAVEST_FIRST.index(each.verdict), default=None)

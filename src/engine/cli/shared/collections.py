@@ -32,7 +32,8 @@ def opened(files: Iterable[Path], variant: Variant | None, encoding: str | None)
             if collection.bad_games:
                 bad = counted(collection.bad_games, "game")
                 say(
-                    f"warning: {path} has errors in {bad}, found only as far as legal: see `crownhead pdn check`",
+                    f"warning: {path} has errors in {bad}. The moves after an error are not searched:"
+                    " see `crownhead pdn check`",
                     err=True,
                 )
             tell_inferred(path, collection.inferred)

@@ -48,7 +48,7 @@ class _VariantType(click.ParamType[Variant]):
 def variant_option(default: str | None = "american", otherwise: str = "inferred") -> Callable[[Command], Command]:
     """`--variant`, passed to the command as a Variant. With no `default`, the help says what holds `otherwise`."""
     text = f"The game: {', '.join(VARIANTS)}.  [default: {default or otherwise}]"
-    return click.option("--variant", type=_VariantType(), default=default, help=text)
+    return click.option("--variant", type=_VariantType(), default=default, show_default=False, help=text)
 
 
 def threads_option(default: int = 1) -> Callable[[Command], Command]:

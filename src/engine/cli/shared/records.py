@@ -1,10 +1,13 @@
 """What the commands that read game files share: inputs, safe outputs and what they say of the games."""
 
+import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -13,10 +16,20 @@ from engine._support import outputs
 from engine._support.outputs import STANDARD_STREAM
 from engine._support.text import counted, printable
 from engine.cli.shared.common import ending_gently
+from engine.fen import FEN_TEXT
 from engine.pdn.decoding import check_encoding
 from engine.variants import Variant
 
-GAME_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
+
+class _GameFile(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        takes_a_fen = ctx and any("--fen" in option.opts for option in ctx.command.params)
+        if takes_a_fen and re.fullmatch(FEN_TEXT, str(value)) and not os.path.exists(value):
+            raise click.UsageError(f"put --fen before a position: --fen {value}")
+        return super().convert(value, param, ctx)
+
+
+GAME_FILE = _GameFile(exists=True, dir_okay=False, allow_dash=True)
 OUTPUT_FILE = click.Path(dir_okay=False, allow_dash=True)
 
 encoding_option = click.option(

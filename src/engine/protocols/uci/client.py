@@ -174,4 +174,6 @@ class UciPlayer(PipedPlayer):
                     raise EngineRefusedError(f"has no perft: it answered go perft with {quoted(line, 100)}")
                 if count := _PERFT_LINE.fullmatch(line):
                     counts.append((count[1], int(count[2])))
+            if not counts and re.match(r"\D*[1-9]", line):
+                raise EngineRefusedError("gave a perft's total, but no line such as '9-13: 7' for each move before it")
         return counts

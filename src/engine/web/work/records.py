@@ -164,6 +164,6 @@ def file_games(text: str, variant: Variant | None, fallback: Variant) -> Iterato
     for record, game in games_in(text, variant):
         is_readable = is_readable or bool(game.nodes or (game.tags and not game.errors) or game.tags.keys() - {"FEN"})
         trouble = game.errors[0].message if game.errors else ""
-        yield filed(record, game)
+        yield filed(replace(record, inferred=True) if fen and not variant else record, game)
     if not is_readable:
         raise ValueError(trouble or "there is no FEN or game in that")

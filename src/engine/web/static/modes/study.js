@@ -11,7 +11,7 @@ import { StoredMode } from "./stored.js";
 /** @import { Desk } from "../desk.js" */
 /** @import { Place } from "../tree.js" */
 
-const INFERRED = "The record names no variant, so it was worked out from the squares and moves.";
+const INFERRED = "The record names no variant, so this is one that fits. To choose another, open it again.";
 
 export class Study extends StoredMode {
   #notes = new NotesDialog();
