@@ -58,7 +58,7 @@ def output_of(step):
             return greeting
         output, _ = process.communicate("".join(typed))
     assert process.returncode == 0, output
-    return re.sub(PROMPT, lambda prompt: prompt[0] + typed.pop(0), output)
+    return re.sub(PROMPT, lambda prompt: prompt[0] + typed.pop(0), output.replace(os.sep, "/"))
 
 
 def fits(step, output):
@@ -88,7 +88,7 @@ def test_a_guide_runs_from_top_to_bottom(guide, tmp_path, monkeypatch):
     for step in ours:
         output = output_of(step)
         assert fits(step, output), f"$ {step.command}\n{output}"
-    written = " ".join(" ".join(path.read_text(encoding="utf-8") for path in tmp_path.glob("*.pdn")).split())
+    written = " ".join(" ".join(path.read_text(encoding="utf-8") for path in tmp_path.rglob("*.pdn")).split())
     for excerpt in re.findall(r"^```pdn\n(.*?)^```", page, re.MULTILINE | re.DOTALL):
         assert " ".join(excerpt.split()) in written
     for name in re.findall(r"--plot (\S+)", " ".join(step.command for step in ours)):
