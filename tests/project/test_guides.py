@@ -45,10 +45,10 @@ def with_programs(word):
 
 
 def output_of(step):
-    """As a terminal would show it, with what was typed at each prompt."""
+    """With what was typed at each prompt. Standard error is left out, since it reports progress on a slow machine."""
     program, *arguments = map(with_programs, shlex.split(step.command))
     typed = re.findall(f"^{PROMPT}(.*\n)", step.output, re.MULTILINE)
-    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     is_server = arguments[0] == "serve"
     command = [*PROGRAMS[program], *arguments, *["--no-browser"] * is_server]
     with subprocess.Popen(command, encoding="utf-8", **streams) as process:
@@ -56,14 +56,15 @@ def output_of(step):
             greeting = process.stdout.readline()
             process.kill()
             return greeting
-        output, _ = process.communicate("".join(typed))
-    assert process.returncode == 0, output
+        output, errors = process.communicate("".join(typed))
+    assert process.returncode == 0, errors
     return re.sub(PROMPT, lambda prompt: prompt[0] + typed.pop(0), output.replace(os.sep, "/"))
 
 
 def fits(step, output):
     texts = [
-        re.sub(r"\d[\d.,]*( min| s\b)?", "0", text) if "vary" in step.remark else text for text in (step.output, output)
+        re.sub(r"\d[\d.,]*( (s|min|h|[kMG]B)\b)?", "0", text) if "vary" in step.remark else text
+        for text in (step.output, output)
     ]
     shown, printed = (" ".join(text.split()) for text in texts)
     pattern = ".*".join(map(re.escape, re.split(r" ?(?<!\d)\.\.\. ?", shown)))
