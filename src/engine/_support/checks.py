@@ -54,17 +54,21 @@ def parse_limit(name: str, text: str, most: int = MAX_COUNT) -> int:
     return max(1, check_range(name, min(parse_whole(name, text), most), 0, most))
 
 
-def physical_memory() -> int | None:
-    """Bytes, where the system says."""
+def _reported_memory() -> int:
     if sys.platform == "win32":
         import ctypes
 
         status = (ctypes.c_uint64 * 8)(64)  # MEMORYSTATUSEX, which begins with its size
-        return int(status[1]) if ctypes.windll.kernel32.GlobalMemoryStatusEx(status) else None
+        return int(status[1]) if ctypes.windll.kernel32.GlobalMemoryStatusEx(status) else 0
     try:
         return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     except (ValueError, OSError):
-        return None
+        return 0
+
+
+def physical_memory() -> int | None:
+    """Bytes, where the system says. Wine says 0 to one of two threads that ask at once."""
+    return max(_reported_memory(), 0) or None
 
 
 def check_hash_size(megabytes: int) -> int:
