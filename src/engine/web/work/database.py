@@ -50,7 +50,9 @@ class Database:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(0o600)
         with self._explaining():
-            self._connection = sqlite3.connect(path, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                path, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False
+            )
         try:
             self._prepare()
         except BaseException:
