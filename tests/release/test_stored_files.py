@@ -41,9 +41,8 @@ def reported(capsys):
 def test_weights_give_the_same_scores(release, tmp_path):
     (tmp_path / "w").write_bytes(lzma.decompress((release / "small.weights.xz").read_bytes()))
     player = Engine(hash_mb=1, weights=tmp_path / "w")
-    assert {fen: player.evaluate(Board(fen=fen)).value for fen in expected(release)["evaluations"]} == expected(
-        release
-    )["evaluations"]
+    scores = expected(release)["evaluations"]
+    assert {fen: player.evaluate(Board(fen=fen)).value for fen in scores} == scores
 
 
 @written_by("1.0.0", "1.1.0", "1.2.0")

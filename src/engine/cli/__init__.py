@@ -11,6 +11,7 @@ from engine._support.paths import naming
 from engine._support.text import printable
 from engine._support.version import __version__
 from engine.cli.shared.common import Interrupted, variant_option
+from engine.cli.shared.numbers import option_name
 from engine.variants import Variant
 
 _JOBS = {
@@ -30,7 +31,7 @@ def _refuse_repeats(command: click.Command, parent: click.Context, args: list[st
     for option in given:
         is_harmless = isinstance(option, click.Option) and option.is_flag and not option.secondary_opts
         if given.count(option) > 1 and not (option.multiple or is_harmless):
-            raise click.UsageError(f"{max(option.opts, key=len)} can be given only once")
+            raise click.UsageError(f"{option_name(option)} can be given only once")
     if isinstance(command, click.Group) and rest and (subcommand := command.get_command(context, rest[0])):
         _refuse_repeats(subcommand, context, rest[1:])
 

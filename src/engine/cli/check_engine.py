@@ -1,6 +1,5 @@
 import click
 
-from engine._support.checks import check_seconds
 from engine._support.text import printable
 from engine.cli.shared.common import json_option, print_json, variant_option
 from engine.cli.shared.numbers import Real
@@ -28,7 +27,7 @@ def command(spec: str, variant: Variant | None, timeout: float, as_json: bool) -
     For example: crownhead check-engine "cmd='./scan hub' proto=hub dir=scan". `crownhead match --help` describes a
     SPEC. The exit status is 1 if a step fails.
     """
-    engine, timeout = EngineSpec.parse(spec), check_seconds("--timeout", timeout)
+    engine = EngineSpec.parse(spec)
     variant = variant or engine.usual_variant
     steps, names = [], [engine.name]
     for step in check_engine(engine, variant, timeout, _START_PATIENCE * timeout, lambda ran: names.append(ran.name)):

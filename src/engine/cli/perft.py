@@ -3,7 +3,6 @@ import time
 import click
 
 from engine._moves.perft import Perft
-from engine._support.checks import check_seconds
 from engine._support.text import printable
 from engine.board import Board
 from engine.cli.shared.common import json_option, print_json, threads_option, variant_option
@@ -60,7 +59,7 @@ def command(
     """Count the move sequences of DEPTH plies."""
     board, perft = Board(variant, fen), Perft(routes=routes, threads=threads, hash_mb=hash_mb)
     if engine is not None:
-        return _check(engine, perft, board, depth, check_seconds("--timeout", timeout), as_json)
+        return _check(engine, perft, board, depth, timeout, as_json)
     started = time.perf_counter()
     by_move = {str(move): leaves for move, leaves in perft.divide(board, depth).items()} if divide else {}
     nodes = sum(by_move.values()) if divide else perft.total(board, depth)

@@ -11,7 +11,6 @@ import click
 from click.core import ParameterSource
 
 from engine import coach, pdn
-from engine._support.checks import check_seconds
 from engine._support.outputs import refuse_to_replace
 from engine._support.text import printable
 from engine.board import Board
@@ -340,7 +339,7 @@ def command(
     """Play against Crownhead in the terminal."""
     if resume and click.get_current_context().get_parameter_source("variant") is ParameterSource.DEFAULT:
         variant = next((game.variant for game in kept_games.unfinished()), variant)
-    start, movetime = Board(variant, fen), check_seconds("--movetime", movetime)
+    start = Board(variant, fen)
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     if sys.stdin.isatty():

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from engine._support.checks import check_seconds
 from engine.cli.shared.common import threads_option, variant_option
 from engine.cli.shared.numbers import Real, Whole
 from engine.cli.shared.records import encoding_option
@@ -78,7 +77,6 @@ def command(
         raise click.ClickException(
             f"serve needs {error.name}: {how_to_install('msgspec', 'starlette', 'uvicorn')}"
         ) from None
-    movetime = check_seconds("--movetime", movetime)
     key = None if is_loopback(host) else network_key()
     with (
         opened(map(Path, games), variant, encoding) as collections,

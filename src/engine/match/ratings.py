@@ -98,10 +98,9 @@ def rating_list(pairings: Pairings, anchor: tuple[str, float] | None = None) -> 
     if len(totals) > MAX_PLAYERS:
         raise ValueError(f"a rating list has at most {MAX_PLAYERS:,} players, not {len(totals):,}")
     if anchor and anchor[0] not in totals:
-        players = ", ".join(map(quoted, islice(totals, _NAMED_PLAYERS))) + " and others" * (
-            len(totals) > _NAMED_PLAYERS
-        )
-        raise ValueError(f"the anchor {quoted(anchor[0])} has no games; the players are {players}")
+        players = ", ".join(map(quoted, islice(totals, _NAMED_PLAYERS)))
+        others = " and others" * (len(totals) > _NAMED_PLAYERS)
+        raise ValueError(f"the anchor {quoted(anchor[0])} has no games; the players are {players}{others}")
     entries = []
     for number, group in enumerate(_groups(sorted(totals), pairings), 1):
         pinned, offset = anchor if anchor and anchor[0] in group else (None, 0.0)

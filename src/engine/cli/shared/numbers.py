@@ -7,7 +7,7 @@ import click
 from engine._support.checks import MAX_COUNT, check_range, check_seconds, parse_whole
 
 
-def _spelled(option: click.Parameter | None) -> str:
+def option_name(option: click.Parameter | None) -> str:
     return max(option.opts, key=len) if option else "the value"
 
 
@@ -19,7 +19,7 @@ class Whole(click.ParamType[int]):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
         try:
-            return check_range(_spelled(param), parse_whole(_spelled(param), str(value)), self._low, self._high)
+            return check_range(option_name(param), parse_whole(option_name(param), str(value)), self._low, self._high)
         except ValueError as error:
             raise click.UsageError(str(error)) from None
 
@@ -32,7 +32,7 @@ class Real(click.ParamType[float]):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         try:
-            number = check_seconds(_spelled(param), click.FLOAT.convert(value, param, ctx))
+            number = check_seconds(option_name(param), click.FLOAT.convert(value, param, ctx))
         except ValueError as error:
             raise click.UsageError(str(error)) from None
         if number > self._high:
@@ -43,4 +43,4 @@ class Real(click.ParamType[float]):
             bound = f"at least {self._low:g}"
         else:
             return number
-        raise click.UsageError(f"{_spelled(param)} must be {bound}, not {number:g}")
+        raise click.UsageError(f"{option_name(param)} must be {bound}, not {number:g}")
