@@ -66,6 +66,11 @@ def test_a_programmers_slips_are_named(path):
                 look_up(0)
 
 
+def test_collections_may_come_one_by_one(path):
+    with closing(Collection(path)) as collection:
+        assert search(iter([collection])).games == len(collection) > 0
+
+
 def test_games_with_no_date_are_counted(path):
     assert "Left out 1 game with no date" in crownhead("games", path, "--since", 2000).stdout
 

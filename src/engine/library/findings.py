@@ -78,6 +78,8 @@ class _Matches:
     """Of one collection. The arrays have an item for each of its games."""
 
     def __init__(self, collection: Collection, query: Query) -> None:
+        if not isinstance(collection, Collection):
+            raise TypeError('collections must be a list of Collection objects, such as [Collection("games.pdn")]')
         self.collection, self._facts = collection, collection.facts
         self.chosen = ~self._facts["is_copy"]
         self.plies: NDArray[Any] | None = None  # at which it first has the pattern, the material or else the position
@@ -213,6 +215,4 @@ def search(
 
     The filters are `white`, `black`, `event`, `result`, `since`, `until`, `material` and `pattern`.
     """
-    if not all(isinstance(each, Collection) for each in collections):
-        raise TypeError('collections must be a list of Collection objects, such as [Collection("games.pdn")]')
     return Selection(collections, Query(board, player, **filters)).findings(board, limit)
